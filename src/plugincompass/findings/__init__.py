@@ -1,0 +1,1 @@
+"""Turning what the probe saw into findings, and deciding whose they are."""

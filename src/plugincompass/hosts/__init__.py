@@ -1,0 +1,1 @@
+"""Hosts lend disposable WordPress sites."""

@@ -1,0 +1,1 @@
+"""The request, result, events and settings that every layer shares."""

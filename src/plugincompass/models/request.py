@@ -1,0 +1,107 @@
+"""What a caller asks for. The MCP tool's schema is made from this."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, JsonValue, ValidationError, field_validator, model_validator
+
+from plugincompass.models.problems import InvalidRequest
+from plugincompass.models.result import Mode
+from plugincompass.models.scenario import Method, Scenario, ShellLine, Text
+from plugincompass.models.strict import StrictModel, explain
+from plugincompass.models.visual import VisualTest
+
+MAX_SCENARIOS = 500
+MAX_SPEC_BYTES = 2 * 1024 * 1024
+
+Slug = Annotated[str, Field(pattern=r"^[A-Za-z0-9_][A-Za-z0-9._-]*$", max_length=100)]
+HostPattern = Annotated[str, Field(pattern=r"^[A-Za-z0-9*][A-Za-z0-9.*_-]*(:\d+)?$")]
+
+
+class RequiredPlugin(StrictModel):
+    plugin_slug: Slug = Field(description="Its folder name, as on wordpress.org.")
+    version: Text | None = Field(None, description="Exact (6.2.0) or a range (>=8.0).")
+    source: Literal["wordpress.org", "url", "local"] = Field(
+        "wordpress.org", description="Where it comes from."
+    )
+    source_url: Text | None = Field(None, description="The zip's URL, or a local folder or zip.")
+    activate: bool = Field(True, description="Whether to activate it.")
+
+
+class HttpMock(StrictModel):
+    url: Text = Field(description="The URL to answer; * matches anything. The query is optional.")
+    method: Method | None = Field(None, description="Answer this method only.")
+    status: int = Field(200, ge=100, le=599, description="The reply's status.")
+    body: str = Field("", description="The reply's body.")
+    json_body: JsonValue = Field(None, alias="json", description="The reply's body, as JSON.")
+    headers: dict[str, str] = Field({}, description="The reply's headers.")
+
+
+class RunRequest(StrictModel):
+    plugin_path: Text = Field(description="The plugin: a folder, a zip or one PHP file.")
+    plugin_slug: Slug | None = Field(
+        None, description="Its folder name on the site. By default taken from plugin_path."
+    )
+    test_mode: Mode = Field("cli", description="cli (WP-CLI and HTTP), visual (browser) or both.")
+    required_plugins: list[RequiredPlugin] = Field(
+        [], max_length=50, description="Plugins to install first."
+    )
+    test_scenarios: list[Scenario] = Field([], description="Run in order on one site.")
+    visual_tests: list[VisualTest] = Field([], description="Run in visual and both modes.")
+    timeout: float = Field(
+        300, gt=0, description="Seconds for the run, without the queue and first downloads."
+    )
+    auto_fix: bool = Field(True, description="Repair what is certain, once a re-test proves it.")
+    max_fix_attempts: int = Field(3, ge=0, description="Most fixes to try.")
+    audit: bool = Field(True, description="Also exercise everything that the plugin registers.")
+    strict: bool = Field(False, description="The plugin's warnings fail the run too.")
+    setup: list[ShellLine] = Field(
+        [], description="WP-CLI lines run after activation, to seed options and content."
+    )
+    allow_http: list[HostPattern] = Field(
+        [], description="Hosts the plugin may call, such as api.example.com or *.example.com."
+    )
+    http_mocks: list[HttpMock] = Field([], description="Canned replies to the plugin's HTTP calls.")
+    database: Literal["auto", "sqlite", "mysql"] = Field(
+        "auto", description="auto uses SQLite, and MySQL when SQLite cannot judge."
+    )
+    wordpress_version: Text | list[Text] | None = Field(
+        None, description="A release, latest, or a folder or zip. A list runs each."
+    )
+    php_version: Text | list[Text] | None = Field(
+        None, description="A version such as 8.1, or the path of a php. A list runs each."
+    )
+
+    @field_validator("plugin_path", mode="before")
+    @classmethod
+    def _from_path_object(cls, path: Any) -> Any:
+        return path.__fspath__() if hasattr(path, "__fspath__") else path
+
+    @model_validator(mode="before")
+    @classmethod
+    def _within_scenario_limit(cls, data: Any) -> Any:
+        if isinstance(data, dict):
+            lists = [data.get(key) for key in ("test_scenarios", "visual_tests", "setup")]
+            count = sum(len(items) for items in lists if isinstance(items, list))
+            if count > MAX_SCENARIOS:
+                raise ValueError(f"{count} scenarios are over the limit of {MAX_SCENARIOS}")
+        return data
+
+    @model_validator(mode="after")
+    def _within_size_limit(self) -> Self:
+        if len(self.model_dump_json(exclude_unset=True)) > MAX_SPEC_BYTES:
+            raise ValueError("the request is over the limit of 2 MB")
+        return self
+
+
+def parse_request(request: RunRequest | Mapping[str, Any]) -> RunRequest:
+    if isinstance(request, RunRequest):
+        return request
+    try:
+        return RunRequest.model_validate(dict(request))
+    except ValidationError as error:
+        raise InvalidRequest(
+            "invalid_request",
+            f"The request is not valid: {explain(error)}",
+            "Correct the request and run again. The plugin was not tested.",
+        ) from error

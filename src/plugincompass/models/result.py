@@ -1,0 +1,139 @@
+"""What a run reports."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field, computed_field
+
+Status = Literal["passed", "failed", "invalid", "error"]
+Source = Literal["plugin", "dependency", "core", "host", "request"]
+StepStatus = Literal["passed", "failed", "skipped"]
+Mode = Literal["cli", "visual", "both"]
+
+
+class Finding(BaseModel):
+    """One fault, however often it showed."""
+
+    code: str = Field(description="Stable name of the kind of fault.")
+    message: str
+    source: Source = Field(description="Whose fault it is.")
+    file: str | None = Field(None, description="Relative to the plugin.")
+    line: int | None = None
+    step: str | None = Field(None, description="The step in which it first showed.")
+    hint: str | None = Field(None, description="What to change.")
+    count: int = 1
+
+
+class StepResult(BaseModel):
+    """One built-in step, set-up line or scenario."""
+
+    name: str
+    status: StepStatus
+    type: str = Field(description="The scenario type, or activation, page or setup.")
+    command: str = Field("", description="The request or command line.")
+    output: str = Field("", description="What came back, cut to its head and tail.")
+    status_code: int | None = None
+    exit_code: int | None = None
+    assertions: dict[str, Any] = Field(default_factory=dict, description="What was asserted.")
+    failures: list[str] = Field(default_factory=list, description="Expected, and what came.")
+    duration: int = Field(0, description="Milliseconds.")
+
+
+class StepTally(BaseModel):
+    results: list[StepResult] = Field(default_factory=list)
+
+    def _count(self, status: StepStatus) -> int:
+        return sum(step.status == status for step in self.results)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def passed(self) -> int:
+        return self._count("passed")
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def failed(self) -> int:
+        return self._count("failed")
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def skipped(self) -> int:
+        return self._count("skipped")
+
+
+class Screenshot(BaseModel):
+    name: str
+    path: str
+    url: str
+
+
+class VisualTally(StepTally):
+    screenshots: list[Screenshot] = Field(default_factory=list)
+
+
+class StepResults(BaseModel):
+    mode: Mode = "cli"
+    cli_tests: StepTally = Field(default_factory=StepTally)
+    visual_tests: VisualTally = Field(default_factory=VisualTally)
+
+
+class InstalledPlugin(BaseModel):
+    slug: str
+    version: str
+    status: Literal["active", "inactive"]
+
+
+class Fix(BaseModel):
+    code: str = Field(description="The code of the finding that it repairs.")
+    diff: str
+    applied: bool = Field(description="Whether it was written to the plugin's files.")
+
+
+class Environment(BaseModel):
+    host: Literal["embedded", "ssh"]
+    isolation: Literal["single", "multisite"]
+    sandbox: Literal["bubblewrap", "none"]
+    wordpress: str
+    php: str
+    database: str
+
+
+class Audit(BaseModel):
+    """What the checks that need no scenarios covered. These are not findings."""
+
+    exercised: list[str] = Field(default_factory=list)
+    skipped: list[str] = Field(default_factory=list)
+    leftovers: list[str] = Field(default_factory=list)
+    overhead: dict[str, int] = Field(default_factory=dict)
+
+
+class RunResult(BaseModel):
+    """The verdict on a plugin, with its evidence."""
+
+    status: Status = Field(
+        description="passed; failed (the plugin); invalid (the request); error (no verdict)."
+    )
+    session_id: str
+    plugin_slug: str | None = None
+    subsite_url: str | None = None
+    test_results: StepResults = Field(default_factory=StepResults)
+    installed_plugins: list[InstalledPlugin] = Field(default_factory=list)
+    errors: list[Finding] = Field(default_factory=list)
+    warnings: list[Finding] = Field(default_factory=list)
+    fixes: list[Fix] = Field(default_factory=list)
+    environment: Environment | None = None
+    audit: Audit | None = None
+    runs: list["RunResult"] = Field(default_factory=list, description="A version matrix's runs.")
+    timings: dict[str, int] = Field(default_factory=dict, description="Milliseconds per phase.")
+    duration: int = Field(0, description="Milliseconds.")
+    site_id: str | None = Field(None, description="Names the site while it is kept.")
+    cleanup_scheduled: datetime | None = Field(None, description="When the kept site expires.")
+    artifacts_path: str | None = Field(None, description="The folder with this result and its log.")
+    login_url: str | None = Field(
+        None, description="One-use link into the kept site as administrator. Keep it private."
+    )
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def ok(self) -> bool:
+        return self.status == "passed"

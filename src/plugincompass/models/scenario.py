@@ -1,0 +1,169 @@
+"""A scenario: one thing to do on the site, and what must come of it."""
+
+import re
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import parse_qs, urlsplit
+
+from pydantic import AfterValidator, Field, JsonValue, field_validator, model_validator
+
+from plugincompass.models.strict import StrictModel
+
+ScenarioType = Literal["endpoint", "admin_page", "ajax", "shortcode", "hook", "visual", "custom"]
+Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"]
+
+
+def _require_site_url(url: str) -> str:
+    if re.match(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//", url.strip()) or re.search(r"[\\\x00-\x1f]", url):
+        raise ValueError("must be a path on the test site, such as /my-page")
+    return url.strip()
+
+
+def _require_no_nul(line: str) -> str:
+    if "\0" in line or not line.strip():
+        raise ValueError("must be a shell line, such as: wp option get blogname")
+    return line.replace("\r\n", "\n")
+
+
+# An empty text is in every output, so asserting it could never fail.
+Text = Annotated[str, Field(min_length=1)]
+SiteUrl = Annotated[Text, AfterValidator(_require_site_url)]
+ShellLine = Annotated[str, Field(max_length=100_000), AfterValidator(_require_no_nul)]
+
+
+class Assertions(StrictModel):
+    status_code: int | None = Field(
+        None, ge=100, le=599, description="The HTTP status. A 3xx stops at that redirect."
+    )
+    contains: list[Text] = Field([], description="Each must be in the output.")
+    not_contains: list[Text] = Field(
+        [], description="None may be in the output, or in the PHP errors that the step raised."
+    )
+    wp_cli_success: bool | None = Field(None, description="Whether the command must exit with 0.")
+    mail_contains: list[Text] = Field([], description="Each must be in mail that the step sent.")
+    http_called: list[Text] = Field(
+        [], description="Each must be part of a URL that the step requested through WordPress."
+    )
+
+
+_HTTP_TYPES = {"endpoint", "admin_page", "ajax", "custom"}
+# A key on a type that does not read it would be a check that cannot fail.
+_TYPES_THAT_READ = {
+    "method": _HTTP_TYPES,
+    "data": _HTTP_TYPES,
+    "json_body": _HTTP_TYPES,
+    "headers": _HTTP_TYPES,
+    "nonce_action": _HTTP_TYPES,
+    "nonce_field": _HTTP_TYPES,
+    "action": {"ajax"},
+    "shortcode": {"shortcode"},
+    "hook": {"hook"},
+    "args": {"hook"},
+}
+
+
+class Scenario(StrictModel):
+    name: Text = Field(description="What the scenario shows.")
+    type: ScenarioType = Field(
+        description="endpoint: request url logged out. admin_page: request url as administrator. "
+        "ajax: post action to admin-ajax. shortcode: render it in a page. hook: check that the "
+        "plugin is on it. custom: run wp_cli_command. visual: open url in a browser."
+    )
+    url: SiteUrl | None = Field(None, description="Relative to the site, such as /my-page.")
+    selector: Text | None = Field(None, description="A CSS selector that must match in the HTML.")
+    expected_text: Text | None = Field(
+        None, description="Text that the page, or the selector's match, must show."
+    )
+    wp_cli_command: ShellLine | None = Field(
+        None,
+        description="A shell line in which wp is bound to this site. {plugin_slug}, {site_url}, "
+        "{table_prefix} and {error_log} are filled in.",
+    )
+    assertions: Assertions = Field(default_factory=Assertions, description="What must hold.")
+    method: Method | None = Field(None, description="GET by default; POST with data or json.")
+    data: dict[str, JsonValue] | None = Field(None, description="Form fields.")
+    json_body: JsonValue = Field(None, alias="json", description="A JSON body.")
+    headers: dict[str, str] | None = Field(None, description="Request headers.")
+    user: Text | None = Field(None, description="A role to be logged in with, or anonymous.")
+    action: Text | None = Field(None, description="ajax: the action, unless it is in url.")
+    nonce_action: Text | None = Field(None, description="Adds a valid nonce for this action.")
+    nonce_field: Text | None = Field(
+        None, description="The nonce's field, if not _wpnonce, _ajax_nonce, nonce or security."
+    )
+    shortcode: Text | None = Field(
+        None, description='shortcode: a tag, or [tag with="attributes"].'
+    )
+    hook: Text | None = Field(None, description="hook: the action's or filter's name.")
+    args: list[JsonValue] | None = Field(
+        None, description="hook: apply it with these, and assert on the value and what it prints."
+    )
+
+    @field_validator("method", mode="before")
+    @classmethod
+    def _in_capitals(cls, method: Any) -> Any:
+        return method.upper() if isinstance(method, str) else method
+
+    @field_validator("headers")
+    @classmethod
+    def _one_line_each(cls, headers: dict[str, str]) -> dict[str, str]:
+        for name, value in headers.items():
+            if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.A) or re.search(
+                r"[\r\n\0]", value
+            ):
+                raise ValueError(f"{name!r} is not a header name with a one-line value")
+            if name.lower() in ("host", "content-length") or "plugincompass" in name.lower():
+                raise ValueError(f"{name!r} is set by the test run; remove it")
+        return {name: value.strip() for name, value in headers.items()}
+
+    @property
+    def ajax_action(self) -> str | None:
+        in_url = parse_qs(urlsplit(self.url or "").query).get("action", [None])[0]
+        in_data = (self.data or {}).get("action")
+        return self.action or in_url or (str(in_data) if in_data else None)
+
+    @property
+    def subject(self) -> str | None:
+        """The shortcode or hook, which `selector` names when its own key is absent."""
+        return self.shortcode or self.hook or self.selector
+
+    @property
+    def css_selector(self) -> str | None:
+        names_subject = self.type in ("shortcode", "hook") and not (self.shortcode or self.hook)
+        return None if names_subject else self.selector
+
+    @property
+    def makes_request(self) -> bool:
+        return self.type != "custom" or self.url is not None
+
+    @model_validator(mode="after")
+    def _has_what_its_type_needs(self) -> Self:
+        needs = {
+            "ajax": ("action", self.ajax_action),
+            "shortcode": ("shortcode", self.subject),
+            "hook": ("hook", self.subject),
+            "custom": ("wp_cli_command", self.wp_cli_command),
+        }
+        key, value = needs.get(self.type, ("url", self.url))
+        if not value:
+            raise ValueError(f"a scenario of type {self.type} needs '{key}'")
+        return self
+
+    @model_validator(mode="after")
+    def _every_key_is_checked(self) -> Self:
+        for key, types in _TYPES_THAT_READ.items():
+            is_read = self.type in types and self.makes_request
+            if getattr(self, key) is not None and not is_read:
+                shown = key.removesuffix("_body")
+                raise ValueError(f"'{shown}' has no effect on this {self.type} scenario; remove it")
+        if self.assertions.wp_cli_success is not None and not self.wp_cli_command:
+            raise ValueError("'wp_cli_success' needs a 'wp_cli_command'")
+        if self.assertions.status_code and not self.makes_request:
+            raise ValueError("'status_code' needs a 'url'; for a command use 'wp_cli_success'")
+        if self.user and not self.makes_request:
+            raise ValueError("'user' needs a 'url'; for a command use wp --user=admin")
+        if self.data is not None and self.json_body is not None:
+            raise ValueError("give 'data' or 'json', not both")
+        if self.type == "shortcode" and self.url:
+            raise ValueError("a shortcode is rendered in a page of its own; remove 'url'")
+        if self.nonce_field and not self.nonce_action:
+            raise ValueError("'nonce_field' needs a 'nonce_action'")
+        return self

@@ -1,0 +1,1 @@
+"""Getting plugins as files that are ready to deploy."""

@@ -1,0 +1,51 @@
+"""A plugin, read once into memory, so that a run tests exactly one state of its files."""
+
+import hashlib
+import io
+import tarfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+# OPcache ignores files younger than two seconds, so deployed files are dated long ago.
+DEPLOYED_AT = 1_000_000_000
+
+
+@dataclass(frozen=True)
+class Bundle:
+    slug: str
+    main_file: str
+    headers: Mapping[str, str]
+    files: Mapping[str, bytes]
+    # The folder that `files` are relative to; None for a zip.
+    folder: Path | None = None
+
+    @property
+    def basename(self) -> str:
+        """What WordPress calls the plugin."""
+        return f"{self.slug}/{self.main_file}"
+
+    @property
+    def version(self) -> str:
+        return self.headers.get("Version", "")
+
+    @cached_property
+    def digest(self) -> str:
+        digest = hashlib.sha256(self.slug.encode())
+        for name, content in sorted(self.files.items()):
+            digest.update(f"\0{name}\0{len(content)}\0".encode(errors="surrogateescape"))
+            digest.update(content)
+        return digest.hexdigest()
+
+    def as_tar(self) -> bytes:
+        """The files under the slug, as one gzipped archive."""
+        buffer = io.BytesIO()
+        with tarfile.open(
+            fileobj=buffer, mode="w:gz", compresslevel=1, format=tarfile.GNU_FORMAT
+        ) as archive:
+            for name, content in self.files.items():
+                entry = tarfile.TarInfo(f"{self.slug}/{name}")
+                entry.size, entry.mtime, entry.mode = len(content), DEPLOYED_AT, 0o644
+                archive.addfile(entry, io.BytesIO(content))
+        return buffer.getvalue()
