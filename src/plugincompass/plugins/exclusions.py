@@ -1,0 +1,50 @@
+"""Which of a plugin's files are not deployed."""
+
+from collections.abc import Callable
+
+from plugincompass.models.problems import InvalidRequest
+from plugincompass.plugins.tree import Place, Tree
+
+# Takes a place, and whether a folder is there.
+Excludes = Callable[[Place, bool], bool]
+
+_MOST_DISTIGNORE_BYTES = 1024 * 1024
+
+
+def is_never_deployed(name: str) -> bool:
+    return name in (".git", ".env", "__MACOSX") or name.startswith(".env.")
+
+
+def read_exclusions(tree: Tree, *, whole: bool) -> Excludes:
+    if whole:
+        return lambda place, _: is_never_deployed(place[-1])
+    is_ignored = _read_distignore(tree)
+    return lambda place, is_folder: (
+        is_never_deployed(place[-1]) or place[-1] == "node_modules" or is_ignored(place, is_folder)
+    )
+
+
+def _read_distignore(tree: Tree) -> Excludes:
+    entry = next((entry for entry in tree.children(()) if entry.place == (".distignore",)), None)
+    if entry and entry.kind == "link":
+        entry = tree.follow(entry.place)
+    if not entry or entry.kind != "file":
+        return lambda _place, _is_folder: False
+
+    from pathspec import GitIgnoreSpec
+
+    try:
+        if entry.size > _MOST_DISTIGNORE_BYTES:
+            raise ValueError("it is over the limit of 1 MB")
+        lines = tree.read(entry.place, entry.size).decode("utf-8-sig").splitlines()
+        # To git, docs/** is what is in docs, so !docs/keep.md works. pathspec would take docs too.
+        spec = GitIgnoreSpec.from_lines(
+            f"{line}/*" if line.endswith("/**") else line for line in lines
+        )
+    except ValueError as error:
+        raise InvalidRequest(
+            "invalid_distignore",
+            f".distignore cannot be read: {error}.",
+            "Save it as UTF-8 text, with one .gitignore pattern a line.",
+        ) from error
+    return lambda place, is_folder: spec.match_file("/".join(place) + ("/" if is_folder else ""))

@@ -1,0 +1,97 @@
+"""Reading a request from a JSON or YAML file."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from plugincompass.models.problems import InvalidRequest
+from plugincompass.models.request import MAX_SPEC_BYTES, RunRequest
+from plugincompass.plugins.spec_syntax import SpecMistake, parse
+from plugincompass.plugins.spec_values import to_value
+
+_DEFAULT_NAMES = ("plugincompass.yml", "plugincompass.yaml")
+
+
+def default_spec(plugin_path: Path) -> Path | None:
+    """The spec that a plugin's folder holds, if any."""
+    candidates = (_expand_home(plugin_path) / name for name in _DEFAULT_NAMES)
+    # A dangling link counts: skipping it would pass the plugin without its scenarios.
+    return next((path for path in candidates if os.path.lexists(path)), None)
+
+
+def read_spec(path: Path) -> dict[str, Any]:
+    """The request's keys, not yet validated, with local paths made absolute."""
+    path = _expand_home(path)
+    text = _read_text(path)
+    try:
+        root = parse(text, is_json=path.suffix.lower() == ".json")
+        spec = None if root is None else to_value(root, RunRequest, text)
+    except SpecMistake as mistake:
+        raise InvalidRequest(
+            "invalid_spec", f"{path}, line {mistake.line}: {mistake.cause}.", mistake.remedy
+        ) from mistake
+    except RecursionError as error:
+        raise InvalidRequest(
+            "invalid_spec", f"{path} is nested too deeply.", "Use fewer levels of lists and keys."
+        ) from error
+    if spec is None:
+        return {}
+    if not isinstance(spec, dict):
+        raise InvalidRequest(
+            "invalid_spec",
+            f"{path} holds {'a list' if isinstance(spec, list) else 'one value'}, not keys.",
+            "Start it with a key of the request. Scenarios go under test_scenarios.",
+        )
+    _anchor_paths(spec, path.absolute().parent)
+    return spec
+
+
+def _expand_home(path: Path | str) -> Path:
+    # Path.expanduser() raises for ~name when there is no such user.
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def _read_text(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_SPEC_BYTES:
+            raise InvalidRequest(
+                "spec_too_large", f"{path} is over the limit of 2 MB.", "Split it into several."
+            )
+        if path.is_file():
+            return path.read_text(encoding="utf-8-sig")
+        cause = "it is not a regular file"
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InvalidRequest(
+            "invalid_spec", f"{path}, line {line}: not UTF-8 text.", "Save it as UTF-8."
+        ) from error
+    except OSError as error:
+        cause = error.strerror or str(error)
+    raise InvalidRequest(
+        "spec_unreadable",
+        f"The spec {path} cannot be read: {cause}.",
+        "Pass the path of a JSON or YAML file that this user can read.",
+    )
+
+
+def _anchor_paths(spec: dict[str, Any], folder: Path) -> None:
+    """A spec must mean the same wherever the command is run."""
+
+    def anchored(value: Any) -> Any:
+        is_local = isinstance(value, str) and value and "://" not in value
+        return str(folder / _expand_home(value)) if is_local else value
+
+    def anchored_unless_version(value: Any) -> Any:
+        if isinstance(value, list):
+            return [anchored_unless_version(item) for item in value]
+        is_path = isinstance(value, str) and ("/" in value or value.lower().endswith(".zip"))
+        return anchored(value) if is_path else value
+
+    if "plugin_path" in spec:
+        spec["plugin_path"] = anchored(spec["plugin_path"])
+    for key in spec.keys() & {"wordpress_version", "php_version"}:
+        spec[key] = anchored_unless_version(spec[key])
+    required = spec.get("required_plugins")
+    for plugin in required if isinstance(required, list) else []:
+        if isinstance(plugin, dict) and "source_url" in plugin and plugin.get("source") != "url":
+            plugin["source_url"] = anchored(plugin["source_url"])
