@@ -1,0 +1,34 @@
+PYTHON ?= python3
+PHP ?= php
+BIN := .venv/bin
+
+.PHONY: demo test lint
+
+demo: .venv/installed
+	$(BIN)/plugincompass test examples/vendor-login
+
+test: .venv/installed-dev
+	scripts/install-test-packages
+	$(BIN)/python -m tests.prefetch
+	$(BIN)/pytest -n 2
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	@command -v $(PHP) >/dev/null || { echo "Linting PHP needs php: install it, or set PHP=/path/to/php."; exit 1; }
+	find src examples -name '*.php' -print0 | xargs -0 -n 1 $(PHP) -l
+
+# pip is the target because a failed `venv` leaves python behind, but not pip.
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch $@ .venv/installed
