@@ -1,1 +1,1 @@
-"""Renderings of a result."""
+"""A result, rendered for people, for CI and for agents."""

@@ -1,0 +1,115 @@
+"""The text that a model reads. Clients cut long text by whole lines, so lines are short."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from plugincompass.models.result import Finding, Fix, RunResult, StepResult
+from plugincompass.reports import digest
+from plugincompass.reports.printable import excerpt, one_line
+
+MAX_BYTES = 20_000
+# Charging at least this for a line bounds the number of lines too.
+_LEAST_LINE_COST = 16
+
+Item = TypeVar("Item")
+
+_NEXT_STEPS = {
+    "passed": "Nothing has to change. What no step exercised is untested: add test_scenarios.",
+    "failed": "Fix the first fault above, as it may cause the others, then call this tool again.",
+    "invalid": "Correct the request or setting, then call this tool again. Leave the plugin as is.",
+    "error": "Do not change the plugin for this. Follow the hint above, or tell the user.",
+}
+
+
+def render_agent_text(result: RunResult) -> str:
+    """Each section has its own share of the bytes, so a flood in one cannot hide the next."""
+    verdict = [one_line(f"{result.status.upper()}: {digest.meaning(result)}")]
+    if totals := digest.totals(result):
+        verdict.append(totals)
+    errors = digest.errors_beside_steps(result)
+    errors += [error for run in result.runs for error in digest.errors_only_in(run, result)]
+    failed = digest.failed_steps(result)
+    others = [step for step in digest.steps(result) if step.status != "failed"]
+    others.sort(key=lambda step: step.status != "skipped")
+    shots = [(shot.name, shot.path) for shot in result.test_results.visual_tests.screenshots]
+    runs = [(digest.run_label(run), run.status) for run in result.runs]
+    sections = [
+        verdict,
+        _section("Errors", errors, _finding, 4400),
+        _section("Failed steps", failed, lambda step: _failure(step, result), 4000),
+        _section("Warnings", result.warnings, _finding, 2200),
+        _section("Fixes", result.fixes, _fix, 1800),
+        _section("Next steps", _next_steps(result), lambda line: [f"- {line}"], 500),
+        _section("Versions", runs, _fact, 700),
+        _section("Other steps", [(step.status, step.name) for step in others], _fact, 1200),
+        _section("Screenshots", shots, _fact, 700),
+        _section("Audit", digest.audit_facts(result), _fact, 900),
+        _section("Run", _run_facts(result), _fact, 2000),
+    ]
+    return "\n\n".join("\n".join(lines) for lines in sections if lines)
+
+
+def _section(
+    title: str, items: Sequence[Item], render: Callable[[Item], list[str]], budget: int
+) -> list[str]:
+    lines = [f"{title}:"] if items else []
+    for shown, item in enumerate(items):
+        for line in render(item):
+            budget -= max(len(line.encode()) + 1, _LEAST_LINE_COST)
+            if budget < 0:
+                return [*lines, f"[cut: {len(items) - shown} more are whole in the full result]"]
+            lines.append(line)
+    return lines
+
+
+def _detail(text: str, most: int, margin: str = "  ") -> list[str]:
+    """The margin keeps a plugin's output from posing as a verdict or a heading."""
+    return [margin + line for line in excerpt(text, most)]
+
+
+def _hint(hint: str | None) -> list[str]:
+    return _detail(f"Hint: {hint}", 5) if hint else []
+
+
+def _finding(finding: Finding) -> list[str]:
+    at = f" at {place}" if (place := digest.place(finding)) else ""
+    title = one_line(f"- {finding.code}{at} ({digest.origin(finding)})", 300)
+    return [title, *_detail(finding.message, 7), *_hint(finding.hint)]
+
+
+def _failure(step: StepResult, result: RunResult) -> list[str]:
+    return [
+        one_line(f"- {step.name}"),
+        *([f"  Ran: {one_line(step.command)}"] if step.command else []),
+        *_detail("\n".join(step.failures), 8),
+        *_hint(digest.scenario_hint(result, step)),
+        *_detail(step.output, 4, margin="  | "),
+    ]
+
+
+def _fix(fix: Fix) -> list[str]:
+    return [one_line(f"- {digest.fix_title(fix)}"), *_detail(fix.diff, 30)]
+
+
+def _fact(fact: tuple[str, str]) -> list[str]:
+    return [one_line(f"- {fact[0]}: {fact[1]}", 300)]
+
+
+def _next_steps(result: RunResult) -> list[str]:
+    lines = [_NEXT_STEPS[result.status]]
+    if any(fix.applied for fix in result.fixes):
+        lines.append("Fixes changed the plugin's files: read them again before you edit.")
+    if result.ok and any(warning.source == "plugin" for warning in result.warnings):
+        lines.append("The plugin's warnings did not fail the run, but are worth fixing.")
+    if any(step.status == "skipped" for step in digest.steps(result)):
+        lines.append("Skipped steps did not run: do not report them as verified.")
+    return lines
+
+
+def _run_facts(result: RunResult) -> list[tuple[str, str]]:
+    facts = []
+    if result.login_url:
+        facts.append(("Log in as administrator (one use, keep it private)", result.login_url))
+    if digest.lacks_sandbox(result):
+        facts.append(("Note", digest.NO_SANDBOX))
+    return facts + digest.run_facts(result)

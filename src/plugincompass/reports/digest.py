@@ -1,0 +1,129 @@
+"""What every report says about a result, before it is laid out."""
+
+from plugincompass.models.result import Finding, Fix, RunResult, StepResult
+
+NO_SANDBOX = "No sandbox: the plugin's code ran with the full rights of the host's user."
+
+_MEANINGS = {
+    "passed": "{} passed every check that ran.",
+    "failed": "{} has faults to fix.",
+    "invalid": "{} was not tested, because the request or a setting is wrong.",
+    "error": "{} has no verdict, because the run could not finish.",
+}
+
+
+def meaning(result: RunResult) -> str:
+    return _MEANINGS[result.status].format(result.plugin_slug or "The plugin")
+
+
+def steps(result: RunResult) -> list[StepResult]:
+    return [*result.test_results.cli_tests.results, *result.test_results.visual_tests.results]
+
+
+def failed_steps(result: RunResult) -> list[StepResult]:
+    return [step for step in steps(result) if step.status == "failed"]
+
+
+def errors_beside_steps(result: RunResult) -> list[Finding]:
+    """The errors, less those that only repeat what a failed step already says."""
+    explained = {step.name for step in failed_steps(result) if step.failures}
+    return [
+        error
+        for error in result.errors
+        if not (error.code == "scenario_failed" and error.step in explained)
+    ]
+
+
+def scenario_hint(result: RunResult, step: StepResult) -> str | None:
+    """The hint of the finding that `errors_beside_steps` leaves out for this step."""
+    repeats = (e for e in result.errors if e.code == "scenario_failed" and e.step == step.name)
+    return next((error.hint for error in repeats if step.failures), None)
+
+
+def place(finding: Finding) -> str:
+    return f"{finding.file}:{finding.line}" if finding.file and finding.line else finding.file or ""
+
+
+def origin(finding: Finding) -> str:
+    parts = [f"source: {finding.source}"]
+    if finding.count > 1:
+        parts.append(f"{finding.count} times")
+    if finding.step:
+        parts.append(f"step: {finding.step}")
+    return ", ".join(parts)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def duration(milliseconds: int) -> str:
+    return f"{milliseconds} ms" if milliseconds < 1000 else f"{milliseconds / 1000:.1f} s"
+
+
+def totals(result: RunResult) -> str:
+    statuses = [step.status for step in steps(result)]
+    parts = [
+        f"{counted(statuses.count(status), 'step')} {status}"
+        for status in ("passed", "failed", "skipped")
+        if status in statuses
+    ]
+    for noun, findings in (("error", result.errors), ("warning", result.warnings)):
+        if findings:
+            parts.append(counted(len(findings), noun))
+    if result.duration:
+        parts.append(duration(result.duration))
+    return ", ".join(parts)
+
+
+def fix_title(fix: Fix) -> str:
+    return f"{fix.code}: {'written to the plugin' if fix.applied else 'not applied'}"
+
+
+def run_label(run: RunResult) -> str:
+    if run.environment is None:
+        return f"Run {run.session_id}"
+    return f"WordPress {run.environment.wordpress}, PHP {run.environment.php}"
+
+
+def errors_only_in(run: RunResult, matrix: RunResult) -> list[Finding]:
+    """The errors of one run of a version matrix that its top level does not repeat."""
+    known = {(error.code, error.message, place(error)) for error in matrix.errors}
+    return [error for error in run.errors if (error.code, error.message, place(error)) not in known]
+
+
+def audit_facts(result: RunResult) -> list[tuple[str, str]]:
+    if result.audit is None:
+        return []
+    facts = {
+        "Exercised": result.audit.exercised,
+        "Skipped": result.audit.skipped,
+        "Leftovers": result.audit.leftovers,
+        "Overhead": [f"{name} {amount}" for name, amount in result.audit.overhead.items()],
+    }
+    return [(label, ", ".join(items)) for label, items in facts.items() if items]
+
+
+def run_facts(result: RunResult) -> list[tuple[str, str]]:
+    """Where and how it ran, as labels and values. Never `login_url`, which is a credential."""
+    facts: list[tuple[str, str | None]] = []
+    if env := result.environment:
+        facts += [
+            ("Environment", f"{run_label(result)}, {env.database}"),
+            ("Host", f"{env.host}, {env.isolation} site, sandbox: {env.sandbox}"),
+        ]
+    plugins = (f"{p.slug} {p.version} ({p.status})" for p in result.installed_plugins)
+    expiry = result.cleanup_scheduled
+    facts += [
+        ("Artifacts", result.artifacts_path),
+        ("Session", result.session_id),
+        ("Site", " ".join(filter(None, [result.site_id, result.subsite_url]))),
+        ("Kept until", expiry.isoformat(sep=" ", timespec="seconds") if expiry else None),
+        ("Plugins", ", ".join(plugins)),
+        ("Timings", ", ".join(f"{phase} {duration(ms)}" for phase, ms in result.timings.items())),
+    ]
+    return [(label, value) for label, value in facts if value]
+
+
+def lacks_sandbox(result: RunResult) -> bool:
+    return any(r.environment and r.environment.sandbox == "none" for r in (result, *result.runs))

@@ -1,0 +1,75 @@
+"""JUnit XML for CI: a case for each step and error, and never all green unless it passed."""
+
+from junitparser import Error, Failure, JUnitXml, Skipped, TestCase, TestSuite
+
+from plugincompass.models.result import Finding, RunResult, StepResult
+from plugincompass.reports import digest
+from plugincompass.reports.printable import one_line, printable
+
+
+def render_junit(result: RunResult) -> bytes:
+    name = one_line(result.plugin_slug or "plugincompass")
+    report = JUnitXml(name)
+    report.add_testsuite(_suite(name, result))
+    for run in result.runs:
+        report.add_testsuite(_suite(one_line(f"{name} on {digest.run_label(run)}"), run))
+    report.update_statistics()  # type: ignore[no-untyped-call]
+    return bytes(report.tostring())  # type: ignore[no-untyped-call]
+
+
+def _suite(name: str, result: RunResult) -> TestSuite:
+    suite = TestSuite(name)
+    for label, value in digest.run_facts(result) + digest.audit_facts(result):
+        suite.add_property(label, printable(value))
+    cases = [_step_case(step, result) for step in digest.steps(result)]
+    cases += [_error_case(error) for error in digest.errors_beside_steps(result)]
+    cases.append(_verdict_case(result))
+    for case in cases:
+        case.classname = name
+    suite.add_testcases(cases)
+    return suite
+
+
+def _step_case(step: StepResult, result: RunResult) -> TestCase:
+    case = TestCase(one_line(step.name), time=step.duration / 1000)
+    if step.status == "failed":
+        failure = Failure(one_line(step.failures[0] if step.failures else "The step failed."))
+        details = [step.command, *step.failures, digest.scenario_hint(result, step)]
+        failure.text = printable("\n".join(filter(None, details)))
+        case.result = [failure]
+    elif step.status == "skipped":
+        case.result = [Skipped()]
+    if step.output:
+        case.system_out = printable(step.output)
+    return case
+
+
+def _error_case(error: Finding) -> TestCase:
+    case = TestCase(one_line(f"{error.code} {digest.place(error)}"))
+    kind = Error if error.source in ("host", "request") else Failure
+    outcome = kind(one_line(error.message), one_line(error.code))
+    outcome.text = printable(_describe(error))
+    case.result = [outcome]
+    return case
+
+
+def _verdict_case(result: RunResult) -> TestCase:
+    """Red whenever the run is, even if no step is: strict mode fails on warnings alone."""
+    case = TestCase("Verdict")
+    if not result.ok:
+        kind = Failure if result.status == "failed" else Error
+        case.result = [kind(one_line(digest.meaning(result)), result.status)]
+    notes = [f"Warning {_describe(warning)}" for warning in result.warnings]
+    notes += [f"Fix {digest.fix_title(fix)}\n{fix.diff}" for fix in result.fixes]
+    notes += [
+        f"Screenshot {shot.name}: {shot.path}"
+        for shot in result.test_results.visual_tests.screenshots
+    ]
+    if notes:
+        case.system_out = printable("\n\n".join(notes))
+    return case
+
+
+def _describe(finding: Finding) -> str:
+    title = f"{finding.code} {digest.place(finding)}".strip()
+    return "\n".join(filter(None, [title, finding.message, finding.hint, digest.origin(finding)]))

@@ -1,0 +1,126 @@
+"""The summary that a person reads. It ends with the verdict, where the cursor stops."""
+
+from collections.abc import Iterable
+
+from rich.console import Console, Group, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from plugincompass.models.result import Finding, Fix, RunResult, StepResult
+from plugincompass.reports import digest
+from plugincompass.reports.printable import excerpt, one_line, printable
+
+_COLOURS = {
+    "passed": "green",
+    "failed": "red",
+    "skipped": "yellow",
+    "invalid": "yellow",
+    "error": "magenta",
+}
+_MARKS = {"passed": "✓", "failed": "✗", "skipped": "-"}
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+def print_summary(result: RunResult, console: Console) -> None:
+    tallies = result.test_results
+    shots = [(shot.name, shot.path) for shot in tallies.visual_tests.screenshots]
+    errors = digest.errors_beside_steps(result)
+    errors += [error for run in result.runs for error in digest.errors_only_in(run, result)]
+    sections = {
+        "Steps": _steps(tallies.cli_tests.results),
+        "Visual tests": _steps(tallies.visual_tests.results),
+        "Screenshots": _facts(shots),
+        "Versions": _matrix(result.runs),
+        "Failed steps": [_failure(step, result) for step in digest.failed_steps(result)],
+        "Errors": [_finding(error, "red") for error in errors],
+        "Warnings": [_finding(warning, "yellow") for warning in result.warnings],
+        "Fixes": [_fix(fix) for fix in result.fixes],
+        "Audit": _facts(digest.audit_facts(result)),
+    }
+    for title, parts in sections.items():
+        if parts:
+            console.print(Text(title, "bold"), _indented(*parts), "", sep="\n")
+    if result.environment or result.artifacts_path:
+        # Left to the terminal to wrap, so that a path can be copied whole.
+        for label, value in digest.run_facts(result):
+            console.print(_text(f"{label:<12}", "dim") + _text(value), soft_wrap=True)
+        console.print()
+    if digest.lacks_sandbox(result):
+        console.print(Text(digest.NO_SANDBOX, "yellow"))
+    badge = Text(f" {result.status.upper()} ", f"bold reverse {_COLOURS[result.status]}")
+    console.print(Text.assemble(badge, " ", _text(digest.meaning(result), "bold")))
+    if totals := digest.totals(result):
+        console.print(Text(f" {totals}", "dim"))
+
+
+def _text(text: str, style: str = "") -> Text:
+    """A `Text` is never read as markup, which a plain string would be."""
+    return Text(printable(text), style, overflow="fold")
+
+
+def _indented(*parts: RenderableType) -> RenderableType:
+    return Padding(Group(*parts), (0, 0, 0, 2), expand=False)
+
+
+def _steps(steps: list[StepResult]) -> list[RenderableType]:
+    table = Table.grid(padding=(0, 1))
+    for justify in ("left", "left", "right"):
+        table.add_column(justify=justify)
+    for step in steps:
+        note = "skipped" if step.status == "skipped" else digest.duration(step.duration)
+        mark = Text(_MARKS[step.status], _COLOURS[step.status])
+        table.add_row(mark, _text(one_line(step.name)), Text(f" {note}", "dim"))
+    return [table] if steps else []
+
+
+def _facts(facts: Iterable[tuple[str, str]]) -> list[RenderableType]:
+    table = Table.grid(padding=(0, 2))
+    for label, value in facts:
+        table.add_row(_text(label, "dim"), _text(value))
+    return [table] if table.rows else []
+
+
+def _failure(step: StepResult, result: RunResult) -> RenderableType:
+    details = [_text(f"$ {one_line(step.command, 400)}", "dim")] if step.command else []
+    details += [_text(failure) for failure in step.failures]
+    details += [_text(f"│ {line}", "dim") for line in excerpt(step.output, 8)]
+    if hint := digest.scenario_hint(result, step):
+        details.append(_text(f"Hint: {hint}", "cyan"))
+    return Group(_text(f"✗ {one_line(step.name)}", "bold red"), _indented(*details))
+
+
+def _finding(finding: Finding, colour: str) -> RenderableType:
+    title = _text(finding.code, f"bold {colour}")
+    if place := digest.place(finding):
+        title = Text.assemble(title, "  ", _text(place, "bold"))
+    details = [_text("\n".join(excerpt(finding.message, 20, width=2000)))]
+    if finding.hint:
+        details.append(_text(f"Hint: {finding.hint}", "cyan"))
+    return Group(title, _indented(*details, _text(digest.origin(finding), "dim")))
+
+
+def _fix(fix: Fix) -> RenderableType:
+    lines = [_text(line, _DIFF_COLOURS.get(line[:1], "")) for line in fix.diff.splitlines()]
+    return Group(_text(digest.fix_title(fix), "bold"), _indented(*lines))
+
+
+def _matrix(runs: list[RunResult]) -> list[RenderableType]:
+    """WordPress down, PHP across. A run that never learnt its versions is listed below."""
+    cells: dict[tuple[str, str], list[Text]] = {}
+    unplaced: list[RenderableType] = []
+    for run in runs:
+        status = Text(run.status, _COLOURS[run.status])
+        if env := run.environment:
+            cells.setdefault((env.wordpress, env.php), []).append(status)
+        else:
+            unplaced.append(_text(f"{digest.run_label(run)}: ") + status)
+    if not cells:
+        return unplaced
+    phps = list(dict.fromkeys(php for _, php in cells))
+    table = Table.grid(padding=(0, 3))
+    table.add_row("", *(_text(f"PHP {php}", "dim") for php in phps))
+    for wordpress in dict.fromkeys(wordpress for wordpress, _ in cells):
+        row = (Text(", ").join(cells.get((wordpress, php), [])) for php in phps)
+        table.add_row(_text(f"WordPress {wordpress}", "dim"), *row)
+    return [table, *unplaced]
