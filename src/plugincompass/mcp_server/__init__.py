@@ -1,0 +1,1 @@
+"""The MCP server: the same runs, as tools for an agent."""

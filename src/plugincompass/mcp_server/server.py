@@ -1,0 +1,69 @@
+"""The MCP server, for any transport."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from mcp import MCPError, types
+from mcp.server import Server, ServerRequestContext
+
+from plugincompass.mcp_server.tools import (
+    CONFIG_TOOL,
+    TEST_TOOL,
+    Workbench,
+    call_config_tool,
+    call_test_tool,
+)
+from plugincompass.models.problems import Problem
+from plugincompass.models.settings import Settings, load_settings
+from plugincompass.run.door import Door
+
+SERVER_NAME = "wp-cli-testing"
+
+State = Workbench | Problem
+
+
+def build_server(read_settings: Callable[[], Settings] = load_settings) -> Server[State]:
+    """The low-level server, because the high-level one cannot give a flat, strict schema."""
+
+    @asynccontextmanager
+    async def lifespan(_: Server[State]) -> AsyncIterator[State]:
+        try:
+            settings = read_settings()
+        except Problem as problem:
+            # Clients hide a server that fails to start, so each tool reports this instead.
+            hint = f"{problem.hint} Then restart this MCP server."
+            yield type(problem)(problem.code, problem.message, hint)
+            return
+        async with Door(settings) as door:
+            yield Workbench(settings, door)
+
+    return Server(
+        SERVER_NAME,
+        version=version("plugincompass"),
+        lifespan=lifespan,
+        on_list_tools=_list_tools,
+        on_call_tool=_call_tool,
+    )
+
+
+async def _list_tools(
+    context: ServerRequestContext[State], params: types.PaginatedRequestParams | None
+) -> types.ListToolsResult:
+    return types.ListToolsResult(tools=[TEST_TOOL, CONFIG_TOOL])
+
+
+async def _call_tool(
+    context: ServerRequestContext[State], params: types.CallToolRequestParams
+) -> types.CallToolResult:
+    async def notify(number: int, message: str) -> None:
+        await context.session.report_progress(number, message=message)
+
+    if params.name == TEST_TOOL.name:
+        return await call_test_tool(context.lifespan_context, params.arguments or {}, notify)
+    if params.name == CONFIG_TOOL.name:
+        return await call_config_tool(context.lifespan_context, params.arguments or {})
+    raise MCPError(
+        types.INVALID_PARAMS,
+        f"No tool is named {params.name!r}. Use {TEST_TOOL.name} or {CONFIG_TOOL.name}.",
+    )
