@@ -1,0 +1,3 @@
+from plugincompass.cli import main
+
+main()

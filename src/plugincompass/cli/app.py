@@ -1,0 +1,63 @@
+"""The list of commands, and what happens when a command line cannot be parsed."""
+
+import io
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from plugincompass.cli import config, mcp, test
+
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+app.command("test")(test.test)
+app.command("config")(config.config)
+app.command("mcp")(mcp.mcp)
+
+
+@app.callback(invoke_without_command=True)
+def root(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    """Test a WordPress plugin on a real, disposable WordPress site."""
+    if version:
+        from importlib.metadata import version as installed_version
+
+        typer.echo(f"plugincompass {installed_version('plugincompass')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        typer.echo(context.get_help())
+
+
+def main() -> NoReturn:
+    # httpx loads its own command line, with Rich and Pygments, unless that import fails.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        # Not standalone, because a bad flag must still give a result under --json.
+        status = app(prog_name="plugincompass", standalone_mode=False)
+    except typer.TyperException as mistake:
+        _refuse(mistake.format_message())
+    sys.exit(status)
+
+
+def _refuse(mistake: str) -> NoReturn:
+    from plugincompass.cli.output import EXIT_CODES, complain, show_result
+    from plugincompass.models.problems import InvalidRequest
+    from plugincompass.reports.printable import printable
+
+    hint = "See plugincompass --help, or plugincompass COMMAND --help."
+    if "--json" in sys.argv:
+        from plugincompass.run.verdict import refusal
+
+        problem = InvalidRequest("invalid_usage", printable(mistake), hint)
+        show_result(refusal(problem), as_json=True)
+    else:
+        complain(f"{mistake}\n{hint}")
+    sys.exit(EXIT_CODES["invalid"])

@@ -1,0 +1,76 @@
+"""Turn flags and a spec file into one request."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from plugincompass.plugins.spec_file import default_spec, read_spec
+
+
+@dataclass(frozen=True)
+class Flags:
+    """As typed: the request validates them. None or empty leaves the choice to the spec."""
+
+    plugin: str
+    spec: Path | None = None
+    mode: str | None = None
+    require: list[str] = field(default_factory=list)
+    fix: bool | None = None
+    strict: bool | None = None
+    wp: list[str] = field(default_factory=list)
+    php: list[str] = field(default_factory=list)
+    audit: bool | None = None
+    timeout: str | None = None
+
+
+def build_request(flags: Flags) -> dict[str, Any]:
+    spec_path = flags.spec or default_spec(Path(flags.plugin))
+    spec = read_spec(spec_path) if spec_path else {}
+    given = {
+        "plugin_path": flags.plugin,
+        "test_mode": flags.mode,
+        "required_plugins": _with_requirements(spec.get("required_plugins"), flags.require),
+        "auto_fix": flags.fix,
+        "strict": flags.strict,
+        "wordpress_version": _one_or_many(flags.wp),
+        "php_version": _one_or_many(flags.php),
+        "audit": flags.audit,
+        "timeout": flags.timeout,
+    }
+    request = spec | {key: value for key, value in given.items() if value is not None}
+    # The tool fixes by default. A command should not edit files unless it is told to.
+    if request.get("auto_fix") is None:
+        request["auto_fix"] = False
+    return request
+
+
+def parse_requirement(text: str) -> dict[str, str]:
+    """A bare word is always a slug, whatever folders happen to be in the working directory."""
+    if re.match(r"https?://", text):
+        name = re.split(r"[?#]", text)[0].rstrip("/").rpartition("/")[2]
+        return {"plugin_slug": _slug_of(name), "source": "url", "source_url": text}
+    if "/" in text or text.startswith(".") or text.lower().endswith((".zip", ".php")):
+        path = Path(text).resolve()
+        return {"plugin_slug": _slug_of(path.name), "source": "local", "source_url": str(path)}
+    slug, has_version, version = text.partition("@")
+    return {"plugin_slug": slug} | ({"version": version} if has_version else {})
+
+
+def _slug_of(file_name: str) -> str:
+    stem = re.sub(r"(\.\d+)*\.(zip|php)$", "", file_name, flags=re.I)
+    return re.sub(r"[^A-Za-z0-9._-]+", "-", stem).strip(".-") or "required-plugin"
+
+
+def _with_requirements(in_spec: Any, texts: list[str]) -> Any:
+    """Flags add to the spec's list, and replace an entry of the same slug."""
+    if not texts or not isinstance(in_spec, list | None):
+        return in_spec  # A malformed list is left for validation to report.
+    added = [parse_requirement(text) for text in texts]
+    slugs = [entry["plugin_slug"] for entry in added]
+    kept = [e for e in in_spec or [] if not (isinstance(e, dict) and e.get("plugin_slug") in slugs)]
+    return kept + added
+
+
+def _one_or_many(versions: list[str]) -> str | list[str] | None:
+    return versions[0] if len(versions) == 1 else versions or None

@@ -1,0 +1,23 @@
+"""Where a command's answer goes: the result to stdout, anything else to stderr."""
+
+import sys
+
+from plugincompass.models.result import RunResult, Status
+from plugincompass.reports.printable import printable
+
+EXIT_CODES: dict[Status, int] = {"passed": 0, "failed": 1, "invalid": 2, "error": 3}
+
+
+def show_result(result: RunResult, *, as_json: bool) -> None:
+    if as_json:
+        print(result.model_dump_json(indent=2, ensure_ascii=True), flush=True)
+        return
+    from rich.console import Console
+
+    from plugincompass.reports.terminal import print_summary
+
+    print_summary(result, Console())
+
+
+def complain(message: str) -> None:
+    print(f"plugincompass: {printable(message)}", file=sys.stderr)
