@@ -1,20 +1,19 @@
 """The two ways a run ends without a verdict on the plugin."""
 
-from typing import ClassVar
-
 from plugincompass.models.result import Finding, Source
 
 
 class Problem(Exception):
     """Something that is not the plugin's fault, with its cause and remedy."""
 
-    source: ClassVar[Source]
+    source: Source
 
-    def __init__(self, code: str, message: str, hint: str) -> None:
+    def __init__(self, code: str, message: str, hint: str, source: Source | None = None) -> None:
         super().__init__(f"{message} {hint}")
         self.code = code
         self.message = message
         self.hint = hint
+        self.source = source or self.source
 
     def finding(self) -> Finding:
         return Finding(code=self.code, message=self.message, hint=self.hint, source=self.source)
@@ -27,6 +26,10 @@ class InvalidRequest(Problem):
 
 
 class HostError(Problem):
-    """The host could not do its part: `status` is `error`."""
+    """The host, WordPress or a dependency could not do its part: `status` is `error`."""
 
     source = "host"
+
+
+class NeedsMysql(HostError):
+    """SQLite could not run a query that may be valid MySQL."""

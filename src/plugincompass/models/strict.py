@@ -37,4 +37,4 @@ def explain(error: ValidationError) -> str:
         if isinstance(mistake["input"], str | int | float):
             text += f" (got {str(mistake['input'])[:80]!r})"
         complaints.append(f"{place}: {text}" if place else text)
-    return "; ".join(complaints)
+    return "; ".join(complaints).rstrip(".") + ("" if complaints[-1].endswith("?") else ".")

@@ -1,0 +1,44 @@
+"""A run's time, and each step's share of it."""
+
+import time
+from dataclasses import dataclass
+
+from plugincompass.models.problems import HostError
+
+
+@dataclass(frozen=True)
+class Limit:
+    seconds: float
+    cpu_seconds: float
+    # False when the run's earlier steps left too little time to judge this one.
+    proves_hang: bool = True
+
+    @property
+    def grace(self) -> float:
+        """How long to wait past the limit for the probe to stop the request itself."""
+        return min(2, self.seconds / 8)
+
+
+class Clock:
+    def __init__(self, timeout: float, step_timeout: float) -> None:
+        self.timeout = timeout
+        self._step_timeout = step_timeout
+        self._ends = time.monotonic() + timeout
+
+    @property
+    def remaining(self) -> float:
+        return self._ends - time.monotonic()
+
+    def limit(self, cpu_share: float) -> Limit:
+        """Some time is held back, to find out whose fault a hang is."""
+        available = max(self.remaining * 0.7, self.remaining - 6, 0.1)
+        seconds = min(self._step_timeout, available)
+        proves_hang = seconds == self._step_timeout or seconds >= max(1, self.timeout / 3)
+        return Limit(seconds, min(seconds, self._step_timeout * cpu_share), proves_hang)
+
+    def expired(self) -> HostError:
+        return HostError(
+            "timeout",
+            f"The run did not finish within its timeout of {self.timeout:g} s.",
+            "Raise timeout, or run fewer scenarios at once. The plugin was not seen to hang.",
+        )

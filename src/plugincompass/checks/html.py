@@ -1,0 +1,44 @@
+"""Reading HTML as a visitor would."""
+
+from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+
+from plugincompass.models.problems import InvalidRequest
+
+# WordPress prettifies punctuation, and nobody types it that way in a scenario.
+_PLAIN = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")
+
+
+def plain(text: str) -> str:
+    return " ".join(text.translate(_PLAIN).replace("\u2026", "...").split())
+
+
+def _parse(html: str) -> LexborHTMLParser:
+    tree = LexborHTMLParser(html)
+    tree.strip_tags(["script", "style", "template"])
+    for button in tree.css("input[type=submit][value], input[type=button][value]"):
+        button.insert_child(f" {button.attributes['value']} ")
+    for block in tree.css("p, div, li, td, th, br, h1, h2, h3, h4, h5, h6, option, dt, dd"):
+        block.insert_after(" ")
+    return tree
+
+
+def visible_text(html: str) -> str:
+    body = _parse(html).body
+    return plain(body.text()) if body else ""
+
+
+def texts_of(html: str, selector: str) -> list[str]:
+    """The text of each match."""
+    matches = _parse(html).css(selector) or LexborHTMLParser(html).css(selector)
+    return [plain(node.text() or node.attributes.get("value") or "") for node in matches]
+
+
+def require_valid_selector(selector: str) -> None:
+    try:
+        LexborHTMLParser("<p>").css(selector)
+    except SelectolaxError as error:
+        raise InvalidRequest(
+            "invalid_selector",
+            f"{selector!r} is not a CSS selector.",
+            "Use one such as form#login; to look for text, use expected_text.",
+        ) from error

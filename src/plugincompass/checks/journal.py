@@ -1,0 +1,49 @@
+"""Reading a site's journal, step by step."""
+
+import asyncio
+import time
+from collections import defaultdict
+from contextlib import suppress
+
+from pydantic import ValidationError
+
+from plugincompass.findings.records import Record
+from plugincompass.hosts.base import Site
+
+_SECONDS_FOR_LAST_WORDS = 3
+
+
+class Journal:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._unfinished_line = b""
+        self._by_step: defaultdict[str, list[Record]] = defaultdict(list)
+
+    async def records(self, step: str) -> list[Record]:
+        """All that has been written for a step so far."""
+        fresh = await self._site.read_journal()
+        *lines, self._unfinished_line = (self._unfinished_line + fresh).split(b"\n")
+        for line in filter(None, lines):
+            with suppress(ValidationError):
+                record = Record.model_validate_json(line)
+                self._by_step[record.step].append(record)
+        return self._by_step[step]
+
+    async def running(self, step: str) -> set[str]:
+        """The step's requests that have begun and not ended."""
+        records = await self.records(step)
+        begun = {record.request for record in records if record.kind == "begin"}
+        return begun - {record.request for record in records if record.kind == "end"}
+
+    async def wait_for_end(self, step: str, request: str) -> bool:
+        """A response can arrive before its request has written its last records."""
+        give_up = time.monotonic() + _SECONDS_FOR_LAST_WORDS
+        while time.monotonic() < give_up:
+            records = await self.records(step)
+            if any(record.request == request and record.kind == "end" for record in records):
+                return True
+            await asyncio.sleep(0.003)
+        return False
+
+    def forget(self, step: str) -> None:
+        self._by_step.pop(step, None)

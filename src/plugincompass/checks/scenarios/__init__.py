@@ -1,0 +1,1 @@
+"""Running the scenarios that a request holds."""

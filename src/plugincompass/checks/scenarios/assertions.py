@@ -1,0 +1,90 @@
+"""Comparing what a scenario expects with what came."""
+
+import html
+from dataclasses import dataclass
+
+from plugincompass.checks.bench import Step, head_and_tail
+from plugincompass.checks.html import plain, texts_of, visible_text
+from plugincompass.findings.interpret import BREAKING_CODES
+from plugincompass.findings.records import of_kind
+from plugincompass.models.scenario import Scenario
+
+
+@dataclass
+class Output:
+    text: str
+    is_html: bool = False
+    truncated: bool = False
+    # The part worth quoting in a failure, when that is not all of it.
+    gist: str | None = None
+
+    def quoted(self) -> str:
+        gist = self.gist if self.gist is not None else self.text
+        return _quote(visible_text(gist) if self.is_html and self.gist is None else gist)
+
+
+def _quote(text: str) -> str:
+    return repr(" ".join(head_and_tail(text, 240, 60).split())) if text.strip() else "nothing"
+
+
+async def check_assertions(step: Step, scenario: Scenario, outputs: list[Output]) -> None:
+    expected = scenario.assertions
+    text = "\n".join(output.text for output in outputs)
+    came = " and ".join(output.quoted() for output in outputs)
+    for wanted in expected.contains:
+        if wanted not in text:
+            near = _near_miss(wanted, text)
+            step.fail(f"Expected the output to contain {wanted!r}{near}; got {came}.")
+    if expected.not_contains:
+        searched = f"{text}\n{await _raised(step)}"
+        for unwanted in expected.not_contains:
+            if (at := searched.find(unwanted)) >= 0:
+                around = searched[max(0, at - 80) : at + len(unwanted) + 120]
+                step.fail(f"Expected no {unwanted!r}; got {_quote(around)}.")
+        if any(output.truncated for output in outputs):
+            step.fail("The output was cut off, so not_contains could not see all of it.")
+    _check_page_text(step, scenario, outputs)
+    records = await step.records()
+    mail = [record.data["text"] for record in of_kind(records, "mail")]
+    for wanted in expected.mail_contains:
+        if not any(wanted in message for message in mail):
+            sent = _quote("\n".join(mail)) if mail else "no mail"
+            step.fail(f"Expected mail that contains {wanted!r}; got {sent}.")
+    calls = [f"{record.data['method']} {record.data['url']}" for record in of_kind(records, "http")]
+    for wanted in expected.http_called:
+        if not any(wanted in call for call in calls):
+            made = _quote(", ".join(call.partition("?")[0] for call in calls))
+            step.fail(f"Expected an HTTP call to {wanted!r}; got {made}.")
+
+
+def _near_miss(wanted: str, text: str) -> str:
+    if wanted.lower() in text.lower():
+        return " (it is there in other capitals)"
+    if wanted in html.unescape(text).replace("\\/", "/"):
+        return " (it is there, but escaped)"
+    return ""
+
+
+async def _raised(step: Step) -> str:
+    """The step's PHP errors, as a page that displayed them would read. Others' noise is left out."""
+    folder = f"wp-content/plugins/{step.bench.plugin.slug}"
+    return "\n".join(
+        f"PHP {finding.message} in {folder}/{finding.file} on line {finding.line}"
+        for finding in await step.findings()
+        if finding.source == "plugin"
+        and (finding.code.startswith(("php_", "sql_", "doing_")) or finding.code in BREAKING_CODES)
+    )
+
+
+def _check_page_text(step: Step, scenario: Scenario, outputs: list[Output]) -> None:
+    selector, wanted = scenario.css_selector, scenario.expected_text
+    if selector:
+        texts = [text for output in outputs for text in texts_of(output.text, selector)]
+        if not texts:
+            step.fail(f"Expected an element that matches {selector!r}; got {outputs[0].quoted()}.")
+        elif wanted and not any(plain(wanted) in text for text in texts):
+            step.fail(f"Expected {wanted!r} in {selector!r}; got {_quote(' | '.join(texts))}.")
+    elif wanted:
+        texts = [visible_text(o.text) if o.is_html else plain(o.text) for o in outputs]
+        if not any(plain(wanted) in text for text in texts):
+            step.fail(f"Expected the text {wanted!r}; got {outputs[0].quoted()}.")

@@ -1,0 +1,81 @@
+"""Shell lines: the wp_cli_command of a scenario, and the lines of setup."""
+
+import re
+
+from plugincompass.checks.bench import Bench, Step
+from plugincompass.checks.control import command_never_ends
+from plugincompass.checks.lifecycle import switch_plugin
+from plugincompass.checks.placeholders import fill_shell_line, placeholders
+from plugincompass.checks.scenarios.assertions import Output
+from plugincompass.findings.records import Record, of_kind
+from plugincompass.models.problems import InvalidRequest
+from plugincompass.storage.processes import Completed
+
+_SHELL_COMPLAINT = re.compile(r"\.sh: (?:line )?\d+: (.*(?:not found|[Ss]yntax error|EOF).*)")
+
+
+async def run_line(step: Step, line: str) -> Completed:
+    bench = step.bench
+    line = fill_shell_line(line, placeholders(bench.site.facts, bench.plugin.slug))
+    step.result.command = "\n".join(filter(None, (step.result.command, line)))
+    if _activates(line, bench.plugin.slug):
+        await switch_plugin(step, "deactivate", bench.plugin.basename)
+    done = await step.command(line)
+    step.result.exit_code = done.exit_code
+    step.result.output = "\n".join(filter(None, (done.output, step.result.output)))
+    if re.search(r"\b(user|db)\b|password", line):
+        bench.connection.log_everyone_out()
+    records = await step.records()
+    if refusals := of_kind(records, "refused"):
+        raise InvalidRequest("command_refused", refusals[0].message, "Remove it from the request.")
+    if complaint := _SHELL_COMPLAINT.search(done.stderr):
+        raise InvalidRequest(
+            "invalid_command",
+            f"The shell cannot run {line[:200]!r}: {complaint[1]}",
+            "Give a shell line, such as: wp option get blogname",
+        )
+    if done.exit_code is None and not of_kind(records, "hang"):
+        if not await bench.connection.journal.running(step.tag):
+            raise command_never_ends(step)
+        records.append(Record(kind="hang", data={"seconds": step.limit.seconds}))
+    for fatal in of_kind(records, "fatal"):
+        step.result.output += f"\nPHP {fatal.data['label']}: {bench.blame.shorten(fatal.message)}"
+    return done
+
+
+def _activates(line: str, slug: str) -> bool:
+    """Whether the first thing that the line does to the plugin is to activate it."""
+    name = rf"""(?:--all\b|['"]?{re.escape(slug)}(?![\w.-]))"""
+    switch = re.search(rf"\bplugin\s+(activate|deactivate|toggle)\b[^;&|\n]*?\s{name}", line)
+    return switch is not None and switch[1] == "activate"
+
+
+async def run_command(step: Step, line: str, should_succeed: bool | None) -> Output:
+    done = await run_line(step, line)
+    fatals = [record.message for record in of_kind(await step.records(), "fatal")]
+    raised = [f"PHP Fatal error: {step.bench.blame.shorten(message)}" for message in fatals]
+    output = Output("\n".join([done.output, *raised]), truncated=done.truncated)
+    if should_succeed is False:
+        step.is_binding = bool(of_kind(await step.records(), "hang"))
+        if done.exit_code == 0:
+            step.fail(f"Expected the command to fail; got exit status 0 with {output.quoted()}.")
+    elif done.exit_code != 0:
+        status = "none in time" if done.exit_code is None else done.exit_code
+        step.fail(f"Expected exit status 0; got {status} with {output.quoted()}.")
+    return output
+
+
+async def run_setup(bench: Bench, lines: list[str]) -> bool:
+    """False if the plugin broke a line. A line that fails by itself is a bad request."""
+    for number, line in enumerate(lines, 1):
+        async with bench.step(f"Set-up {number}", "setup", cpu_share=1) as step:
+            done = await run_line(step, line)
+            if await step.breakage():
+                return False
+            if done.exit_code != 0:
+                raise InvalidRequest(
+                    "setup_failed",
+                    f"Set-up line {number} failed: {Output(step.result.output).quoted()}",
+                    "Correct the line. It runs after activation, with wp bound to the site.",
+                )
+    return True

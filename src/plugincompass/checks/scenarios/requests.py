@@ -1,0 +1,139 @@
+"""Scenarios that request a URL: endpoint, admin_page and ajax."""
+
+import json
+from collections.abc import Iterator
+from urllib.parse import urlencode
+
+from pydantic import JsonValue
+
+from plugincompass.checks.bench import Step
+from plugincompass.checks.client import ADMINISTRATOR, ANONYMOUS, Page, Visit
+from plugincompass.checks.scenarios.assertions import Output
+from plugincompass.checks.traffic import probe_call
+from plugincompass.findings.records import of_kind
+from plugincompass.models.scenario import Scenario
+
+AJAX_URL = "/wp-admin/admin-ajax.php"
+_NONCE_FIELDS = ("_wpnonce", "_ajax_nonce", "nonce", "security")
+
+
+def user_of(scenario: Scenario) -> str:
+    default = ADMINISTRATOR if scenario.type in ("admin_page", "ajax") else ANONYMOUS
+    return {"admin": ADMINISTRATOR}.get(scenario.user or "", scenario.user or default)
+
+
+def form_fields(value: JsonValue, name: str = "") -> Iterator[tuple[str, str]]:
+    """Flatten nested data to the bracketed names that PHP reads."""
+    if isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from form_fields(item, f"{name}[{key}]" if name else str(key))
+    elif value is not None:
+        yield name, str(int(value) if isinstance(value, bool) else value)
+
+
+def page_output(page: Page) -> Output:
+    is_html = "html" in page.headers.get("content-type", "") and "<" in page.text
+    return Output(page.text, is_html, page.truncated)
+
+
+async def request_url(step: Step, scenario: Scenario) -> Output:
+    visit = await _visit_for(step, scenario, user_of(scenario))
+    page = await step.visit(visit)
+    _describe(step, visit, page)
+    check_status(step, scenario, page)
+    expected = scenario.assertions.status_code
+    if page.is_login and "wp-login.php" not in visit.url:
+        if expected in (None, page.status):
+            step.fail(f"Expected {visit.url}; got sent to the login page.")
+    elif scenario.type == "admin_page" and page.status == 200 and not page.text.strip():
+        step.fail("Expected a page; got a blank one.")
+    return page_output(page)
+
+
+async def post_ajax(step: Step, scenario: Scenario) -> Output:
+    visit = await _visit_for(step, scenario, user_of(scenario))
+    page = await step.visit(visit)
+    handlers = await _ajax_handlers(step, page)
+    if not scenario.user and handlers.get("visitors") and not handlers["users"]:
+        visit = await _visit_for(step, scenario, ANONYMOUS)
+        page = await step.visit(visit)
+    _describe(step, visit, page)
+    expected = scenario.assertions
+    has_handler = handlers.get("visitors" if visit.user == ANONYMOUS else "users", True)
+    expects_zero = "0" in (*expected.contains, scenario.expected_text)
+    expects_effect = expected.mail_contains or expected.http_called or scenario.wp_cli_command
+    if not has_handler and expected.status_code != page.status:
+        hook = "wp_ajax_nopriv_" if visit.user == ANONYMOUS else "wp_ajax_"
+        step.fail(f"Expected a handler on {hook}{scenario.ajax_action}; got none.")
+    # WordPress prints 0 itself when the handler returns without replying.
+    elif (page.status, page.text) == (200, "0") and not (expects_zero or expects_effect):
+        step.fail("Expected a reply from the handler; got only WordPress's own '0'.")
+    else:
+        check_status(step, scenario, page)
+    return page_output(page)
+
+
+async def _ajax_handlers(step: Step, page: Page) -> dict[str, bool]:
+    records = of_kind(await step.records(), "ajax")
+    return next((record.data for record in records if record.request == page.request_id), {})
+
+
+def check_status(step: Step, scenario: Scenario, page: Page) -> None:
+    expected = scenario.assertions.status_code
+    said = page_output(page).quoted()
+    if page.redirect_loop:
+        step.fail(f"Expected a page; got redirects without end at {page.url}.")
+    elif not page.status:
+        step.fail("Expected a response; got none in time.")
+    elif expected and page.status != expected:
+        step.fail(f"Expected HTTP {expected}; got {page.status} with {said}.")
+    elif not expected and page.status >= 400:
+        step.fail(f"Expected an HTTP status below 400; got {page.status} with {said}.")
+
+
+def _describe(step: Step, visit: Visit, page: Page) -> None:
+    who = "" if visit.user == ANONYMOUS else f" as {visit.user}"
+    step.result.command = f"{visit.method} {visit.url}{who}"
+    step.show(page)
+
+
+async def _visit_for(step: Step, scenario: Scenario, user: str) -> Visit:
+    url = scenario.url or AJAX_URL
+    if scenario.type == "admin_page" and "wp-admin" not in url and not url.startswith("/"):
+        url = f"/wp-admin/{url}"
+    has_body = scenario.data is not None or scenario.json_body is not None
+    method = scenario.method or ("POST" if has_body or scenario.type == "ajax" else "GET")
+    fields = dict(scenario.data or {})
+    headers = dict(scenario.headers or {})
+    named = {name.lower() for name in headers}
+    if scenario.type == "ajax":
+        fields["action"] = scenario.ajax_action
+    if scenario.nonce_action:
+        nonce = await _nonce(step, scenario.nonce_action, user)
+        names = [scenario.nonce_field] if scenario.nonce_field else _NONCE_FIELDS
+        fields = {**dict.fromkeys(names, nonce), **fields}
+    # Without this header the REST API ignores the login cookies.
+    if user != ANONYMOUS and ("wp-json" in url or "rest_route=" in url):
+        if "x-wp-nonce" not in named:
+            headers["X-WP-Nonce"] = (await step.login(user)).nonces["wp_rest"]
+    form, body, content_type = urlencode(list(form_fields(fields))), b"", None
+    if scenario.json_body is not None:
+        body, content_type = json.dumps(scenario.json_body).encode(), "application/json"
+    elif method not in ("GET", "HEAD"):
+        form, body, content_type = "", form.encode(), "application/x-www-form-urlencoded"
+    if form:
+        url += ("&" if "?" in url else "?") + form
+    if content_type and "content-type" not in named:
+        headers["Content-Type"] = content_type
+    return Visit(url, method, user, body, headers, stop_at=scenario.assertions.status_code)
+
+
+async def _nonce(step: Step, action: str, user: str) -> str:
+    page = await step.visit(probe_call("nonce", Visit("/", user=user, follow=False), action=action))
+    replies = await step.replies(page)
+    # A plugin that cannot load fails the request itself; one that redirects all is left out.
+    if not replies and not of_kind(await step.records(), "fatal", "hang"):
+        control = step.bench.traffic(without_plugin=True)
+        assert isinstance(step.last, Visit)
+        replies = await control.replies(await control.visit(step.last))
+    return str(replies[0]["nonce"]) if replies else ""

@@ -1,0 +1,96 @@
+"""Whose code a stack points to."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from plugincompass.findings.records import Frame
+from plugincompass.hosts.base import SiteFacts
+from plugincompass.models.result import Finding, Source
+from plugincompass.plugins.bundle import Bundle
+
+_ANY_PLUGIN = re.compile(r"/wp-content/plugins/[^/]+/")
+_TRACE_LINE = re.compile(r"^#\d+ (.+?)\((\d+)\): ", re.M)
+_DISPATCHER = "/wp-includes/class-wp-hook.php"
+
+
+@dataclass(frozen=True)
+class Origin:
+    source: Source
+    file: str | None = None
+    line: int | None = None
+
+    def finding(self, code: str, message: str, hint: str | None) -> Finding:
+        return Finding(
+            code=code,
+            message=message,
+            hint=hint,
+            source=self.source,
+            file=self.file,
+            line=self.line,
+        )
+
+
+def thrown_from(message: str) -> list[Frame]:
+    """The stack that PHP writes into an uncaught exception's message."""
+    return [Frame(file, int(line)) for file, line in _TRACE_LINE.findall(message)]
+
+
+class Blame:
+    def __init__(self, site: SiteFacts, plugin: Bundle) -> None:
+        self.site = site
+        self.plugin = plugin
+        self._folder = f"{site.content_dir}/plugins/{plugin.slug}/"
+        self.main_file = Origin("plugin", plugin.main_file)
+
+    def of_frame(self, frame: Frame) -> Origin:
+        if frame.file.startswith(self._folder):
+            name = frame.file.removeprefix(self._folder)
+            if evaluated := re.match(r"(.+?)\((\d+)\) : eval\(\)'d code", name):
+                return Origin("plugin", evaluated[1], int(evaluated[2]))
+            return Origin("plugin", name, frame.line)
+        return Origin("dependency" if _ANY_PLUGIN.search(frame.file) else "core")
+
+    def of_stack(self, stack: Sequence[Frame], *, is_fatal: bool = False) -> Origin:
+        """The innermost code that is not WordPress's own.
+
+        Firing a hook does not make the plugin answerable for what others do on it. But a call
+        that kills the request is its fault, even when the failure lies in what it called.
+        """
+        inner: Source = "core"
+        for frame in stack:
+            origin = self.of_frame(frame)
+            if origin.source == "plugin":
+                return origin
+            if origin.source == "dependency":
+                inner = "dependency"
+                if not is_fatal:
+                    break
+            elif frame.file.endswith(_DISPATCHER) and (inner == "dependency" or not is_fatal):
+                break
+        return Origin(inner)
+
+    def of_callback(self, callback: dict[str, Any]) -> Origin:
+        return self.of_frame(Frame(callback["file"], callback["line"]))
+
+    def of_text(self, *patterns: str) -> Origin | None:
+        """The first line of the plugin's PHP that matches, trying each pattern in turn."""
+        names = sorted(self.plugin.files, key=lambda name: ("vendor/" in name, name.count("/")))
+        for pattern in patterns:
+            search = re.compile(pattern.encode()).search
+            for name in names:
+                content = self.plugin.files[name]
+                if name.endswith(".php") and (found := search(content)):
+                    return Origin("plugin", name, content.count(b"\n", 0, found.start()) + 1)
+        return None
+
+    def of_name(self, name: str) -> Origin | None:
+        """Where the plugin gives this name as a string."""
+        return self.of_text(rf"""['"](?:[\w\\]*(?:\\|::))?{re.escape(name)}['"]""")
+
+    def shorten(self, text: str) -> str:
+        """Paths as their reader knows them."""
+        text = text.replace(self._folder, "").replace(self._folder.rstrip("/"), ".")
+        text = text.replace(f"{self.site.content_dir}/", "wp-content/")
+        return text.replace(f"{self.site.core_dir}/", "")

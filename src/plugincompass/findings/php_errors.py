@@ -1,0 +1,144 @@
+"""Findings for PHP's errors."""
+
+import html
+import re
+
+from plugincompass.findings.blame import Blame, Origin, thrown_from
+from plugincompass.findings.records import Frame, Record, of_kind
+from plugincompass.models.problems import HostError
+from plugincompass.models.result import Finding
+
+_MISSING = re.compile(
+    r"""undefined function (?:\w+\\)*(\w+)\(|(?:Class|Interface) ["']([\w\\]+)["'] not found"""
+    r"""|Undefined constant "(?:\w+\\)*(\w+)\""""
+)
+# Extensions that hosts commonly have, so that a plugin may fairly count on them.
+_EXTENSIONS = {
+    "gd": r"image(create|png|jpeg|gif|webp|destroy|copy|color|string|fill|ttf|s[xy]$|line|rotate)"
+    r"\w*|gd_info",
+    "mysqli": r"mysqli(_\w+)?",
+    "mbstring": r"mb_(str|substr|convert|detect|check|internal|split|ereg|encode|decode|ord|chr)"
+    r"\w*|MB_CASE_\w+",
+    "curl": r"curl_(init|setopt|setopt_array|exec|multi_init|version)|CURLOPT_\w+|CURLFile",
+    "intl": r"NumberFormatter|IntlDateFormatter|Collator|Normalizer|Transliterator|Locale"
+    r"|idn_to_(ascii|utf8)|transliterator_\w+|normalizer_\w+",
+    "bcmath": r"bc(add|sub|mul|div|comp|mod|pow|sqrt|scale)",
+    "zip": "ZipArchive",
+    "soap": "SoapClient|SoapHeader",
+    "imagick": "Imagick",
+    "gmp": r"gmp_\w+",
+    "exif": r"exif_(read_data|imagetype)",
+    "gettext": r"_|gettext|bindtextdomain",
+    "dom": "DOMDocument|DOMXPath|SimpleXMLElement|simplexml_load_(string|file)|XMLWriter",
+    "iconv": r"iconv(_\w+)?",
+    "fileinfo": "finfo|finfo_open|mime_content_type",
+    "calendar": "cal_days_in_month|easter_date|CAL_GREGORIAN",
+}
+_HINTS = {
+    r"undefined function (\w+\\)*(wc_|WC\(|is_(product|cart|checkout|shop|woocommerce))"
+    r"""|["'](WC_\w+|WooCommerce)["'] not found""": (
+        "This is WooCommerce's. Check that WooCommerce is loaded before using it, and test with "
+        "woocommerce in required_plugins."
+    ),
+    r"undefined function (\w+\\)*(get_current_screen|is_plugin_active|get_plugins?(_data)?|dbDelta"
+    r"|add_settings_\w+|add_(sub)?menu_page|add_meta_box|wp_handle_\w+|media_\w+|download_url"
+    r"|WP_Filesystem|wp_generate_attachment_metadata|post_exists|wp_delete_user)\(": (
+        "This function is loaded in wp-admin only. Require its file from wp-admin/includes, or "
+        "call it only where it exists."
+    ),
+    r"undefined function (\w+\\)*(wp_get_current_user|is_user_logged_in|wp_\w*nonce|wp_mail"
+    r"|get_userdata|get_user_by|wp_(safe_)?redirect)\(": (
+        "This function does not exist yet while plugins load. Call it from a hook such as init."
+    ),
+    "undefined function|not found": "Check the name, and that its file is required before this.",
+    "syntax error|Unclosed|Unmatched": "Correct the syntax on this line or just before it.",
+    "valid callback": "Hook a function or public method that exists under this name.",
+    "Cannot (re)?declare": "Give it a name with the plugin's own prefix, and load it once.",
+    "Failed opening required": "Correct the path, and check that .distignore keeps the file.",
+    "Allowed memory size|call stack size": "Look for endless recursion, such as a hook refired.",
+    "Too few arguments": "Pass the number of arguments to add_action() or add_filter().",
+}
+_COMPLAINERS = {"_doing_it_wrong": "doing_it_wrong", "_deprecated": "php_deprecated"}
+_HEADERS_SENT = re.compile(r"output started at (.+):(\d+)\)")
+
+
+def fatal_finding(record: Record, request: list[Record], blame: Blame) -> Finding:
+    """`request` holds the other records of the request that it ended."""
+    _refuse_if_host_lacks_extension(record.message)
+    stack = [*record.stack, *thrown_from(record.message)]
+    origin = blame.of_stack(stack, is_fatal=True)
+    for sample in of_kind(request, "sample"):
+        if origin.source != "plugin":
+            origin = blame.of_stack(sample.stack, is_fatal=True)
+    message = blame.shorten(record.message.partition("\nStack trace:")[0])
+    message = re.sub(r" in \S+(?: : eval\(\)'d code)?:\d+$", "", message)
+    if origin.source != "plugin":
+        origin = _likely_place(record, origin, blame)
+    if not blame.of_frame(stack[0]).file:
+        message += f" (raised in {blame.shorten(stack[0].file)}:{stack[0].line})"
+    if message.startswith("Maximum execution time"):
+        return hang_finding(origin, message)
+    hint = next((hint for pattern, hint in _HINTS.items() if re.search(pattern, message)), None)
+    code = "php_parse_error" if record.data["label"] == "Parse error" else "php_fatal"
+    hint = hint or "Correct this line: PHP stops here, and the visitor gets an error page."
+    return origin.finding(code, f"{record.data['label']}: {message}", hint)
+
+
+def hang_finding(origin: Origin, what: str) -> Finding:
+    hint = (
+        "Look for an infinite loop or a wait that never ends. If the work is only slow, raise "
+        "TEST_STEP_TIMEOUT."
+    )
+    return origin.finding("hang", what, hint)
+
+
+def _likely_place(record: Record, origin: Origin, blame: Blame) -> Origin:
+    """A place in the plugin to show, should a request without it prove the fault to be its."""
+    place = None
+    if "valid callback" in record.message and (names := re.findall(r'"([^"]+)"', record.message)):
+        place = blame.of_name(names[-1].rpartition("\\")[2])
+    elif earlier := re.search(r"previously declared in (.+):(\d+)\)", record.message):
+        place = blame.of_frame(Frame(earlier[1], int(earlier[2])))
+    elif running := record.data.get("running"):
+        place = blame.of_callback(running[0])
+    return Origin(origin.source, place.file, place.line) if place else origin
+
+
+def _refuse_if_host_lacks_extension(message: str) -> None:
+    missing = _MISSING.search(message)
+    name = next(filter(None, missing.groups())) if missing else ""
+    for extension, names in _EXTENSIONS.items():
+        if re.fullmatch(names, name):
+            raise HostError(
+                "missing_extension",
+                f"The plugin uses {name}, and this host's PHP lacks the {extension} extension.",
+                f"Install a PHP with {extension} (on Debian: apt install php-cli php-sqlite3 "
+                f"php-mbstring php-curl php-xml php-zip php-{extension}) and run again.",
+            )
+
+
+def survived_finding(record: Record, blame: Blame) -> Finding:
+    """A warning, notice or deprecation. Output before the headers is told apart by its code."""
+    if started := _HEADERS_SENT.search(record.message):
+        return early_output_finding(Frame(started[1], int(started[2])), blame)
+    label = record.data["label"]
+    code = f"php_{label.lower()}"
+    for frame in record.stack[:4]:
+        code = next(
+            (c for name, c in _COMPLAINERS.items() if frame.function.startswith(name)), code
+        )
+    message = blame.shorten(record.message)
+    if code == "doing_it_wrong" or label == "Deprecated":
+        message = html.unescape(re.sub(r"</?(strong|code|a|em)\b[^>]*>", "", message))
+        message = re.sub(r" Please see Debugging in WordPress.*", "", message)
+    hint = "Correct this line: the request survives, but it fills the site's error log."
+    return blame.of_stack(record.stack).finding(code, f"{label}: {message}", hint)
+
+
+def early_output_finding(start: Frame, blame: Blame) -> Finding:
+    return blame.of_frame(start).finding(
+        "early_output",
+        "Output starts before WordPress has sent its headers (headers already sent), which "
+        "breaks redirects, logins, feeds and JSON replies.",
+        "Remove any bytes before <?php or after ?>, and print only while a page is being built.",
+    )

@@ -1,0 +1,145 @@
+"""What every kind of host offers. Nothing above this layer knows which kind it has."""
+
+import hmac
+import secrets
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Any, Literal
+
+from plugincompass.models.events import Emit
+from plugincompass.models.problems import HostError
+from plugincompass.models.settings import Settings
+from plugincompass.plugins.bundle import Bundle
+from plugincompass.storage.processes import Completed
+
+SITE_ID = r"test-[0-9a-f]{12}"
+# Sites that are kept for good carry this date, so that one comparison serves all.
+NEVER = datetime(2100, 1, 1, tzinfo=UTC)
+
+
+@dataclass(frozen=True)
+class Platform:
+    """What a request asks to run on; None is the host's own."""
+
+    php: str | None = None
+    wordpress: str | None = None
+    database: Literal["auto", "sqlite", "mysql"] = "auto"
+
+
+@dataclass(frozen=True)
+class SiteFacts:
+    """Paths are the host's own."""
+
+    id: str
+    url: str
+    secret: str
+    multisite: bool
+    table_prefix: str
+    core_dir: str
+    code_dir: str
+    content_dir: str
+    content_url: str
+    error_log: str
+
+    def login_url(self) -> str:
+        return login_url(self.url, self.secret)
+
+
+class Site(ABC):
+    """A disposable WordPress site."""
+
+    facts: SiteFacts
+    sandbox: Literal["bubblewrap", "none"] = "none"
+
+    @abstractmethod
+    async def deploy(self, plugin: Bundle) -> None:
+        """Put a plugin's files in the site's plugin folder."""
+
+    @abstractmethod
+    async def run(self, line: str, env: Mapping[str, str], seconds: float) -> Completed:
+        """Run a shell line in which `wp` is bound to this site."""
+
+    @abstractmethod
+    async def read_journal(self) -> bytes:
+        """What the probe has written since the last call."""
+
+    @abstractmethod
+    async def stop_requests(self) -> None:
+        """End the requests that are still running, and be ready for the next."""
+
+    @abstractmethod
+    async def close(self, keep_until: datetime | None) -> None:
+        """Stop everything; keep the site until that time, or destroy it now."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to turn an empty site into a template; equal keys give equal templates."""
+
+    key: str
+    build: Callable[[Site], Awaitable[None]]
+
+
+@dataclass(frozen=True)
+class Versions:
+    php: str
+    wordpress: str
+
+
+class Lane(ABC):
+    """A run's turn on a host."""
+
+    versions: Versions
+
+    @abstractmethod
+    async def prepare(self, recipe: Recipe) -> None:
+        """Build the recipe's template, unless the host has it."""
+
+    @abstractmethod
+    async def open_site(self, recipe: Recipe, probe: Mapping[str, Any], plugin: Bundle) -> Site:
+        """Clone the template and deploy the plugin. `probe` configures the site's probe."""
+
+
+class Host(ABC):
+    kind: Literal["embedded", "ssh"]
+
+    @abstractmethod
+    def lane(self, platform: Platform, emit: Emit) -> AbstractAsyncContextManager[Lane]:
+        """Wait for a turn, first come first served."""
+
+    @abstractmethod
+    def visit(self, site_id: str) -> AbstractAsyncContextManager[str]:
+        """Serve a kept site for as long as this is held. Gives a login link."""
+
+    @abstractmethod
+    async def describe(self) -> str:
+        """One line on a host that is ready; raises what stands in the way of one that is not."""
+
+
+def new_site_id() -> str:
+    return f"test-{secrets.token_hex(6)}"
+
+
+def login_url(site_url: str, secret: str) -> str:
+    """A link that the site honours once, and that does not give its secret away."""
+    nonce = secrets.token_hex(16)
+    proof = hmac.new(secret.encode(), f"login:{nonce}".encode(), "sha256").hexdigest()
+    return f"{site_url}/?plugincompass_login={nonce}.{proof}"
+
+
+def expiry(settings: Settings) -> datetime:
+    if not settings.auto_cleanup:
+        return NEVER
+    return datetime.now(UTC) + timedelta(seconds=settings.cleanup_delay)
+
+
+def queue_timeout(settings: Settings, place: int) -> HostError:
+    return HostError(
+        "queue_timeout",
+        f"No lane came free within {settings.queue_timeout:g} s: all {settings.max_concurrent} "
+        f"are busy, and this run was number {place} in the queue.",
+        "Run again later, or raise TEST_QUEUE_TIMEOUT or TEST_MAX_CONCURRENT.",
+    )

@@ -1,0 +1,65 @@
+"""Programs from conda-forge, installed into the cache without root."""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+from plugincompass.models.events import Downloading, Emit
+from plugincompass.models.problems import HostError
+from plugincompass.storage.locks import build_once, remove_tree
+
+
+def conda_prefix(cache: Path, spec: str) -> Path:
+    return cache / "programs" / re.sub(r"[^\w.]+", "-", spec).strip("-.")
+
+
+async def conda_program(cache: Path, spec: str, emit: Emit) -> Path:
+    """The `bin` folder of an install of `spec`."""
+
+    async def install(prefix: Path) -> None:
+        import rattler
+
+        downloads = prefix.with_name(f"{prefix.name}.downloads")
+        emit(Downloading(what=spec, done=0, total=None))
+        try:
+            records = await rattler.solve(
+                ["conda-forge"],
+                [spec],
+                gateway=rattler.Gateway(cache_dir=downloads / "index"),
+                virtual_packages=rattler.VirtualPackage.detect(),
+            )
+            await with_progress(
+                rattler.install(records, prefix, cache_dir=downloads, show_progress=False),
+                lambda: sum(1 for _ in prefix.glob("conda-meta/*.json")),
+                Downloading(what=spec, done=0, total=len(records)),
+                emit,
+            )
+        # rattler's errors have no common base class.
+        except Exception as error:
+            raise HostError(
+                "download_failed",
+                f"{spec} could not be installed from conda-forge: {str(error)[:400]}",
+                "Check the network and the version, or install it yourself and put it on PATH.",
+            ) from error
+        finally:
+            await asyncio.to_thread(remove_tree, downloads)
+
+    return await build_once(conda_prefix(cache, spec), install) / "bin"
+
+
+async def with_progress(
+    work: Awaitable[object], measure: Callable[[], int], event: Downloading, emit: Emit
+) -> None:
+    """Report on work that tells nothing itself, by measuring what it has written."""
+    assert event.total
+    task = asyncio.ensure_future(work)
+    try:
+        while not task.done():
+            emit(event.model_copy(update={"done": min(measure(), event.total - 1)}))
+            await asyncio.wait([task], timeout=0.25)
+        task.result()
+    finally:
+        task.cancel()
+        await asyncio.wait([task])
+    emit(event.model_copy(update={"done": event.total}))

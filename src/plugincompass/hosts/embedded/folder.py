@@ -1,0 +1,170 @@
+"""The files of one embedded site or template."""
+
+import json
+import os
+import shlex
+import shutil
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from plugincompass.hosts.base import SiteFacts
+from plugincompass.hosts.embedded.runtime import Runtime
+from plugincompass.hosts.php_code import CODE_DIR, GUARD
+from plugincompass.plugins.bundle import DEPLOYED_AT, Bundle
+
+
+@dataclass(frozen=True)
+class SiteFolder:
+    """The site's processes can write under `files` alone, and read `control`."""
+
+    root: Path
+
+    @property
+    def files(self) -> Path:
+        return self.root / "files"
+
+    @property
+    def control(self) -> Path:
+        return self.root / "control"
+
+    @property
+    def www(self) -> Path:
+        return self.files / "www"
+
+    @property
+    def content(self) -> Path:
+        return self.www / "wp-content"
+
+    @property
+    def database(self) -> Path:
+        return self.files / "database"
+
+    @property
+    def opcache(self) -> Path:
+        return self.files / "opcache"
+
+    @property
+    def scratch(self) -> Path:
+        return self.files / "tmp"
+
+    @property
+    def journal(self) -> Path:
+        return self.files / "journal"
+
+    @property
+    def error_log(self) -> Path:
+        return self.files / "error.log"
+
+    def create(self, runtime: Runtime, template: "SiteFolder | None") -> None:
+        for folder in (self.control / "bin", self.www, self.opcache, self.scratch):
+            folder.mkdir(parents=True)
+        self.journal.touch()
+        self.error_log.touch()
+        for entry in runtime.core.iterdir():
+            if entry.name != "wp-content":
+                (self.www / entry.name).symlink_to(entry)
+        if template:
+            self._copy(template, runtime)
+            return
+        self.database.mkdir()
+        shutil.copytree(CODE_DIR / "skeleton/wp-content", self.content)
+        (self.content / "themes").symlink_to(runtime.release / "wp-content/themes")
+        if runtime.database == "sqlite":
+            shutil.copyfile(CODE_DIR / "embedded/db.php", self.content / "db.php")
+
+    def _copy(self, template: "SiteFolder", runtime: Runtime) -> None:
+        """Dependencies and compiled code are linked: the sandbox shows them read-only."""
+        plugins = template.content / "plugins"
+        shutil.copytree(template.database, self.database, symlinks=True)
+        shutil.copytree(
+            template.content,
+            self.content,
+            symlinks=True,
+            ignore=lambda folder, names: names if Path(folder) == plugins else [],
+        )
+        for plugin in plugins.iterdir():
+            (self.content / "plugins" / plugin.name).symlink_to(plugin)
+        self._link_opcache(template, [*runtime.shared_code, plugins])
+
+    def _link_opcache(self, template: "SiteFolder", sources: Iterable[Path]) -> None:
+        # PHP refuses a read-only cache folder, but not read-only folders within its own.
+        for source in sources:
+            for build in template.opcache.iterdir():
+                compiled = build / source.relative_to("/")
+                link = self.opcache / compiled.relative_to(template.opcache)
+                if compiled.is_dir() and not link.exists():
+                    link.parent.mkdir(parents=True, exist_ok=True)
+                    link.symlink_to(compiled)
+
+    def deploy(self, plugin: Bundle) -> None:
+        folder = self.content / "plugins" / plugin.slug
+        folder.mkdir()
+        for parent in {(folder / name).parent for name in plugin.files}:
+            parent.mkdir(parents=True, exist_ok=True)
+        for name, content in plugin.files.items():
+            (folder / name).write_bytes(content)
+            os.utime(folder / name, (DEPLOYED_AT, DEPLOYED_AT))
+
+    def configure(
+        self,
+        runtime: Runtime,
+        facts: SiteFacts,
+        probe: Mapping[str, Any],
+        constants: Mapping[str, str],
+    ) -> None:
+        config = {
+            **vars(facts),
+            "journal": str(self.journal),
+            "scratch": str(self.scratch),
+            "probe": probe,
+            "constants": constants,
+        }
+        (self.control / "site.php").write_text(GUARD + json.dumps(config))
+        # curl sends this cookie to the site alone, so shell lines can use it too.
+        cookie = f"127.0.0.1\tFALSE\t/\tFALSE\t0\tplugincompass-secret-{facts.id}\t{facts.secret}\n"
+        (self.control / "cookies").write_text(cookie)
+        jar = json.dumps(str(self.control / "cookies"), ensure_ascii=False)
+        (self.control / ".curlrc").write_text(f"cookie = {jar}\n")
+        wp_cli = [
+            *self.php_command(runtime),
+            *("-d", "opcache.file_cache_only=1", "-d", "error_reporting=E_ALL&~E_DEPRECATED"),
+            str(runtime.tools / "wp-cli/vendor/wp-cli/wp-cli/php/boot-fs.php"),
+            f"--path={runtime.core}",
+            f"--url={facts.url}",
+            f"--require={CODE_DIR / 'wp-cli/load.php'}",
+        ]
+        sendmail = [str(runtime.php.binary), str(CODE_DIR / "embedded/sendmail.php"), "--"]
+        programs = {"wp": wp_cli, "php": self.php_command(runtime), "sendmail": sendmail}
+        for name, argv in programs.items():
+            script = self.control / "bin" / name
+            script.write_text(f'#!/bin/sh\nexec {shlex.join(argv)} "$@"\n')
+            script.chmod(0o755)
+
+    def php_command(self, runtime: Runtime) -> list[str]:
+        # Paths come from the environment, where no character needs quoting for PHP's ini syntax.
+        settings = (
+            "opcache.enable=1 opcache.enable_cli=1 opcache.file_cache=${PLUGINCOMPASS_OPCACHE} "
+            "opcache.file_cache_consistency_checks=0 opcache.revalidate_freq=0 opcache.jit=off "
+            "memory_limit=256M output_buffering=0 display_errors=stderr variables_order=GPCS "
+            "sendmail_path=sendmail auto_prepend_file= xdebug.mode=off"
+        )
+        flags = (part for setting in settings.split() for part in ("-d", setting))
+        return [str(runtime.php.binary), *flags]
+
+    def environment(self) -> dict[str, str]:
+        """All that the site's processes get: never the caller's own."""
+        return {
+            "PATH": f"{self.control / 'bin'}:/usr/local/bin:/usr/bin:/bin",
+            "HOME": str(self.scratch),
+            "TMPDIR": str(self.scratch),
+            "LANG": "C.UTF-8",
+            "CURL_HOME": str(self.control),
+            "WP_CLI_ALLOW_ROOT": "1",
+            "WP_CLI_DISABLE_AUTO_CHECK_UPDATE": "1",
+            "WP_CLI_CONFIG_PATH": "/dev/null",
+            "PLUGINCOMPASS_SITE": str(self.control / "site.php"),
+            "PLUGINCOMPASS_CODE": str(CODE_DIR),
+            "PLUGINCOMPASS_OPCACHE": str(self.opcache),
+        }

@@ -1,0 +1,128 @@
+"""The embedded host: lanes, templates and sites on this machine."""
+
+import asyncio
+import secrets
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from plugincompass.hosts.base import Host, Lane, Platform, Recipe, Site, Versions, new_site_id
+from plugincompass.hosts.embedded.archive import archive_dir
+from plugincompass.hosts.embedded.folder import SiteFolder
+from plugincompass.hosts.embedded.lanes import take_lane
+from plugincompass.hosts.embedded.records import RECORD, SiteRecord, reap_expired
+from plugincompass.hosts.embedded.runtime import Runtime, find_runtime
+from plugincompass.hosts.embedded.site import EmbeddedSite
+from plugincompass.models.events import Emit, PhaseStarted, ignore_event
+from plugincompass.models.problems import HostError
+from plugincompass.models.settings import Settings
+from plugincompass.plugins.bundle import Bundle
+from plugincompass.storage.locks import build_once, is_built
+
+# Few enough to be gone before the run ends, and more than the one site that it adds.
+_REAPED_PER_RUN = 10
+
+
+class EmbeddedHost(Host):
+    kind = "embedded"
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.sites = settings.state_dir / "sites"
+        self.templates = settings.cache_dir / "templates"
+
+    @asynccontextmanager
+    async def lane(self, platform: Platform, emit: Emit) -> AsyncIterator[Lane]:
+        runtime = await find_runtime(self.settings.cache_dir, platform, emit)
+        self.sites.mkdir(mode=0o700, parents=True, exist_ok=True)
+        emit(PhaseStarted(phase="queue", message="Taking a lane"))
+        async with take_lane(self.settings, emit):
+            reaping = asyncio.create_task(
+                asyncio.to_thread(reap_expired, self.sites, _REAPED_PER_RUN)
+            )
+            yield EmbeddedLane(self, platform, runtime, emit)
+        await reaping
+
+    @asynccontextmanager
+    async def visit(self, site_id: str) -> AsyncIterator[str]:
+        root = self.sites / site_id
+        if not (root / RECORD).exists():
+            raise HostError(
+                "no_such_site", f"The site {site_id} is gone.", "Run the test again for a new one."
+            )
+        record = SiteRecord.model_validate_json((root / RECORD).read_bytes())
+        runtime = await find_runtime(self.settings.cache_dir, record.platform, ignore_event)
+        template = SiteFolder(self.templates / record.template)
+        site = EmbeddedSite(SiteFolder(root), record, runtime, template)
+        try:
+            if not site.claim():
+                raise HostError(
+                    "site_in_use",
+                    f"The site {site_id} is running or open elsewhere.",
+                    "Wait for its run to end, or close it there.",
+                )
+            await site.start()
+            yield site.facts.login_url()
+        finally:
+            await site.stop()
+
+    async def describe(self) -> str:
+        if is_built(archive_dir(self.settings.cache_dir)):
+            return "WordPress is in the cache, and runs work offline."
+        return "The first run fetches WordPress, and PHP if there is none, into the cache."
+
+
+class EmbeddedLane(Lane):
+    def __init__(self, host: EmbeddedHost, platform: Platform, runtime: Runtime, emit: Emit):
+        self.versions = Versions(runtime.php.version, runtime.wordpress_version)
+        self._host = host
+        self._platform = platform
+        self._runtime = runtime
+        self._emit = emit
+        self._multisite = bool(host.settings.multisite)
+
+    def _template(self, recipe: Recipe) -> Path:
+        return self._host.templates / self._runtime.template_name(recipe.key, self._multisite)
+
+    def _new_record(self, **fields: Any) -> SiteRecord:
+        # Expired from the start: only its lock keeps it, so a killed run's site is reaped.
+        return SiteRecord(
+            id=new_site_id(),
+            secret=secrets.token_hex(32),
+            multisite=self._multisite,
+            platform=self._platform,
+            expires=datetime.now(UTC),
+            **fields,
+        )
+
+    async def prepare(self, recipe: Recipe) -> None:
+        async def build(root: Path) -> None:
+            self._emit(PhaseStarted(phase="template", message="Installing WordPress (once)"))
+            site = EmbeddedSite(SiteFolder(root), self._new_record(), self._runtime, None)
+            site.folder.create(self._runtime, None)
+            try:
+                await site.start()
+                await recipe.build(site)
+            finally:
+                await site.stop()
+
+        await build_once(self._template(recipe), build)
+
+    async def open_site(self, recipe: Recipe, probe: Mapping[str, Any], plugin: Bundle) -> Site:
+        template = SiteFolder(self._template(recipe))
+        record = self._new_record(plugin=plugin.slug, template=template.root.name, probe=probe)
+        folder = SiteFolder(self._host.sites / record.id)
+        folder.root.mkdir()
+        site = EmbeddedSite(folder, record, self._runtime, template)
+        try:
+            site.claim()
+            record.save(folder.root)
+            await asyncio.to_thread(folder.create, self._runtime, template)
+            await site.deploy(plugin)
+            await site.start()
+        except BaseException:
+            await site.close(None)
+            raise
+        return site

@@ -1,0 +1,73 @@
+"""Finding a PHP that can run WordPress."""
+
+import json
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from plugincompass.hosts.embedded.conda import conda_program
+from plugincompass.hosts.php_code import CODE_DIR
+from plugincompass.models.events import Emit
+from plugincompass.models.problems import HostError
+from plugincompass.storage.processes import run_process
+
+CONDA_PHP = "php >=8.2"
+# What WordPress, WP-CLI and most plugins take for granted.
+_EXPECTED = {"pdo_sqlite", "phar", "curl", "mbstring", "dom", "zip", "tokenizer", "zend opcache"}
+_OLDEST = (7, 4)
+
+_described: dict[tuple[Path, float], "Php"] = {}
+
+
+@dataclass(frozen=True)
+class Php:
+    binary: Path
+    version: str
+    extensions: frozenset[str]
+    # Its settings and extensions, which the sandbox must show.
+    files: tuple[Path, ...]
+
+    @property
+    def is_supported(self) -> bool:
+        return tuple(map(int, self.version.split("."))) >= _OLDEST
+
+
+async def describe_php(program: Path) -> Php | None:
+    """None if the program is no working PHP."""
+    key = (program, program.stat().st_mtime)
+    if key not in _described:
+        argv = [program, CODE_DIR / "embedded/describe.php"]
+        done = await run_process(argv, env={"PATH": "/usr/bin:/bin"}, cwd=CODE_DIR, seconds=60)
+        try:
+            told = json.loads(done.stdout.rpartition("\n")[2])
+        except ValueError:
+            return None
+        _described[key] = Php(
+            Path(told["binary"]).resolve(),
+            told["version"],
+            frozenset(told["extensions"]),
+            tuple(map(Path, told["files"])),
+        )
+    return _described[key]
+
+
+async def php_on_path(name: str = "php") -> Php | None:
+    program = shutil.which(name)
+    php = await describe_php(Path(program).absolute()) if program else None
+    return php if php and php.is_supported and php.extensions >= _EXPECTED else None
+
+
+async def php_from_conda(cache: Path, spec: str, emit: Emit) -> Php:
+    folder = await conda_program(cache, spec, emit)
+    php = await describe_php(folder / "php")
+    if php is None:
+        raise HostError(
+            "php_unusable",
+            f"The PHP in {folder} does not start.",
+            "Delete that install and run again, or put a PHP with pdo_sqlite on PATH.",
+        )
+    return php
+
+
+async def default_php(cache: Path, emit: Emit) -> Php:
+    return await php_on_path() or await php_from_conda(cache, CONDA_PHP, emit)

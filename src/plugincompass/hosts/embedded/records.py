@@ -1,0 +1,60 @@
+"""What is known about each embedded site, stored beside it where its plugin cannot write."""
+
+import os
+import time
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from plugincompass.hosts.base import Platform
+from plugincompass.storage.locks import remove_tree, try_lock, write_atomically
+
+RECORD = "record.json"
+# Held by whoever runs or serves the site.
+IN_USE = "in-use"
+_SECONDS_TO_START = 60
+
+
+class SiteRecord(BaseModel):
+    format: Literal[1] = 1
+    id: str
+    secret: str
+    plugin: str = ""
+    multisite: bool
+    platform: Platform
+    template: str = ""
+    probe: dict[str, Any] = {}
+    expires: datetime
+
+    def save(self, site: Path) -> None:
+        write_atomically(site / RECORD, self.model_dump_json().encode())
+        # The file's date is the expiry, so reaping reads no record.
+        os.utime(site / RECORD, (self.expires.timestamp(),) * 2)
+
+
+def remove_if_idle(site: Path) -> bool:
+    with suppress(FileNotFoundError), (site / IN_USE).open("ab") as file:
+        if try_lock(file):
+            remove_tree(site / "files")
+            remove_tree(site)
+            return True
+    return False
+
+
+def reap_expired(sites: Path, most: int | None = None) -> list[str]:
+    """Remove the sites whose time is up, and those that a killed run left half made."""
+    reaped: list[str] = []
+    for site in sites.glob("test-*"):
+        with suppress(FileNotFoundError):
+            try:
+                expires = (site / RECORD).stat().st_mtime
+            except FileNotFoundError:
+                expires = site.stat().st_mtime + _SECONDS_TO_START
+            if expires <= time.time() and remove_if_idle(site):
+                reaped.append(site.name)
+        if len(reaped) == most:
+            break
+    return reaped

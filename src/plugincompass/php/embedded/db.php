@@ -1,0 +1,6 @@
+<?php
+/**
+ * Plugin Name: SQLite database
+ */
+
+require_once PLUGINCOMPASS_SQLITE . '/wp-includes/sqlite/db.php';

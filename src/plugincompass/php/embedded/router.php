@@ -1,0 +1,22 @@
+<?php
+/**
+ * The router of `php -S`: checks the secret, then does what WordPress's rewrite rules do.
+ */
+
+require_once dirname( __DIR__ ) . '/site.php';
+
+PluginCompass\Site::open( PluginCompass\Site::read( getenv( 'PLUGINCOMPASS_SITE' ) ) );
+
+$plugincompass_path = rawurldecode( explode( '?', $_SERVER['REQUEST_URI'] )[0] );
+if ( is_dir( $_SERVER['DOCUMENT_ROOT'] . $plugincompass_path ) && '/' !== substr( $plugincompass_path, -1 ) ) {
+	header( 'Location: ' . preg_replace( '/\?|$/', '/$0', $_SERVER['REQUEST_URI'], 1 ), true, 301 );
+	exit;
+}
+if ( file_exists( $_SERVER['DOCUMENT_ROOT'] . $plugincompass_path ) ) {
+	return false;
+}
+unset( $plugincompass_path, $_SERVER['PATH_INFO'] );
+$_SERVER['SCRIPT_NAME']     = '/index.php';
+$_SERVER['PHP_SELF']        = '/index.php';
+$_SERVER['SCRIPT_FILENAME'] = $_SERVER['DOCUMENT_ROOT'] . '/index.php';
+require $_SERVER['SCRIPT_FILENAME'];

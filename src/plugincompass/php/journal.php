@@ -1,0 +1,58 @@
+<?php
+/**
+ * The site's journal: one JSON line for each thing seen or answered.
+ *
+ * It travels apart from the response, so nothing that a plugin prints can corrupt it.
+ */
+
+namespace PluginCompass;
+
+final class Journal {
+	const DEEPEST_STACK = 80;
+	const MOST_REPEATS  = 20;
+	const MOST_FAULTS   = 200;
+
+	public static $request = '';
+
+	private static $repeats = array();
+
+	public static function write( $kind, array $data = array(), $message = '', array $stack = array() ) {
+		$line = json_encode(
+			array(
+				'kind'    => $kind,
+				'request' => self::$request,
+				'step'    => Site::order( 'step' ),
+				'message' => substr( $message, 0, 20000 ),
+				'stack'   => $stack,
+				'data'    => (object) $data,
+			),
+			JSON_INVALID_UTF8_SUBSTITUTE | JSON_PARTIAL_OUTPUT_ON_ERROR | JSON_UNESCAPED_SLASHES
+		);
+		// The leading newline ends whatever a killed writer left half written.
+		file_put_contents( Site::$config['journal'], "\n$line\n", FILE_APPEND | LOCK_EX );
+	}
+
+	/** Whether a fault is still worth a line: a loop must not fill the disk. */
+	public static function has_room_for( $key ) {
+		if ( ! isset( self::$repeats[ $key ] ) && count( self::$repeats ) >= self::MOST_FAULTS ) {
+			return false;
+		}
+		self::$repeats[ $key ] = ( self::$repeats[ $key ] ?? 0 ) + 1;
+		return self::$repeats[ $key ] <= self::MOST_REPEATS;
+	}
+
+	public static function backtrace() {
+		return debug_backtrace( DEBUG_BACKTRACE_IGNORE_ARGS, self::DEEPEST_STACK );
+	}
+
+	/** Innermost first: the file, the line, and the function called there. */
+	public static function stack( ?array $backtrace = null ) {
+		$frames = array();
+		foreach ( $backtrace ?? self::backtrace() as $frame ) {
+			if ( isset( $frame['file'] ) && 0 !== strpos( $frame['file'], __DIR__ . '/' ) ) {
+				$frames[] = array( $frame['file'], $frame['line'], $frame['function'] );
+			}
+		}
+		return $frames;
+	}
+}

@@ -1,0 +1,17 @@
+<?php
+/**
+ * The probe: watches each request to a test site, and answers the run's calls.
+ */
+
+namespace PluginCompass;
+
+require_once __DIR__ . '/probe/address.php';
+require_once __DIR__ . '/probe/callbacks.php';
+require_once __DIR__ . '/probe/errors.php';
+require_once __DIR__ . '/probe/watchdog.php';
+require_once __DIR__ . '/probe/database.php';
+require_once __DIR__ . '/probe/mail.php';
+require_once __DIR__ . '/probe/http.php';
+require_once __DIR__ . '/probe/housekeeping.php';
+require_once __DIR__ . '/probe/plugin.php';
+require_once __DIR__ . '/probe/calls.php';

@@ -1,0 +1,51 @@
+<?php
+/**
+ * Keeps WordPress from calling home, and from writing among the core files that sites share.
+ */
+
+namespace PluginCompass;
+
+// With outgoing HTTP blocked, the update checks would log warnings on a healthy site.
+add_action(
+	'plugins_loaded',
+	static function () {
+		foreach ( array( 'core', 'plugins', 'themes' ) as $kind ) {
+			remove_action( 'admin_init', "_maybe_update_$kind" );
+		}
+		foreach ( array( 'plugins.php', 'themes.php', 'update.php', 'update-core.php' ) as $screen ) {
+			remove_action( "load-$screen", 'wp_update_plugins' );
+			remove_action( "load-$screen", 'wp_update_themes' );
+		}
+	}
+);
+add_filter( 'pre_site_transient_php_check_' . md5( PHP_VERSION ), static function () {
+	return array( 'is_supported' => true, 'is_secure' => true, 'is_acceptable' => true, 'is_lower_than_future_minimum' => false, 'recommended_version' => PHP_VERSION );
+} );
+add_filter( 'pre_site_transient_browser_' . md5( $_SERVER['HTTP_USER_AGENT'] ?? '' ), static function () {
+	return array( 'upgrade' => false, 'insecure' => false );
+} );
+add_filter( 'should_load_remote_block_patterns', '__return_false' );
+add_filter( 'admin_email_check_interval', '__return_zero' );
+
+add_filter( 'flush_rewrite_rules_hard', '__return_false', PHP_INT_MAX );
+add_filter( 'got_url_rewrite', '__return_true' );
+// A bulk update writes .maintenance beside the core files, which would close every site.
+add_filter(
+	'map_meta_cap',
+	static function ( $needed, $capability ) {
+		$is_update = in_array( $capability, array( 'update_core', 'update_plugins', 'update_themes' ), true );
+		$updaters  = array( 'update.php', 'update-core.php', 'admin-ajax.php' );
+		$is_asked  = preg_match( '/^(do-\w+-(upgrade|reinstall)|update-(selected|plugin|theme))/', (string) filter_var( $_REQUEST['action'] ?? '' ) );
+		return $is_update && $is_asked && in_array( $GLOBALS['pagenow'] ?? '', $updaters, true ) ? array( 'do_not_allow' ) : $needed;
+	},
+	10,
+	2
+);
+
+// Test users need no strong hash, and the default one takes longer than a page.
+add_filter(
+	'wp_hash_password_options',
+	static function () {
+		return array( 'cost' => 4 );
+	}
+);

@@ -1,0 +1,78 @@
+<?php
+/**
+ * Stops a request at its step's deadline, and records which code was running.
+ */
+
+namespace PluginCompass;
+
+final class Watchdog {
+	const LARGE_MEMORY = 150 * 1024 * 1024;
+
+	private static $seconds;
+	private static $cpu_seconds;
+	private static $waited_at_start;
+	private static $hooks   = 0;
+	private static $sampled = false;
+
+	public static function start() {
+		// A browser or a kept site's visitor gives no deadline.
+		self::$seconds         = (float) Site::order( 'seconds' ) ?: 60;
+		self::$cpu_seconds     = (float) Site::order( 'cpu' ) ?: self::$seconds;
+		self::$waited_at_start = self::waited_for_processor();
+		// PHP's own limit catches the loop that fires no hook; it comes second, as it gives no stack.
+		if ( function_exists( 'set_time_limit' ) ) {
+			set_time_limit( (int) ceil( self::$cpu_seconds + 0.2 ) );
+		}
+		add_action( 'all', array( self::class, 'on_hook' ) );
+		if ( function_exists( 'pcntl_alarm' ) ) {
+			pcntl_async_signals( true );
+			pcntl_signal( SIGALRM, array( self::class, 'on_alarm' ), false );
+			pcntl_alarm( (int) max( 1, self::$seconds ) );
+			Lifetime::$reporters[] = static function () {
+				pcntl_alarm( 0 );
+				return array();
+			};
+		}
+	}
+
+	/** Time lost to other runs on a busy machine, which is not the plugin's. */
+	private static function waited_for_processor() {
+		return (int) ( explode( ' ', (string) @file_get_contents( '/proc/self/schedstat' ) )[1] ?? 0 ) / 1e9;
+	}
+
+	private static function own_seconds() {
+		return Lifetime::seconds() - ( self::waited_for_processor() - self::$waited_at_start );
+	}
+
+	public static function on_hook() {
+		if ( ++self::$hooks & 63 ) {
+			return;
+		}
+		// Running out of memory leaves no stack either, so one is taken on the way there.
+		if ( ! self::$sampled && memory_get_usage() > self::LARGE_MEMORY ) {
+			self::$sampled = true;
+			Journal::write( 'sample', array(), '', Journal::stack() );
+		}
+		if ( Lifetime::seconds() > self::$cpu_seconds && ( Lifetime::cpu_seconds() > self::$cpu_seconds || self::own_seconds() > self::$seconds ) ) {
+			self::stop();
+		}
+	}
+
+	public static function on_alarm() {
+		$left = (int) self::$seconds - self::own_seconds();
+		if ( $left < 0.2 * self::$seconds ) {
+			self::stop();
+		}
+		pcntl_alarm( (int) ceil( $left ) );
+	}
+
+	private static function stop() {
+		remove_action( 'all', array( self::class, 'on_hook' ) );
+		remove_all_actions( 'shutdown' );
+		Journal::write( 'hang', array( 'seconds' => Lifetime::seconds() ), '', Journal::stack() );
+		headers_sent() || http_response_code( 500 );
+		exit( 1 );
+	}
+}
+
+Watchdog::start();

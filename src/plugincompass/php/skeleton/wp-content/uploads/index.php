@@ -1,0 +1,2 @@
+<?php
+// Keeps a web server from listing this folder.

@@ -1,0 +1,15 @@
+<?php
+/**
+ * Gives a new site its permalinks. This is the last flush that is not a plugin's own.
+ */
+
+$GLOBALS['wp_rewrite']->set_permalink_structure( '/%postname%/' );
+// Post types and taxonomies only add their rules when permalinks are on.
+create_initial_taxonomies();
+create_initial_post_types();
+flush_rewrite_rules( false );
+update_option( 'show_avatars', 0 );
+update_option( 'default_pingback_flag', 0 );
+if ( is_multisite() ) {
+	update_site_option( 'menu_items', array( 'plugins' => '1' ) );
+}

@@ -1,0 +1,76 @@
+"""Login links for kept sites, for as long as a server front end runs."""
+
+import asyncio
+import re
+import secrets
+import time
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Self
+
+from plugincompass.hosts.base import NEVER
+from plugincompass.hosts.choice import choose_host
+from plugincompass.models.problems import Problem
+from plugincompass.models.result import RunResult
+from plugincompass.models.settings import Settings
+
+_MOST_LINKS = 1000
+_MOST_SECONDS_OPEN = 8 * 3600
+
+
+class Door:
+    """An embedded site stops with its run, so its link leads here, and is served on demand."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._listener: asyncio.Server | None = None
+        self._links: dict[str, tuple[str, datetime]] = {}
+        self._visits: set[asyncio.Task[None]] = set()
+
+    async def __aenter__(self) -> Self:
+        self._listener = await asyncio.start_server(self._accept, "127.0.0.1", 0)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        if self._listener:
+            self._listener.close()
+        for visit in self._visits:
+            visit.cancel()
+        await asyncio.gather(*self._visits, return_exceptions=True)
+
+    async def login_url(self, result: RunResult) -> str | None:
+        expires = result.cleanup_scheduled or NEVER
+        if not (result.site_id and self._listener) or expires <= datetime.now(UTC):
+            return None
+        token = secrets.token_urlsafe(24)
+        self._links[token] = (result.site_id, expires)
+        if len(self._links) > _MOST_LINKS:
+            del self._links[next(iter(self._links))]
+        return f"http://127.0.0.1:{self._listener.sockets[0].getsockname()[1]}/{token}"
+
+    def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        visit = asyncio.create_task(self._answer(reader, writer))
+        self._visits.add(visit)
+        visit.add_done_callback(self._visits.discard)
+
+    async def _answer(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        try:
+            with suppress(OSError, EOFError, asyncio.LimitOverrunError):
+                head = await asyncio.wait_for(reader.readuntil(b"\r\n\r\n"), 10)
+                asked = re.match(rb"GET /([\w-]+) ", head)
+                if not (link := self._links.pop(asked[1].decode(), None) if asked else None):
+                    _reply(writer, "410 Gone", "This link has been used. Run the test again.")
+                    return
+                async with choose_host(self._settings).visit(link[0]) as url:
+                    _reply(writer, f"302 Found\r\nLocation: {url}", "")
+                    await asyncio.sleep(min(link[1].timestamp() - time.time(), _MOST_SECONDS_OPEN))
+        except Problem as problem:
+            _reply(writer, "410 Gone", str(problem))
+        finally:
+            writer.close()
+
+
+def _reply(writer: asyncio.StreamWriter, status: str, text: str) -> None:
+    head = f"HTTP/1.1 {status}\r\nContent-Type: text/plain; charset=utf-8\r\nConnection: close"
+    writer.write(f"{head}\r\n\r\n{text}".encode())
+    writer.close()

@@ -1,0 +1,56 @@
+"""A run's folder: its log while it works, then its result."""
+
+import json
+import time
+from collections import Counter
+from datetime import UTC, datetime
+from pathlib import Path
+
+from plugincompass.models.events import Emit, Event, PhaseStarted, StepFinished, describe
+from plugincompass.models.result import RunResult
+from plugincompass.storage.locks import write_atomically
+
+RESULT_FORMAT = 1
+
+
+class RunFolder:
+    """Passes events on to the caller, and times the phases that they announce."""
+
+    def __init__(self, runs: Path, session_id: str, listener: Emit) -> None:
+        self.path = runs / session_id
+        runs.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.path.mkdir()
+        self._listener = listener
+        self._started = self._phase_started = time.monotonic()
+        self._phase = "prepare"
+        self._milliseconds: Counter[str] = Counter()
+
+    def emit(self, event: Event) -> None:
+        lines = [describe(event)]
+        if isinstance(event, PhaseStarted):
+            self._enter(event.phase)
+        elif isinstance(event, StepFinished):
+            lines += [event.step.command, *event.step.failures]
+        self.log("\n    ".join(filter(None, lines)))
+        self._listener(event)
+
+    def log(self, text: str) -> None:
+        with (self.path / "run.log").open("a", encoding="utf-8", errors="replace") as log:
+            log.write(f"{datetime.now(UTC):%H:%M:%S.%f} {text}\n")
+
+    def _enter(self, phase: str) -> None:
+        now = time.monotonic()
+        self._milliseconds[self._phase] += round((now - self._phase_started) * 1000)
+        self._phase, self._phase_started = phase, now
+
+    def finish(self, result: RunResult) -> None:
+        self._enter("")
+        result.timings = dict(self._milliseconds)
+        result.duration = round((time.monotonic() - self._started) * 1000)
+        result.artifacts_path = str(self.path)
+        for finding in (*result.errors, *result.warnings):
+            place = f" {finding.file}:{finding.line}" if finding.file else ""
+            self.log(f"{finding.code} ({finding.source}){place}: {finding.message}")
+        self.log(f"Status: {result.status}")
+        stored = {"format": RESULT_FORMAT, **result.model_dump(mode="json", exclude={"login_url"})}
+        write_atomically(self.path / "result.json", json.dumps(stored, indent=2).encode())

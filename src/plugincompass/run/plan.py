@@ -1,0 +1,55 @@
+"""What a request will really do, decided before any site is made."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from plugincompass.checks.html import require_valid_selector
+from plugincompass.models.problems import InvalidRequest
+from plugincompass.models.request import RunRequest
+from plugincompass.models.scenario import Scenario
+from plugincompass.plugins.bundle import Bundle
+
+
+@dataclass(frozen=True)
+class Plan:
+    request: RunRequest
+
+    def __post_init__(self) -> None:
+        request = self.request
+        unavailable = {
+            "test_mode": request.test_mode != "cli",
+            "required_plugins": request.required_plugins,
+            "php_version": request.php_version,
+            "wordpress_version": request.wordpress_version,
+            "database": request.database == "mysql",
+        }
+        for key, is_asked in unavailable.items():
+            if is_asked:
+                raise InvalidRequest(
+                    "not_available", f"This version cannot honour {key}.", "Leave it out."
+                )
+        runs = [scenario for scenario in request.test_scenarios if self.includes(scenario)]
+        if (request.test_scenarios or request.visual_tests) and not runs:
+            raise InvalidRequest(
+                "nothing_to_run",
+                f"test_mode {request.test_mode} leaves out every test that was given.",
+                "Set test_mode to both.",
+            )
+        for scenario in runs:
+            if scenario.css_selector and scenario.type != "visual":
+                require_valid_selector(scenario.css_selector)
+
+    def includes(self, scenario: Scenario) -> bool:
+        return self.request.test_mode != ("cli" if scenario.type == "visual" else "visual")
+
+    def probe_settings(self, plugin: Bundle) -> dict[str, Any]:
+        mocks = []
+        for mock in self.request.http_mocks:
+            reply = mock.model_dump(exclude={"json_body"})
+            if mock.json_body is not None:
+                reply["body"] = json.dumps(mock.json_body)
+                reply["headers"] = {"content-type": "application/json", **mock.headers}
+            mocks.append(reply)
+        allowed = self.request.allow_http
+        return {"plugin": plugin.basename, "allow_http": allowed, "http_mocks": mocks}

@@ -1,0 +1,1 @@
+"""Files and processes on this machine, shared safely between runs."""

@@ -1,0 +1,43 @@
+"""What tests share besides fixtures."""
+
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+EXAMPLE = ROOT / "examples" / "vendor-login"
+# Filled by `python -m tests.prefetch`, so that the tests themselves need no network.
+CACHE = ROOT / ".cache" / "tests"
+NPM_CACHE = ROOT / ".cache" / "npm"
+
+
+def codes(findings):
+    return [finding.code for finding in findings]
+
+
+def only(findings, code):
+    (finding,) = [finding for finding in findings if finding.code == code]
+    return finding
+
+
+def step(result, name):
+    tallies = (result.test_results.cli_tests, result.test_results.visual_tests)
+    (found,) = [step for tally in tallies for step in tally.results if step.name == name]
+    return found
+
+
+def line_of(plugin, text, file=None):
+    """The line of a plugin's file that holds a text."""
+    lines = (plugin / (file or f"{plugin.name}.php")).read_text().splitlines()
+    (number,) = [number for number, line in enumerate(lines, 1) if text in line]
+    return number
+
+
+def custom(name, command, **assertions):
+    return {"name": name, "type": "custom", "wp_cli_command": command, "assertions": assertions}
+
+
+def private_home(folder):
+    """A PLUGINCOMPASS_HOME with its own state and the shared, warm cache."""
+    folder.mkdir(parents=True)
+    CACHE.mkdir(parents=True, exist_ok=True)
+    (folder / "cache").symlink_to(CACHE)
+    return folder
