@@ -45,3 +45,12 @@ def run(settings):
         return await run_test({"plugin_path": plugin, **defaults, **request}, settings=changed)
 
     return run
+
+
+@pytest.fixture(params=["embedded-single", "embedded-multisite"])
+def run_anywhere(request, run):
+    """`run`, once on each kind of host in each isolation mode."""
+    where = {"multisite": request.param.endswith("multisite")}
+    return lambda *arguments, using=None, **fields: run(
+        *arguments, using={**where, **(using or {})}, **fields
+    )

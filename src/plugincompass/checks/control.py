@@ -1,5 +1,6 @@
 """Settles whose fault something is by doing it again without the plugin."""
 
+import re
 import time
 
 from plugincompass.checks.client import Visit
@@ -9,6 +10,8 @@ from plugincompass.findings.interpret import FATAL_CODES, interpret
 from plugincompass.findings.records import of_kind
 from plugincompass.models.problems import HostError, InvalidRequest
 from plugincompass.models.result import Finding
+
+_SCENARIOS_CODE = re.compile(r"/Eval(File)?_Command\.php")
 
 
 async def settle(findings: list[Finding], traffic: Traffic, blame: Blame) -> list[Finding]:
@@ -60,7 +63,7 @@ async def _is_scenarios_own_code(doubtful: list[Finding], traffic: Traffic) -> b
         return False
     records = of_kind(await traffic.records(), "fatal", "hang", "sql_error")
     places = [text for r in records for text in (r.message, *(frame.file for frame in r.stack))]
-    if not any("eval()'d code" in text for text in places):
+    if not any(_SCENARIOS_CODE.search(text) for text in places):
         return False
     if any(finding.code == "hang" for finding in doubtful):
         raise command_never_ends(traffic)

@@ -132,7 +132,14 @@ def survived_finding(record: Record, blame: Blame) -> Finding:
         message = html.unescape(re.sub(r"</?(strong|code|a|em)\b[^>]*>", "", message))
         message = re.sub(r" Please see Debugging in WordPress.*", "", message)
     hint = "Correct this line: the request survives, but it fills the site's error log."
-    return blame.of_stack(record.stack).finding(code, f"{label}: {message}", hint)
+    origin = blame.of_stack(record.stack)
+    # PHP 7 only warns of a callback that does not exist.
+    if "valid callback" in message and (names := re.findall(r"'([^']+)'", message)):
+        origin = blame.of_name(names[-1].rpartition("\\")[2]) or origin
+    if origin.source != "plugin":
+        place = f"{blame.shorten(record.stack[0].file)}:{record.stack[0].line}"
+        return origin.finding(code, f"{label}: {message} (raised in {place})", None)
+    return origin.finding(code, f"{label}: {message}", hint)
 
 
 def early_output_finding(start: Frame, blame: Blame) -> Finding:

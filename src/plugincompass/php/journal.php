@@ -49,7 +49,10 @@ final class Journal {
 	public static function stack( ?array $backtrace = null ) {
 		$frames = array();
 		foreach ( $backtrace ?? self::backtrace() as $frame ) {
-			if ( isset( $frame['file'] ) && 0 !== strpos( $frame['file'], __DIR__ . '/' ) ) {
+			$file = $frame['file'] ?? '';
+			// The probe's own frames, and the hook that called it, say nothing of the cause.
+			$is_our_hook = ! $frames && preg_match( '~/wp-includes/(class-wp-hook|plugin)\.php$~', $file );
+			if ( $file && ! $is_our_hook && 0 !== strpos( $file, __DIR__ . '/' ) ) {
 				$frames[] = array( $frame['file'], $frame['line'], $frame['function'] );
 			}
 		}

@@ -39,7 +39,9 @@ async def check_assertions(step: Step, scenario: Scenario, outputs: list[Output]
         searched = f"{text}\n{await _raised(step)}"
         for unwanted in expected.not_contains:
             if (at := searched.find(unwanted)) >= 0:
-                around = searched[max(0, at - 80) : at + len(unwanted) + 120]
+                line_start = searched.rfind("\n", 0, at) + 1
+                around = searched[max(line_start, at - 400) : at + len(unwanted) + 120]
+                around = step.bench.blame.shorten(around)
                 step.fail(f"Expected no {unwanted!r}; got {_quote(around)}.")
         if any(output.truncated for output in outputs):
             step.fail("The output was cut off, so not_contains could not see all of it.")

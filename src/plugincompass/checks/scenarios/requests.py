@@ -113,9 +113,9 @@ async def _visit_for(step: Step, scenario: Scenario, user: str) -> Visit:
         names = [scenario.nonce_field] if scenario.nonce_field else _NONCE_FIELDS
         fields = {**dict.fromkeys(names, nonce), **fields}
     # Without this header the REST API ignores the login cookies.
-    if user != ANONYMOUS and ("wp-json" in url or "rest_route=" in url):
-        if "x-wp-nonce" not in named:
-            headers["X-WP-Nonce"] = (await step.login(user)).nonces["wp_rest"]
+    is_rest = "wp-json" in url or "rest_route=" in url
+    if is_rest and user != ANONYMOUS and "x-wp-nonce" not in named:
+        headers["X-WP-Nonce"] = (await step.login(user)).nonces["wp_rest"]
     form, body, content_type = urlencode(list(form_fields(fields))), b"", None
     if scenario.json_body is not None:
         body, content_type = json.dumps(scenario.json_body).encode(), "application/json"

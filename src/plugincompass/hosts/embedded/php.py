@@ -46,7 +46,8 @@ async def describe_php(program: Path) -> Php | None:
             Path(told["binary"]).resolve(),
             told["version"],
             frozenset(told["extensions"]),
-            tuple(map(Path, told["files"])),
+            # conda pads the paths that it patches into a program with NULs.
+            tuple(Path(file.partition("\0")[0]) for file in told["files"]),
         )
     return _described[key]
 

@@ -44,8 +44,7 @@ add_action(
 		foreach ( array( 'doing_it_wrong', 'deprecated_function', 'deprecated_argument' ) as $kind ) {
 			remove_filter( "{$kind}_trigger_error", '__return_false' );
 		}
-	},
-	11
+	}
 );
 
 add_action(
