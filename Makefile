@@ -2,7 +2,7 @@ PYTHON ?= python3
 PHP ?= php
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test host lint
 
 demo: .venv/installed
 	$(BIN)/plugincompass test examples/vendor-login
@@ -11,6 +11,12 @@ test: .venv/installed-dev
 	scripts/install-test-packages
 	$(BIN)/python -m tests.prefetch
 	$(BIN)/pytest -n 2
+
+# For example: make host HOST_OPTIONS='--web apache --https'
+host: .venv/installed-dev
+	scripts/install-test-packages
+	$(BIN)/python -m tests.prefetch
+	$(BIN)/python -m tests.stack $(HOST_OPTIONS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

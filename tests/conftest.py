@@ -1,10 +1,10 @@
-import os
 import textwrap
 
 import pytest
 
 from plugincompass import Settings, run_test
-from plugincompass.models.settings import spellings
+from tests.stack import Stack
+from tests.stack.client import environment, set_up, settings_for
 from tests.support import private_home
 
 
@@ -15,9 +15,7 @@ def settings(tmp_path):
 
 @pytest.fixture
 def cli_env(settings):
-    ours = {spelling for name in Settings.model_fields for spelling in spellings(name)}
-    inherited = {name: value for name, value in os.environ.items() if name not in ours}
-    return {**inherited, "PLUGINCOMPASS_HOME": str(settings.home)}
+    return environment(settings)
 
 
 @pytest.fixture
@@ -47,10 +45,30 @@ def run(settings):
     return run
 
 
-@pytest.fixture(params=["embedded-single", "embedded-multisite"])
-def run_anywhere(request, run):
+@pytest.fixture(scope="session")
+def ssh_host(tmp_path_factory):
+    """A host that is set up. Tests share it, so each leaves it in working order."""
+    with Stack() as stack:
+        set_up(stack, tmp_path_factory.mktemp("setup"))
+        yield stack
+
+
+@pytest.fixture
+def ssh_settings(ssh_host, settings):
+    return settings_for(ssh_host, settings.home)
+
+
+@pytest.fixture(params=["embedded-single", "embedded-multisite", "ssh-single", "ssh-multisite"])
+def anywhere(request):
+    """Settings for each kind of host in each isolation mode."""
+    kind, isolation = request.param.split("-")
+    base = request.getfixturevalue("ssh_settings" if kind == "ssh" else "settings")
+    return base.model_copy(update={"multisite": isolation == "multisite"})
+
+
+@pytest.fixture
+def run_anywhere(anywhere, run):
     """`run`, once on each kind of host in each isolation mode."""
-    where = {"multisite": request.param.endswith("multisite")}
     return lambda *arguments, using=None, **fields: run(
-        *arguments, using={**where, **(using or {})}, **fields
+        *arguments, using={**dict(anywhere), **(using or {})}, **fields
     )

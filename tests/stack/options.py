@@ -1,0 +1,17 @@
+"""The ways in which hosts differ."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Options:
+    web: Literal["nginx", "apache"] = "nginx"
+    workers: int = 5
+    table_prefix: str = "host_"
+    https: bool = False
+    subdomains: bool = False
+    # False gives nginx only what a single site needs.
+    rewrite_rules: bool = True
+    # A network plugin, a must-use plugin and an object cache, each of which shows if it loads.
+    extras: bool = False

@@ -1,0 +1,57 @@
+"""PHP-FPM, and nginx or Apache in front of it."""
+
+import grp
+
+from tests.stack.accounts import IS_ROOT, give
+from tests.stack.servers import Server, call, program
+
+
+def _names(account):
+    return {"user": account.pw_name, "group": grp.getgrgid(account.pw_gid).gr_name}
+
+
+def php_fpm(folder, account, options):
+    version = call(program("php"), "-r", "echo PHP_MAJOR_VERSION, '.', PHP_MINOR_VERSION;")
+    folder.make("pool.d")
+    folder.render("www.conf", "pool.d/www.conf", workers=options.workers, **_names(account))
+    config = folder.render("php-fpm.conf")
+    command = [program(f"php-fpm{version}"), "--nodaemonize", "--fpm-config", config]
+    return Server(command, folder / "php.socket", folder / "php-fpm.log")
+
+
+def nginx(folder, account, options, port):
+    give(account, folder.make("nginx"))
+    config = folder.render(
+        "nginx.conf",
+        user="user {user} {group};".format(**_names(account)) if IS_ROOT else "",
+        listen=f"127.0.0.1:{port}" + (" ssl" if options.https else ""),
+        tls=f"include {folder.render('nginx-tls.conf')};" if options.https else "",
+        rules=f"include {folder.render('nginx-network.conf')};" if options.rewrite_rules else "",
+    )
+    return Server([program("nginx"), "-e", "stderr", "-c", config], port, folder / "web.log")
+
+
+def apache(folder, account, options, port):
+    tls = f"Include {folder.render('apache-tls.conf')}" if options.https else ""
+    config = folder.render("apache.conf", port=port, tls=tls, **_names(account))
+    return Server([program("apache2"), "-DFOREGROUND", "-f", config], port, folder / "web.log")
+
+
+def certify(folder, domain):
+    """Make a private authority, and a certificate for a domain and those under it."""
+
+    def issue(name, *extensions, signer=()):
+        key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes"]
+        files = ["-keyout", folder / f"{name}.key", "-out", folder / f"{name}.pem"]
+        added = [word for extension in extensions for word in ("-addext", extension)]
+        subject = ["-subj", f"/CN=Test {name}", "-days", "30"]
+        call(program("openssl"), "req", "-x509", *key, *files, *subject, *added, *signer)
+        (folder / f"{name}.pem").chmod(0o644)
+
+    issue("ca", "keyUsage=critical,keyCertSign")
+    issue(
+        "server",
+        "basicConstraints=critical,CA:FALSE",
+        f"subjectAltName=DNS:{domain},DNS:*.{domain},IP:127.0.0.1",
+        signer=["-CA", folder / "ca.pem", "-CAkey", folder / "ca.key"],
+    )
