@@ -7,4 +7,5 @@ namespace PluginCompass;
 
 require_once dirname( __DIR__ ) . '/site.php';
 require_once dirname( __DIR__ ) . '/journal.php';
+require_once __DIR__ . '/guard.php';
 require_once __DIR__ . '/db-query.php';
