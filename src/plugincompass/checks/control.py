@@ -1,7 +1,6 @@
 """Settles whose fault something is by doing it again without the plugin."""
 
 import re
-import time
 
 from plugincompass.checks.client import Visit
 from plugincompass.checks.traffic import Traffic
@@ -22,12 +21,12 @@ async def settle(findings: list[Finding], traffic: Traffic, blame: Blame) -> lis
     if await _is_scenarios_own_code(doubtful, traffic):
         return [finding for finding in findings if finding not in doubtful]
     control = Traffic(traffic.connection, traffic.limit, without_plugin=True)
-    started = time.monotonic()
     if isinstance(traffic.last, Visit):
         await control.visit(traffic.last)
     else:
         await control.command(traffic.last if doubtful[0].code != "hang" else "wp eval 1\\;")
-    is_slow = time.monotonic() - started > max(traffic.limit.seconds / 4, 1)
+    seconds = [end.data["seconds"] for end in of_kind(await control.records(), "end")]
+    is_slow = not seconds or max(seconds) > max(traffic.limit.seconds / 4, 1)
     also_without = {finding.code for finding in interpret(await control.records(), blame)}
     for finding in doubtful:
         if finding.code == "hang" and (is_slow or "hang" in also_without):

@@ -39,11 +39,16 @@ class Journal:
         """A response can arrive before its request has written its last records."""
         give_up = time.monotonic() + _SECONDS_FOR_LAST_WORDS
         while time.monotonic() < give_up:
-            records = await self.records(step)
-            if any(record.request == request and record.kind == "end" for record in records):
+            if await self._has_ended(step, request):
                 return True
             await asyncio.sleep(0.003)
-        return False
+        # A journal that is only late must not read as one with no errors in it.
+        await self._site.catch_up()
+        return await self._has_ended(step, request)
+
+    async def _has_ended(self, step: str, request: str) -> bool:
+        records = await self.records(step)
+        return any(record.request == request and record.kind == "end" for record in records)
 
     def forget(self, step: str) -> None:
         self._by_step.pop(step, None)

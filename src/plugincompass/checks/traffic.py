@@ -19,6 +19,7 @@ from plugincompass.storage.processes import Completed
 
 _MOST_REDIRECTS = 12
 _AUTH_COOKIE = "wordpress_"
+_ADMIN_AJAX = Visit("/wp-admin/admin-ajax.php", follow=False)
 
 
 @dataclass
@@ -77,16 +78,22 @@ class Traffic:
     async def ask(self, name: str, **arguments: Any) -> dict[str, Any]:
         """Make a call that loads no plugin, so that no answer means trouble in the site."""
         last = self.last
-        page = await self.visit(probe_call(name, Visit("/", follow=False), **arguments))
+        page = await self.visit(probe_call(name, _ADMIN_AJAX, **arguments))
         self.last = last
         if replies := await self.replies(page):
             return replies[0]
         records = of_kind(await self.records(), "fatal")
+        if not page.request_id:
+            raise HostError(
+                "web_routing",
+                f"{page.url} did not reach the test site (HTTP {page.status}).",
+                "Run `plugincompass host setup`, and add the rewrite rules that it gives.",
+            )
         cause = records[-1].message if records else page.text
         raise HostError(
             "site_broken",
             f"The site does not work even without plugins (HTTP {page.status}): {cause[:400]}",
-            "Check the host's web server, PHP and database, then run again.",
+            "Check the host's web server, PHP and database with plugincompass doctor.",
         )
 
     async def login(self, role: str) -> Login:
@@ -98,6 +105,12 @@ class Traffic:
                     "unknown_role",
                     f"The site has no role {role!r}.",
                     f"Set user to {ANONYMOUS} or one of: {', '.join(answer['roles'])}.",
+                )
+            if not answer.pop("reached_admin"):
+                raise HostError(
+                    "web_routing",
+                    "The web server does not route a test site's wp-admin to WordPress.",
+                    "Run `plugincompass host setup`, and add the rewrite rules that it gives.",
                 )
             logins[role] = Login(answer.pop("cookies"), answer.pop("nonces"), answer)
         return logins[role]

@@ -2,20 +2,22 @@
 
 import hmac
 import secrets
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
+from urllib.parse import urlsplit
 
 from plugincompass.models.events import Emit
-from plugincompass.models.problems import HostError
+from plugincompass.models.health import KeptSite
+from plugincompass.models.problems import HostError, InvalidRequest
 from plugincompass.models.settings import Settings
 from plugincompass.plugins.bundle import Bundle
 from plugincompass.storage.processes import Completed
 
-SITE_ID = r"test-[0-9a-f]{12}"
 # Sites that are kept for good carry this date, so that one comparison serves all.
 NEVER = datetime(2100, 1, 1, tzinfo=UTC)
 
@@ -47,12 +49,19 @@ class SiteFacts:
     def login_url(self) -> str:
         return login_url(self.url, self.secret)
 
+    def curl_cookie(self) -> str:
+        """A line for curl's cookie file, which sends the secret to this site alone."""
+        url = urlsplit(self.url)
+        name = f"plugincompass-secret-{self.id}"
+        return f"{url.hostname}\tFALSE\t{url.path or '/'}\tFALSE\t0\t{name}\t{self.secret}\n"
+
 
 class Site(ABC):
     """A disposable WordPress site."""
 
     facts: SiteFacts
     sandbox: Literal["bubblewrap", "none"] = "none"
+    serves_after_run = False
 
     @abstractmethod
     async def deploy(self, plugin: Bundle) -> None:
@@ -65,6 +74,9 @@ class Site(ABC):
     @abstractmethod
     async def read_journal(self) -> bytes:
         """What the probe has written since the last call."""
+
+    async def catch_up(self) -> None:  # noqa: B027
+        """Wait for journal lines that are still on their way here."""
 
     @abstractmethod
     async def stop_requests(self) -> None:
@@ -118,6 +130,16 @@ class Host(ABC):
     async def describe(self) -> str:
         """One line on a host that is ready; raises what stands in the way of one that is not."""
 
+    @abstractmethod
+    async def list_sites(self) -> list[KeptSite]: ...
+
+    @abstractmethod
+    async def delete_site(self, site_id: str) -> None: ...
+
+    @abstractmethod
+    async def cleanup(self) -> list[str]:
+        """Remove the sites that have expired or were left half made, and give their names."""
+
 
 def new_site_id() -> str:
     return f"test-{secrets.token_hex(6)}"
@@ -134,6 +156,32 @@ def expiry(settings: Settings) -> datetime:
     if not settings.auto_cleanup:
         return NEVER
     return datetime.now(UTC) + timedelta(seconds=settings.cleanup_delay)
+
+
+def kept_until(timestamp: float, is_running: bool) -> datetime | None:
+    """None for a site that is kept for good, or whose run has yet to end."""
+    is_open_ended = timestamp > NEVER.timestamp() - 86400 or (
+        is_running and timestamp < time.time()
+    )
+    return None if is_open_ended else datetime.fromtimestamp(timestamp, UTC)
+
+
+def no_such_site(site_id: str) -> InvalidRequest:
+    return InvalidRequest(
+        "no_such_site",
+        f"There is no site {site_id}; it may have expired.",
+        "See plugincompass sites list, or run the test again.",
+    )
+
+
+def require_disk_space(free_bytes: int, settings: Settings) -> None:
+    if free_bytes < settings.min_free_disk * 1_000_000:
+        raise HostError(
+            "disk_full",
+            f"The host has {free_bytes // 1_000_000} MB free, and a run needs "
+            f"{settings.min_free_disk} MB.",
+            "Run `plugincompass cleanup`, free some space, or lower TEST_MIN_FREE_DISK.",
+        )
 
 
 def queue_timeout(settings: Settings, place: int) -> HostError:

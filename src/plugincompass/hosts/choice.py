@@ -7,10 +7,13 @@ from plugincompass.models.settings import Settings
 
 
 def choose_host(settings: Settings) -> Host:
-    if settings.host or settings.temporal_address:
+    if settings.temporal_address:
         raise InvalidRequest(
-            "not_available",
-            "This version runs on the embedded host only.",
-            "Unset TEST_WP_HOST and TEST_TEMPORAL_ADDRESS.",
+            "not_available", "This version has no fleet.", "Unset TEST_TEMPORAL_ADDRESS."
         )
+    if settings.host:
+        # asyncssh takes a third of a second to import.
+        from plugincompass.hosts.ssh.host import SshHost
+
+        return SshHost(settings)
     return EmbeddedHost(settings)

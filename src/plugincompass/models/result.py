@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field, computed_field
+from pydantic import BaseModel, Field, PrivateAttr, computed_field
 
 Status = Literal["passed", "failed", "invalid", "error"]
 Source = Literal["plugin", "dependency", "core", "host", "request"]
@@ -132,6 +132,8 @@ class RunResult(BaseModel):
     login_url: str | None = Field(
         None, description="One-use link into the kept site as administrator. Keep it private."
     )
+    # Into a site that needs no process of ours. It is never serialised.
+    _direct_login: str | None = PrivateAttr(None)
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -72,6 +72,9 @@ class Settings(BaseModel):
     cleanup_delay: float = _setting(
         "TEST_CLEANUP_DELAY", 3600, "Seconds that a site is kept after its run.", ge=0, le=1e9
     )
+    min_free_disk: int = _setting(
+        "TEST_MIN_FREE_DISK", 500, "Megabytes that the host must have free to start a run.", ge=0
+    )
     enable_visual: bool = _setting(
         "TEST_ENABLE_VISUAL ENABLE_VISUAL_TESTING", True, "Whether visual tests may run."
     )

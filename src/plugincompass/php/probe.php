@@ -10,6 +10,7 @@ require_once __DIR__ . '/probe/callbacks.php';
 require_once __DIR__ . '/probe/errors.php';
 require_once __DIR__ . '/probe/watchdog.php';
 require_once __DIR__ . '/probe/database.php';
+require_once __DIR__ . '/probe/tables.php';
 require_once __DIR__ . '/probe/mail.php';
 require_once __DIR__ . '/probe/http.php';
 require_once __DIR__ . '/probe/housekeeping.php';

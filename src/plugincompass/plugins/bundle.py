@@ -46,6 +46,6 @@ class Bundle:
         ) as archive:
             for name, content in self.files.items():
                 entry = tarfile.TarInfo(f"{self.slug}/{name}")
-                entry.size, entry.mtime, entry.mode = len(content), DEPLOYED_AT, 0o644
+                entry.size, entry.mtime, entry.mode = len(content), DEPLOYED_AT, 0o666
                 archive.addfile(entry, io.BytesIO(content))
         return buffer.getvalue()

@@ -69,6 +69,8 @@ class Attempt:
             if site:
                 keep_until = expiry(stage.settings)
                 self.result.site_id = site.facts.id
+                if site.serves_after_run:
+                    self.result._direct_login = site.facts.login_url()
                 self.result.cleanup_scheduled = None if keep_until == NEVER else keep_until
         finally:
             if site:

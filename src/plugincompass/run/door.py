@@ -13,21 +13,27 @@ from plugincompass.hosts.choice import choose_host
 from plugincompass.models.problems import Problem
 from plugincompass.models.result import RunResult
 from plugincompass.models.settings import Settings
+from plugincompass.storage.warmth import keep_warm
 
 _MOST_LINKS = 1000
 _MOST_SECONDS_OPEN = 8 * 3600
 
 
 class Door:
-    """An embedded site stops with its run, so its link leads here, and is served on demand."""
+    """An embedded site stops with its run, so its link leads here, and is served on demand.
+
+    While the door is open, runs also keep their SSH connections for the next.
+    """
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self._warmth = keep_warm()
         self._listener: asyncio.Server | None = None
         self._links: dict[str, tuple[str, datetime]] = {}
         self._visits: set[asyncio.Task[None]] = set()
 
     async def __aenter__(self) -> Self:
+        await self._warmth.__aenter__()
         self._listener = await asyncio.start_server(self._accept, "127.0.0.1", 0)
         return self
 
@@ -37,11 +43,14 @@ class Door:
         for visit in self._visits:
             visit.cancel()
         await asyncio.gather(*self._visits, return_exceptions=True)
+        await self._warmth.__aexit__(None, None, None)
 
     async def login_url(self, result: RunResult) -> str | None:
         expires = result.cleanup_scheduled or NEVER
         if not (result.site_id and self._listener) or expires <= datetime.now(UTC):
             return None
+        if result._direct_login:
+            return result._direct_login
         token = secrets.token_urlsafe(24)
         self._links[token] = (result.site_id, expires)
         if len(self._links) > _MOST_LINKS:

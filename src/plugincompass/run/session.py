@@ -20,6 +20,7 @@ from plugincompass.run.attempt import Attempt, Stage
 from plugincompass.run.folder import RunFolder
 from plugincompass.run.plan import Plan
 from plugincompass.run.verdict import new_session_id, refusal
+from plugincompass.storage.warmth import keep_warm
 
 
 async def run_test(
@@ -65,10 +66,15 @@ async def _run(request: RunRequest, settings: Settings, session_id: str, emit: E
     plan = Plan(request)
     plugin = await asyncio.to_thread(read_plugin, Path(request.plugin_path), request.plugin_slug)
     host = choose_host(settings)
-    async with host.lane(Platform(), emit) as lane:
+    async with keep_warm(), host.lane(Platform(), emit) as lane:
         recipe = base_recipe()
         await lane.prepare(recipe)
         timeout = request.timeout if "timeout" in request.model_fields_set else settings.timeout
         clock = Clock(timeout, settings.step_timeout)
         stage = Stage(session_id, plan, settings, host, lane, recipe, clock, emit)
-        return await Attempt(stage, plugin).run()
+        attempt = Attempt(stage, plugin)
+        result = await attempt.run()
+        # Where the PHP pool's size is unknown, other runs can hold every worker for a moment.
+        if attempt.problem and attempt.problem.code == "loopback_failed":
+            result = await Attempt(stage, plugin).run()
+        return result

@@ -11,7 +11,7 @@ from pathlib import Path
 MAX_OUTPUT_BYTES = 20 * 1024 * 1024
 
 # Runs a program beside a watcher that kills their group when stdin, which only we hold, ends.
-_TETHER = (
+TETHER = (
     'exec 3<&0; "$@" </dev/null 3<&- & child=$!; '
     "{ read -r _ <&3; kill -s KILL 0; } >/dev/null 2>&1 & wait $child 2>/dev/null"
 )
@@ -38,7 +38,7 @@ async def tethered(
     try:
         try:
             process = await asyncio.create_subprocess_exec(
-                *("/bin/sh", "-c", _TETHER, "plugincompass", *argv),
+                *("/bin/sh", "-c", TETHER, "plugincompass", *argv),
                 stdin=far_end,
                 stdout=stdout,
                 stderr=stderr,

@@ -122,9 +122,7 @@ class SiteFolder:
             "constants": constants,
         }
         (self.control / "site.php").write_text(GUARD + json.dumps(config))
-        # curl sends this cookie to the site alone, so shell lines can use it too.
-        cookie = f"127.0.0.1\tFALSE\t/\tFALSE\t0\tplugincompass-secret-{facts.id}\t{facts.secret}\n"
-        (self.control / "cookies").write_text(cookie)
+        (self.control / "cookies").write_text(facts.curl_cookie())
         jar = json.dumps(str(self.control / "cookies"), ensure_ascii=False)
         (self.control / ".curlrc").write_text(f"cookie = {jar}\n")
         wp_cli = [

@@ -2,20 +2,38 @@
 
 import asyncio
 import secrets
+import shutil
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from plugincompass.hosts.base import Host, Lane, Platform, Recipe, Site, Versions, new_site_id
+from plugincompass.hosts.base import (
+    Host,
+    Lane,
+    Platform,
+    Recipe,
+    Site,
+    Versions,
+    new_site_id,
+    no_such_site,
+    require_disk_space,
+)
 from plugincompass.hosts.embedded.archive import archive_dir
 from plugincompass.hosts.embedded.folder import SiteFolder
 from plugincompass.hosts.embedded.lanes import take_lane
-from plugincompass.hosts.embedded.records import RECORD, SiteRecord, reap_expired
+from plugincompass.hosts.embedded.records import (
+    RECORD,
+    SiteRecord,
+    kept_sites,
+    reap_expired,
+    remove_if_idle,
+)
 from plugincompass.hosts.embedded.runtime import Runtime, find_runtime
 from plugincompass.hosts.embedded.site import EmbeddedSite
 from plugincompass.models.events import Emit, PhaseStarted, ignore_event
+from plugincompass.models.health import KeptSite
 from plugincompass.models.problems import HostError
 from plugincompass.models.settings import Settings
 from plugincompass.plugins.bundle import Bundle
@@ -37,6 +55,7 @@ class EmbeddedHost(Host):
     async def lane(self, platform: Platform, emit: Emit) -> AsyncIterator[Lane]:
         runtime = await find_runtime(self.settings.cache_dir, platform, emit)
         self.sites.mkdir(mode=0o700, parents=True, exist_ok=True)
+        require_disk_space(shutil.disk_usage(self.sites).free, self.settings)
         emit(PhaseStarted(phase="queue", message="Taking a lane"))
         async with take_lane(self.settings, emit):
             reaping = asyncio.create_task(
@@ -47,22 +66,14 @@ class EmbeddedHost(Host):
 
     @asynccontextmanager
     async def visit(self, site_id: str) -> AsyncIterator[str]:
-        root = self.sites / site_id
-        if not (root / RECORD).exists():
-            raise HostError(
-                "no_such_site", f"The site {site_id} is gone.", "Run the test again for a new one."
-            )
+        root = self._root(site_id)
         record = SiteRecord.model_validate_json((root / RECORD).read_bytes())
         runtime = await find_runtime(self.settings.cache_dir, record.platform, ignore_event)
         template = SiteFolder(self.templates / record.template)
         site = EmbeddedSite(SiteFolder(root), record, runtime, template)
         try:
             if not site.claim():
-                raise HostError(
-                    "site_in_use",
-                    f"The site {site_id} is running or open elsewhere.",
-                    "Wait for its run to end, or close it there.",
-                )
+                raise _in_use(site_id)
             await site.start()
             yield site.facts.login_url()
         finally:
@@ -72,6 +83,29 @@ class EmbeddedHost(Host):
         if is_built(archive_dir(self.settings.cache_dir)):
             return "WordPress is in the cache, and runs work offline."
         return "The first run fetches WordPress, and PHP if there is none, into the cache."
+
+    def _root(self, site_id: str) -> Path:
+        if not (site_id.replace("-", "").isalnum() and (self.sites / site_id / RECORD).exists()):
+            raise no_such_site(site_id)
+        return self.sites / site_id
+
+    async def list_sites(self) -> list[KeptSite]:
+        return await asyncio.to_thread(kept_sites, self.sites)
+
+    async def delete_site(self, site_id: str) -> None:
+        if not await asyncio.to_thread(remove_if_idle, self._root(site_id)):
+            raise _in_use(site_id)
+
+    async def cleanup(self) -> list[str]:
+        return await asyncio.to_thread(reap_expired, self.sites)
+
+
+def _in_use(site_id: str) -> HostError:
+    return HostError(
+        "site_in_use",
+        f"The site {site_id} is running or open elsewhere.",
+        "Wait for its run to end, or close it there.",
+    )
 
 
 class EmbeddedLane(Lane):

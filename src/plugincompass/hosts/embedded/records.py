@@ -9,7 +9,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from plugincompass.hosts.base import Platform
+from plugincompass.hosts.base import Platform, kept_until
+from plugincompass.models.health import KeptSite
 from plugincompass.storage.locks import remove_tree, try_lock, write_atomically
 
 RECORD = "record.json"
@@ -35,9 +36,31 @@ class SiteRecord(BaseModel):
         os.utime(site / RECORD, (self.expires.timestamp(),) * 2)
 
 
-def remove_if_idle(site: Path) -> bool:
+def kept_sites(sites: Path) -> list[KeptSite]:
+    kept = []
+    for site in sorted(sites.glob("test-*")):
+        with suppress(FileNotFoundError), (site / IN_USE).open("rb") as lock:
+            record = SiteRecord.model_validate_json((site / RECORD).read_bytes())
+            running = not try_lock(lock, shared=True)
+            expires = kept_until(record.expires.timestamp(), running)
+            kept.append(
+                KeptSite(id=record.id, plugin=record.plugin, expires=expires, running=running)
+            )
+    return kept
+
+
+def _has_expired(site: Path) -> bool:
+    if (site / RECORD).exists():
+        return (site / RECORD).stat().st_mtime <= time.time()
+    return site.stat().st_mtime + _SECONDS_TO_START <= time.time()
+
+
+def remove_if_idle(site: Path, *, only_expired: bool = False) -> bool:
     with suppress(FileNotFoundError), (site / IN_USE).open("ab") as file:
-        if try_lock(file):
+        # A run that ended since the caller looked has renewed its site.
+        if try_lock(file) and not (
+            only_expired and (site / RECORD).exists() and not _has_expired(site)
+        ):
             remove_tree(site / "files")
             remove_tree(site)
             return True
@@ -49,11 +72,7 @@ def reap_expired(sites: Path, most: int | None = None) -> list[str]:
     reaped: list[str] = []
     for site in sites.glob("test-*"):
         with suppress(FileNotFoundError):
-            try:
-                expires = (site / RECORD).stat().st_mtime
-            except FileNotFoundError:
-                expires = site.stat().st_mtime + _SECONDS_TO_START
-            if expires <= time.time() and remove_if_idle(site):
+            if _has_expired(site) and remove_if_idle(site, only_expired=True):
                 reaped.append(site.name)
         if len(reaped) == most:
             break

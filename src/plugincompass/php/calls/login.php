@@ -34,6 +34,7 @@ return static function ( array $arguments ) {
 			wp_set_current_user( $user->ID );
 			$is_sqlite = $wpdb instanceof \WP_SQLite_DB;
 			return array(
+				'reached_admin' => is_admin(),
 				'cookies'   => array_map( 'rawurlencode', $cookies ),
 				'nonces'    => array_combine( $arguments['nonces'], array_map( 'wp_create_nonce', $arguments['nonces'] ) ),
 				'wordpress' => $GLOBALS['wp_version'],

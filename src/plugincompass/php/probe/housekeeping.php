@@ -42,6 +42,19 @@ add_filter(
 	2
 );
 
+// A host's own UPLOADS constant would send every site's files to the host's folder.
+add_filter(
+	'upload_dir',
+	static function ( $uploads ) {
+		if ( 0 === strpos( $uploads['basedir'], WP_CONTENT_DIR ) || ! defined( 'UPLOADS' ) ) {
+			return $uploads;
+		}
+		$own = array( 'basedir' => WP_CONTENT_DIR . '/uploads', 'baseurl' => WP_CONTENT_URL . '/uploads' );
+		return $own + array( 'path' => $own['basedir'] . $uploads['subdir'], 'url' => $own['baseurl'] . $uploads['subdir'] ) + $uploads;
+	},
+	PHP_INT_MIN
+);
+
 // Test users need no strong hash, and the default one takes longer than a page.
 add_filter(
 	'wp_hash_password_options',

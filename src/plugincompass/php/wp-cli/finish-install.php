@@ -8,6 +8,9 @@ $GLOBALS['wp_rewrite']->set_permalink_structure( '/%postname%/' );
 create_initial_taxonomies();
 create_initial_post_types();
 flush_rewrite_rules( false );
+if ( ! wp_get_theme()->exists() ) {
+	switch_theme( (string) array_key_last( wp_get_themes() ) );
+}
 update_option( 'show_avatars', 0 );
 update_option( 'default_pingback_flag', 0 );
 if ( is_multisite() ) {

@@ -1,0 +1,55 @@
+"""Proves a host with a real site and a plugin that is known to work."""
+
+import json
+from typing import Any
+
+from plugincompass.checks.bench import Bench
+from plugincompass.checks.client import Visit
+from plugincompass.checks.clock import Clock
+from plugincompass.checks.lifecycle import DASHBOARD, activate
+from plugincompass.checks.template import base_recipe
+from plugincompass.findings.ledger import Ledger
+from plugincompass.hosts.base import Lane
+from plugincompass.models.events import ignore_event
+from plugincompass.models.problems import HostError
+from plugincompass.plugins.bundle import Bundle
+
+_CANARY = Bundle(
+    slug="canary",
+    main_file="canary.php",
+    headers={"Plugin Name": "Canary"},
+    files={"canary.php": b"<?php\n/* Plugin Name: Canary */\n", "canary.css": b"/* canary */"},
+)
+_LOOPBACK = """wp eval 'echo wp_remote_retrieve_response_code(wp_remote_get(home_url("/")));'"""
+
+
+async def prove_routing(lane: Lane) -> dict[str, Any]:
+    """Raises what does not work. Gives what the web server says of itself, on an SSH host."""
+    recipe = base_recipe()
+    await lane.prepare(recipe)
+    site = await lane.open_site(recipe, {"plugin": _CANARY.basename}, _CANARY)
+    bench = Bench(site, _CANARY, Clock(300, 60), Ledger(), ignore_event)
+    try:
+        traffic = bench.traffic()
+        _require(await activate(bench), "activate a plugin")
+        stylesheet = Visit(f"{site.facts.content_url}/plugins/canary/canary.css")
+        for visit in (Visit("/"), Visit("/hello-world/"), DASHBOARD, stylesheet):
+            page = await traffic.visit(visit)
+            is_ours = page.request_id or "canary" in page.text
+            _require(page.status == 200 and bool(is_ours), f"serve {visit.url.split('/files-')[0]}")
+        _require((await traffic.command(_LOOPBACK)).stdout == "200", "reach itself from the host")
+        told = await traffic.visit(Visit("/", headers={"X-PluginCompass-Errand": "inspect"}))
+        return {} if told.request_id else dict(json.loads(told.text))
+    finally:
+        await bench.connection.client.close()
+        await site.close(None)
+
+
+def _require(holds: bool, what: str) -> None:
+    if not holds:
+        raise HostError(
+            "web_routing",
+            f"A test site could not {what}.",
+            "Check the web server's rewrite rules, which `plugincompass host setup` gives, and "
+            "that the host can resolve its own name.",
+        )

@@ -1,0 +1,152 @@
+"""Our end of the agent, the PHP process that does a run's work on the host (php/host/)."""
+
+import asyncio
+import base64
+import itertools
+import json
+import secrets
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
+from functools import cache
+from typing import Any
+
+import asyncssh
+
+from plugincompass.hosts.php_code import code_files
+from plugincompass.hosts.ssh.connection import ConnectionPool
+from plugincompass.models.events import Emit, Queued, ignore_event
+from plugincompass.models.problems import HostError, InvalidRequest, Problem
+from plugincompass.models.settings import Settings
+from plugincompass.storage.processes import MAX_OUTPUT_BYTES, TETHER, Completed
+from plugincompass.storage.warmth import keep_warm, shared
+
+# The same in every login shell. The code comes on stdin, so nothing need be installed first.
+_COMMAND = (
+    "php -d memory_limit=-1 -d display_errors=stderr "
+    "-r 'foreach (json_decode(fgets(STDIN)) as $part) eval($part);'"
+)
+_SECONDS_BETWEEN_SIGNS_OF_LIFE = 15
+_REMEDIES = {
+    "wordpress_missing": "Set TEST_WP_PATH to the folder that holds wp-settings.php.",
+    "database_trouble": "Check that the host's database is running and its user may create tables.",
+    "host_trouble": "Check the host's disk, and that the SSH user may write there.",
+    "template_missing": "Run again.",
+    "no_such_site": "See plugincompass sites list.",
+    "site_in_use": "Wait for its run to end.",
+}
+
+
+@cache
+def _agent_code() -> list[str]:
+    parts = [code for name, code in code_files().items() if name.startswith("host/")]
+    return [code.decode().removeprefix("<?php") for code in parts]
+
+
+class Agent:
+    def __init__(self, process: asyncssh.SSHClientProcess[bytes], emit: Emit) -> None:
+        self.journals: dict[str, bytearray] = {}
+        self._process = process
+        self._emit = emit
+        self._mark = secrets.token_hex(8)
+        self._numbers = itertools.count()
+        self._waiting: dict[int, asyncio.Future[Any]] = {}
+        self._lost: Problem | None = None
+        self._write([*_agent_code(), rf"PluginCompass\Host\Agent::serve('{self._mark}');"])
+
+    def _write(self, message: object) -> None:
+        with suppress(OSError, asyncssh.Error):
+            self._process.stdin.write(json.dumps(message).encode() + b"\n")
+
+    def require_alive(self) -> None:
+        if self._lost:
+            raise self._lost
+
+    def call(self, op: str, **arguments: Any) -> asyncio.Future[Any]:
+        """Sent at once, so several calls can share one round trip."""
+        self.require_alive()
+        number = next(self._numbers)
+        answer = self._waiting[number] = asyncio.get_running_loop().create_future()
+        # Marks a failure as seen when the caller has left before it came.
+        answer.add_done_callback(lambda done: done.cancelled() or done.exception())
+        self._write({"id": number, "op": op, **arguments})
+        return answer
+
+    async def run(
+        self, line: str, cwd: str, env: Mapping[str, str], seconds: float, bin: str = ""
+    ) -> Completed:
+        limits = {"seconds": seconds, "most_bytes": MAX_OUTPUT_BYTES, "tether": TETHER}
+        env = {"WP_CLI_ALLOW_ROOT": "1", "WP_CLI_DISABLE_AUTO_CHECK_UPDATE": "1", **env}
+        return Completed(**await self.call("run", line=line, cwd=cwd, env=env, bin=bin, **limits))
+
+    async def read(self, file: str) -> bytes | None:
+        content = await self.call("read", file=file)
+        return None if content is None else base64.b64decode(content)
+
+    async def write(self, file: str, content: bytes, mode: int = 0) -> None:
+        await self.call("write", file=file, content=base64.b64encode(content).decode(), mode=mode)
+
+    async def listen(self) -> None:
+        pending, mark = bytearray(), self._mark.encode()
+        with suppress(OSError, asyncssh.Error):
+            while chunk := await self._process.stdout.read(1 << 20):
+                pending += chunk
+                if b"\n" in chunk:
+                    *lines, pending = pending.split(b"\n")
+                    for line in lines:
+                        if line.startswith(mark):
+                            self._receive(json.loads(line[len(mark) :]))
+        self._lost = await self._why_it_ended()
+        for answer in self._waiting.values():
+            if not answer.done():
+                answer.set_exception(self._lost)
+
+    def _receive(self, message: dict[str, Any]) -> None:
+        if "journal" in message:
+            if (journal := self.journals.get(message["site"])) is not None:
+                journal += base64.b64decode(message["journal"])
+        elif "queued" in message:
+            self._emit(Queued(place=message["queued"]))
+        elif not (answer := self._waiting.pop(message["id"])).done():
+            if code := message.get("failure"):
+                kind = InvalidRequest if code == "no_such_site" else HostError
+                answer.set_exception(kind(code, message["message"], _REMEDIES[code]))
+            else:
+                answer.set_result(message["result"])
+
+    async def _why_it_ended(self) -> HostError:
+        said = ""
+        with suppress(OSError, asyncssh.Error):
+            done = await self._process.wait(timeout=2)
+            said = bytes(done.stderr or b"").decode(errors="replace").strip()[-400:]  # type: ignore[arg-type]
+        if self._process.exit_status == 127:
+            return HostError(
+                "php_missing",
+                f"The SSH user cannot run php on the host: {said}",
+                "Install PHP's command line there, on the PATH of a non-interactive login.",
+            )
+        return HostError(
+            "connection_lost",
+            f"The connection to the host was lost. {said}".strip(),
+            "Run again. If it persists, check the host with plugincompass doctor.",
+        )
+
+    async def show_life(self) -> None:
+        """A connection that is cut without a goodbye must still free its lane."""
+        while True:
+            await asyncio.sleep(_SECONDS_BETWEEN_SIGNS_OF_LIFE)
+            self._write({})
+
+
+@asynccontextmanager
+async def start_agent(settings: Settings, emit: Emit = ignore_event) -> AsyncIterator[Agent]:
+    route = (settings.host, settings.ssh_port, settings.ssh_user, settings.ssh_key)
+    async with keep_warm():
+        pool = shared((*route, settings.ssh_known_hosts), lambda: ConnectionPool(settings))
+        async with pool.process(_COMMAND) as process:
+            agent = Agent(process, emit)
+            tasks = [asyncio.create_task(work) for work in (agent.listen(), agent.show_life())]
+            try:
+                yield agent
+            finally:
+                for task in tasks:
+                    task.cancel()

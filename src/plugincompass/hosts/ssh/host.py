@@ -1,0 +1,129 @@
+"""The SSH host: lanes, templates and sites on the user's own WordPress."""
+
+import hashlib
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from typing import Any
+
+from plugincompass.hosts.base import (
+    Host,
+    Lane,
+    Platform,
+    Recipe,
+    Site,
+    Versions,
+    kept_until,
+    login_url,
+    no_such_site,
+    queue_timeout,
+    require_disk_space,
+)
+from plugincompass.hosts.ssh.agent import Agent, start_agent
+from plugincompass.hosts.ssh.remote import Remote, greet, install_code
+from plugincompass.hosts.ssh.site import SshSite
+from plugincompass.models.events import Emit, PhaseStarted
+from plugincompass.models.health import KeptSite
+from plugincompass.models.settings import Settings
+from plugincompass.plugins.bundle import Bundle
+
+
+class SshHost(Host):
+    kind = "ssh"
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+
+    @asynccontextmanager
+    async def session(self) -> AsyncIterator[tuple[Agent, Remote]]:
+        """An agent that takes no lane."""
+        async with start_agent(self.settings) as agent:
+            yield agent, Remote(**await greet(agent, self.settings))
+
+    def _require_ready(self, remote: Remote) -> None:
+        remote.require_wp_cli(self.settings)
+        remote.require_set_up(proven=True)
+        remote.require_isolation(self.settings)
+        require_disk_space(remote.free_bytes, self.settings)
+
+    @asynccontextmanager
+    async def lane(self, platform: Platform, emit: Emit) -> AsyncIterator[Lane]:
+        settings = self.settings
+        emit(PhaseStarted(phase="connect", message=f"Connecting to {settings.host}"))
+        async with start_agent(settings, emit) as agent:
+            greeting = greet(agent, settings)
+            turn = agent.call("lane", lanes=settings.max_concurrent, seconds=settings.queue_timeout)
+            remote = Remote(**await greeting)
+            self._require_ready(remote)
+            emit(PhaseStarted(phase="queue", message="Taking a lane"))
+            if "place" in (answer := await turn):
+                raise queue_timeout(settings, answer["place"])
+            await install_code(agent, remote)
+            yield SshLane(agent, remote, settings, set(answer["templates"]), emit)
+
+    async def _records(self) -> list[dict[str, Any]]:
+        async with self.session() as (agent, _):
+            return list(await agent.call("sites"))
+
+    @asynccontextmanager
+    async def visit(self, site_id: str) -> AsyncIterator[str]:
+        record = next((site for site in await self._records() if site["id"] == site_id), None)
+        if not record:
+            raise no_such_site(site_id)
+        yield login_url(record["url"], record["secret"])
+
+    async def describe(self) -> str:
+        async with self.session() as (_, remote):
+            self._require_ready(remote)
+            return f"WordPress {remote.wordpress} at {remote.base_url(self.settings)} is set up."
+
+    async def list_sites(self) -> list[KeptSite]:
+        return [
+            KeptSite(**{**record, "expires": kept_until(record["expires"], record["running"])})
+            for record in await self._records()
+        ]
+
+    async def delete_site(self, site_id: str) -> None:
+        async with self.session() as (agent, _):
+            await agent.call("delete", site=site_id)
+
+    async def cleanup(self) -> list[str]:
+        async with self.session() as (agent, _):
+            return list(await agent.call("cleanup"))
+
+
+class SshLane(Lane):
+    def __init__(
+        self, agent: Agent, remote: Remote, settings: Settings, templates: set[str], emit: Emit
+    ) -> None:
+        self.versions = Versions(remote.php, remote.wordpress)
+        self._agent = agent
+        self._remote = remote
+        self._settings = settings
+        self._templates = templates
+        self._emit = emit
+
+    def _template_name(self, recipe: Recipe) -> str:
+        remote, settings = self._remote, self._settings
+        parts = (self.versions, remote.code_dir, remote.is_multisite(settings), recipe.key)
+        return hashlib.sha256(repr((*parts, remote.base_url(settings))).encode()).hexdigest()[:16]
+
+    async def prepare(self, recipe: Recipe) -> None:
+        name = self._template_name(recipe)
+        if name in self._templates:
+            return
+        self._emit(PhaseStarted(phase="template", message="Installing WordPress (once)"))
+        if await self._agent.call("claim_template", name=name):
+            site = SshSite(self._agent, self._remote, self._settings, name)
+            try:
+                await site.create("", {"plugin": ""}, None)
+                await recipe.build(site)
+                await site.publish()
+            except BaseException:
+                await site.close(None)
+                raise
+        self._templates.add(name)
+
+    async def open_site(self, recipe: Recipe, probe: Mapping[str, Any], plugin: Bundle) -> Site:
+        site = SshSite(self._agent, self._remote, self._settings)
+        await site.create(self._template_name(recipe), probe, plugin)
+        return site

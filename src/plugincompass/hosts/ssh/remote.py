@@ -1,0 +1,103 @@
+"""What the agent tells of the host, and the addresses that follow from it."""
+
+import asyncio
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel
+
+from plugincompass.hosts.php_code import code_digest, code_files
+from plugincompass.hosts.ssh.agent import Agent
+from plugincompass.hosts.ssh.wp_config import HOOK_MARK
+from plugincompass.models.problems import HostError
+from plugincompass.models.settings import Settings
+
+
+class SetupRecord(BaseModel):
+    """Kept on the host, so that teardown undoes only what set-up did."""
+
+    format: Literal[1] = 1
+    converted: bool = False
+    proven: bool = False
+
+
+class Remote(BaseModel):
+    core_dir: str
+    config_file: str
+    private_dir: str | None
+    url: str
+    prefix: str
+    is_network: bool
+    subdomains: bool
+    wordpress: str
+    php: str
+    wp_cli: str | None
+    free_bytes: int
+    is_hooked: bool
+    has_code: bool
+    setup: SetupRecord | None
+
+    @property
+    def home_dir(self) -> str:
+        return f"{self.core_dir}/wp-content/plugincompass"
+
+    @property
+    def code_dir(self) -> str:
+        return f"{self.private_dir}/code/{code_digest()}"
+
+    def base_url(self, settings: Settings) -> str:
+        url = urlsplit(settings.base_url or self.url)
+        domain = settings.subsite_domain
+        if domain and (self.subdomains or not settings.base_url):
+            port = f":{url.port}" if url.port and ":" not in domain else ""
+            url = url._replace(netloc=domain + port)
+        return url.geturl()
+
+    def site_url(self, settings: Settings, site_id: str) -> str:
+        url = urlsplit(self.base_url(settings))
+        if self.subdomains:
+            return url._replace(netloc=f"{site_id}.{url.netloc.removeprefix('www.')}").geturl()
+        return f"{url.geturl()}/{site_id}"
+
+    def is_multisite(self, settings: Settings) -> bool:
+        return self.is_network if settings.multisite is None else settings.multisite
+
+    def require_wp_cli(self, settings: Settings) -> None:
+        if not self.wp_cli:
+            raise HostError(
+                "wp_cli_missing",
+                f"The host has no program {settings.wp_cli!r}.",
+                "Install WP-CLI there, or set TEST_WP_CLI to its path.",
+            )
+
+    def require_set_up(self, *, proven: bool) -> None:
+        if not (self.is_hooked and self.setup and (self.setup.proven or not proven)):
+            raise HostError(
+                "host_not_set_up",
+                f"The WordPress in {self.core_dir} is not set up for test sites.",
+                "Run `plugincompass host setup`, and follow what it says.",
+            )
+
+    def require_isolation(self, settings: Settings) -> None:
+        if settings.multisite and not self.is_network:
+            raise HostError(
+                "not_a_network",
+                "TEST_WP_MULTISITE is true, and the host's WordPress is not a network.",
+                "Run `plugincompass host setup` to convert it, or set TEST_WP_MULTISITE=false.",
+            )
+
+
+def greet(agent: Agent, settings: Settings) -> asyncio.Future[Any]:
+    return agent.call(
+        "hello",
+        path=settings.wp_path,
+        wp_cli=settings.wp_cli,
+        code=code_digest(),
+        hook_mark=HOOK_MARK,
+    )
+
+
+async def install_code(agent: Agent, remote: Remote) -> None:
+    if not remote.has_code:
+        files = {name: code.decode() for name, code in code_files().items()}
+        await agent.call("install_code", code=code_digest(), files=files)

@@ -1,0 +1,117 @@
+<?php
+/**
+ * Files on the host.
+ */
+
+namespace PluginCompass\Host;
+
+function entries( $folder ) {
+	return array_values( array_diff( @scandir( $folder ) ?: array(), array( '.', '..' ) ) );
+}
+
+function make_folder( $folder, $mode ) {
+	is_dir( $folder ) || @mkdir( $folder, $mode, true ) || is_dir( $folder ) || mkdir( $folder, $mode );
+	return $folder;
+}
+
+function write_file( $file, $content, $mode = 0644, $date = null ) {
+	$draft = dirname( $file ) . '/.' . bin2hex( random_bytes( 6 ) ) . '.php';
+	touch( $draft );
+	chmod( $draft, $mode );
+	file_put_contents( $draft, $content );
+	$date && touch( $draft, $date );
+	rename( $draft, $file );
+}
+
+function read_record( $file ) {
+	return json_decode( (string) substr( (string) @file_get_contents( $file ), strlen( GUARD ) ), true );
+}
+
+/** Never follows a link. False if something is left, as when the web server's user owns it. */
+function remove_tree( $path ) {
+	if ( is_link( $path ) || ! is_dir( $path ) ) {
+		return @unlink( $path ) || ! ( is_link( $path ) || file_exists( $path ) );
+	}
+	@chmod( $path, fileperms( $path ) | 0700 );
+	foreach ( entries( $path ) as $name ) {
+		remove_tree( "$path/$name" );
+	}
+	return @rmdir( $path );
+}
+
+function copy_tree( $from, $to, $skipped = '' ) {
+	make_folder( $to, 0777 );
+	foreach ( $from === $skipped ? array() : entries( $from ) as $name ) {
+		if ( is_link( "$from/$name" ) ) {
+			symlink( readlink( "$from/$name" ), "$to/$name" );
+		} elseif ( is_dir( "$from/$name" ) ) {
+			copy_tree( "$from/$name", "$to/$name", $skipped );
+		} else {
+			copy( "$from/$name", "$to/$name" );
+		}
+	}
+}
+
+/** Makes a tree read-only, and gives its size. */
+function seal_tree( $path ) {
+	if ( is_link( $path ) ) {
+		return 0;
+	}
+	$bytes = filesize( $path );
+	foreach ( is_dir( $path ) ? entries( $path ) : array() as $name ) {
+		$bytes += seal_tree( "$path/$name" );
+	}
+	@chmod( $path, fileperms( $path ) & 0555 );
+	return $bytes;
+}
+
+function unpack_archive( $archive, $folder ) {
+	$tar = proc_open( array( 'tar', '-xzf', '-' ), array( array( 'pipe', 'r' ), array( 'file', '/dev/null', 'w' ), array( 'file', '/dev/null', 'w' ) ), $pipes, $folder );
+	@fwrite( $pipes[0], base64_decode( $archive ) );
+	fclose( $pipes[0] );
+	if ( proc_close( $tar ) ) {
+		throw new Failure( 'host_trouble', "tar could not unpack the plugin in $folder." );
+	}
+}
+
+/** An open file that holds the lock, or null while another has it. Commands do not inherit it. */
+function try_lock( $file, $kind = LOCK_EX, $mode = 'ce' ) {
+	$handle = @fopen( $file, $mode );
+	return $handle && flock( $handle, $kind | LOCK_NB ) ? $handle : null;
+}
+
+function op_read( array $request ) {
+	return is_file( $request['file'] ) ? base64_encode( file_get_contents( $request['file'] ) ) : null;
+}
+
+/** With no mode given, an existing file is written in place, which keeps its owner and group. */
+function op_write( array $request ) {
+	$file    = realpath( $request['file'] ) ?: $request['file'];
+	$content = base64_decode( $request['content'] );
+	make_folder( dirname( $file ), 0711 );
+	if ( is_file( $file ) && ! $request['mode'] ) {
+		$mode = fileperms( $file ) & 07777;
+		@chmod( $file, $mode | 0200 );
+		try {
+			file_put_contents( $file, $content, LOCK_EX );
+		} finally {
+			@chmod( $file, $mode );
+		}
+	} else {
+		write_file( $file, $content, $request['mode'] ?: 0644 );
+	}
+}
+
+function op_remove( array $request ) {
+	return remove_tree( $request['path'] );
+}
+
+function op_install_code( array $request ) {
+	$folder = Home::$private . '/code/' . $request['code'];
+	$draft  = $folder . '-' . bin2hex( random_bytes( 4 ) );
+	foreach ( $request['files'] as $name => $content ) {
+		make_folder( dirname( "$draft/$name" ), 0755 );
+		write_file( "$draft/$name", $content, 0644, time() - 60 );
+	}
+	@rename( $draft, $folder ) || remove_tree( $draft );
+}

@@ -1,0 +1,128 @@
+<?php
+/**
+ * Removing sites: only what a record names.
+ */
+
+namespace PluginCompass\Host;
+
+const SECONDS_TO_START = 60;
+
+/** Asks the web server to do what only its user may. See ssh/errands.php. */
+function run_errand( array $site, $errand ) {
+	$url     = parse_url( $site['url'] . '/' );
+	$is_tls  = 'https' === $url['scheme'];
+	$address = preg_replace( '/^.*\.localhost$/', '127.0.0.1', $url['host'] ) . ':' . ( $url['port'] ?? ( $is_tls ? 443 : 80 ) );
+	$context = stream_context_create( array( 'ssl' => array( 'peer_name' => $url['host'], 'verify_peer' => false, 'verify_peer_name' => false ) ) );
+	$socket  = @stream_socket_client( ( $is_tls ? 'tls://' : 'tcp://' ) . $address, $number, $error, 10, STREAM_CLIENT_CONNECT, $context );
+	if ( $socket ) {
+		$host = $url['host'] . ( isset( $url['port'] ) ? ":{$url['port']}" : '' );
+		stream_set_timeout( $socket, 30 );
+		@fwrite( $socket, "GET {$url['path']} HTTP/1.0\r\nHost: $host\r\nX-PluginCompass-Secret: {$site['secret']}\r\nX-PluginCompass-Errand: $errand\r\n\r\n" );
+		@fgets( $socket );
+	}
+}
+
+function has_running_requests( array $site ) {
+	foreach ( preg_grep( '/^worker-/', entries( $site['scratch'] ) ) as $name ) {
+		if ( ! try_lock( $site['scratch'] . "/$name", LOCK_SH, 're' ) ) {
+			return true;
+		}
+	}
+	return false;
+}
+
+function stop_requests( array $site ) {
+	// One that has just answered needs a moment to let go.
+	for ( $tries = 0; has_running_requests( $site ); $tries++ ) {
+		if ( 100 === $tries ) {
+			return run_errand( $site, 'stop' );
+		}
+		usleep( 5000 );
+	}
+}
+
+function destroy( $folder ) {
+	$site = read_record( "$folder/site.php" );
+	if ( $site ) {
+		@unlink( "$folder/ready" );
+		stop_requests( $site );
+		if ( $site['subsite'] && tables_under( Home::$prefix . 'blogs' ) ) {
+			sql( 'DELETE FROM ' . quoted_name( Home::$prefix . 'blogs' ) . ' WHERE domain = ? AND path = ?', $site['subsite']['domain'], $site['subsite']['path'] );
+		}
+		foreach ( $site['table_prefix'] ? array( 'VIEW' => 'VIEW', 'TABLE' => 'BASE TABLE' ) : array() as $kind => $type ) {
+			$names = array_map( __NAMESPACE__ . '\quoted_name', tables_under( $site['table_prefix'], $type ) );
+			$names && sql( "DROP $kind IF EXISTS " . implode( ', ', $names ) );
+		}
+		if ( ! remove_files( $site ) ) {
+			make_folder( $site['scratch'], 0777 );
+			run_errand( $site, 'unlock' );
+			clearstatcache();
+			if ( ! remove_files( $site ) ) {
+				throw new Failure( 'host_trouble', "{$site['files_dir']} holds files that only the web server's user can remove." );
+			}
+		}
+		is_link( Home::$private . "/sites/{$site['id']}" ) && unlink( Home::$private . "/sites/{$site['id']}" );
+	}
+	remove_tree( $folder );
+}
+
+function remove_files( array $site ) {
+	foreach ( entries( Home::$private . '/opcache' ) as $build ) {
+		remove_tree( Home::$private . "/opcache/$build" . $site['files_dir'] );
+	}
+	return remove_tree( $site['files_dir'] ) && remove_tree( $site['scratch'] );
+}
+
+/** Removes expired sites and half-built templates. Gives the sites' names. */
+function reap( $is_asked_for ) {
+	$turn = Home::$private ? fopen( Home::$private . '/reaper', 'ce' ) : null;
+	if ( ! $turn || ! flock( $turn, $is_asked_for ? LOCK_EX : LOCK_EX | LOCK_NB ) ) {
+		return array();
+	}
+	clearstatcache();
+	$reaped  = array();
+	$trouble = null;
+	foreach ( site_folders() as $id => $folder ) {
+		$expires = @filemtime( "$folder/site.php" ) ?: @filemtime( $folder ) + SECONDS_TO_START;
+		try {
+			// A run that ended since the first look has renewed its site.
+			if ( $expires <= time() && ( $lock = try_lock( "$folder/in-use" ) ) && ( read_record( "$folder/site.php" )['expires'] ?? 0 ) <= time() ) {
+				destroy( $folder );
+				$reaped[] = $id;
+			}
+		} catch ( \Throwable $error ) {
+			$trouble = $error;
+		}
+	}
+	foreach ( entries( Home::$private . '/templates' ) as $name ) {
+		$folder = Home::$private . "/templates/$name";
+		if ( is_dir( $folder ) && ! is_file( "$folder/ready" ) && ( $lock = lock_template( $name ) ) && ! is_file( "$folder/ready" ) ) {
+			destroy( $folder );
+		}
+	}
+	if ( $trouble && $is_asked_for ) {
+		throw $trouble;
+	}
+	return $reaped;
+}
+
+function op_cleanup() {
+	return reap( true );
+}
+
+function op_delete( array $request ) {
+	$folder = site_folders()[ $request['site'] ] ?? null;
+	if ( ! $folder ) {
+		throw new Failure( 'no_such_site', "There is no site {$request['site']}." );
+	}
+	if ( ! $lock = try_lock( "$folder/in-use" ) ) {
+		throw new Failure( 'site_in_use', "The site {$request['site']} is running." );
+	}
+	destroy( $folder );
+}
+
+function op_delete_templates() {
+	foreach ( entries( Home::$private . '/templates' ) as $name ) {
+		is_dir( Home::$private . "/templates/$name" ) && destroy( Home::$private . "/templates/$name" );
+	}
+}

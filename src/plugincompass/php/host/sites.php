@@ -1,0 +1,161 @@
+<?php
+/**
+ * Making sites. A site's record is written before anything that it names, so whatever a killed
+ * run leaves can be found and removed.
+ */
+
+namespace PluginCompass\Host;
+
+final class Sites {
+	/** This run's sites: each one's private folder, lock and journal. */
+	public static $open = array();
+
+	public static function send_journals() {
+		foreach ( self::$open as $id => $site ) {
+			$lines = isset( $site['journal'] ) ? stream_get_contents( $site['journal'] ) : '';
+			if ( $lines ) {
+				Agent::send( array( 'site' => $id, 'journal' => base64_encode( $lines ) ) );
+			}
+		}
+	}
+
+	/** The client is gone, and nobody will look at its sites. */
+	public static function abandon() {
+		foreach ( self::$open as $site ) {
+			try {
+				destroy( $site['folder'] );
+			} catch ( \Throwable $error ) {
+				// It has expired, so the next reaper tries again.
+				continue;
+			}
+		}
+		self::$open = array();
+	}
+}
+
+/** The record's date is its expiry, so reaping reads no record. */
+function save_record( $folder, array $site ) {
+	write_file( "$folder/site.php", GUARD . json_encode( $site ), 0644, $site['expires'] );
+}
+
+function op_create( array $request ) {
+	$site   = $request['site'] + array( 'expires' => time() - 1 );
+	$folder = $request['folder'];
+	make_folder( dirname( $folder ), 0711 );
+	make_folder( Home::$private . '/slots', 0777 );
+	make_folder( Home::$private . '/opcache', 0700 );
+	make_folder( $folder, 0711 );
+	Sites::$open[ $site['id'] ] = array( 'folder' => $folder, 'lock' => try_lock( "$folder/in-use" ) );
+	save_record( $folder, $site );
+	try {
+		if ( $site['template'] ) {
+			$site = clone_template( $site, $folder );
+		} else {
+			lay_out_template( $site );
+			symlink( $folder, make_folder( Home::$private . '/sites', 0711 ) . '/' . $site['id'] );
+		}
+	} finally {
+		Home::hang_up();
+	}
+	make_folder( $site['scratch'], 0777 );
+	make_folder( "$folder/bin", 0700 );
+	foreach ( $request['helpers'] as $name => $content ) {
+		write_file( "$folder/bin/$name", $content, 0700 );
+	}
+	foreach ( array( $site['journal'], $site['error_log'] ) as $file ) {
+		write_file( $file, GUARD, 0666 );
+	}
+	// For plugins that load WordPress by a path from their own folder.
+	write_file( $site['files_dir'] . '/wp-load.php', '<?php require_once ' . var_export( Home::$core . '/wp-load.php', true ) . ';' );
+	Sites::$open[ $site['id'] ]['journal'] = fopen( $site['journal'], 're' );
+	$request['archive'] && unpack_archive( $request['archive'], $site['content_dir'] . '/plugins' );
+	return $site['table_prefix'];
+}
+
+function clone_template( array $site, $folder ) {
+	$source   = Home::$private . '/templates/' . $site['template'];
+	$template = read_record( "$source/site.php" );
+	if ( ! is_file( "$source/ready" ) ) {
+		throw new Failure( 'template_missing', "The site's template was removed just now." );
+	}
+	touch( "$source/ready" );
+	if ( $site['multisite'] ) {
+		$site['table_prefix'] = register_subsite( $site );
+		save_record( $folder, $site );
+	}
+	$old = $template['table_prefix'];
+	$new = $site['table_prefix'];
+	foreach ( $template['tables'] as $table ) {
+		$copy = quoted_name( $new . substr( $table, strlen( $old ) ) );
+		sql( "CREATE TABLE $copy LIKE " . quoted_name( $table ) );
+		sql( "INSERT INTO $copy SELECT * FROM " . quoted_name( $table ) );
+	}
+	// WordPress puts the prefix in the names of roles and capabilities.
+	foreach ( array( 'options' => 'option_name', 'usermeta' => 'meta_key' ) as $table => $column ) {
+		sql( "UPDATE `$new$table` SET $column = REPLACE( $column, ?, ? ) WHERE INSTR( $column, ? )", $old, $new, $old );
+	}
+	$plugins = $template['content_dir'] . '/plugins';
+	make_folder( $site['files_dir'], 0711 );
+	copy_tree( $template['content_dir'], $site['content_dir'], $plugins );
+	foreach ( entries( $plugins ) as $name ) {
+		symlink( "$plugins/$name", $site['content_dir'] . "/plugins/$name" );
+	}
+	return $site;
+}
+
+/** One row makes it the host's subsite; archived, so that the host's own WordPress never serves it. */
+function register_subsite( array $site ) {
+	$blogs = quoted_name( Home::$prefix . 'blogs' );
+	while ( true ) {
+		sql(
+			"INSERT INTO $blogs ( site_id, domain, path, registered, last_updated, public, archived ) VALUES ( ?, ?, ?, UTC_TIMESTAMP(), UTC_TIMESTAMP(), 0, 1 )",
+			defined( 'SITE_ID_CURRENT_SITE' ) ? SITE_ID_CURRENT_SITE : 1,
+			$site['subsite']['domain'],
+			$site['subsite']['path']
+		);
+		$number = Home::database()->insert_id;
+		// Tables left under this number are someone else's, and we would drop them.
+		if ( ! tables_under( Home::$prefix . "{$number}_" ) ) {
+			return Home::$prefix . "{$number}_";
+		}
+		sql( "DELETE FROM $blogs WHERE blog_id = ?", $number );
+	}
+}
+
+function op_deploy( array $request ) {
+	unpack_archive( $request['archive'], $request['folder'] );
+}
+
+function op_stop_requests( array $request ) {
+	stop_requests( read_record( Sites::$open[ $request['site'] ]['folder'] . '/site.php' ) );
+}
+
+function op_close( array $request ) {
+	$open = Sites::$open[ $request['site'] ];
+	if ( null === $request['keep_seconds'] ) {
+		destroy( $open['folder'] );
+	} else {
+		$site = array( 'expires' => (int) ( time() + $request['keep_seconds'] ) ) + read_record( $open['folder'] . '/site.php' );
+		stop_requests( $site );
+		save_record( $open['folder'], $site );
+	}
+	unset( Sites::$open[ $request['site'] ] );
+}
+
+function op_sites() {
+	$sites = array();
+	foreach ( site_folders() as $folder ) {
+		$site = read_record( "$folder/site.php" );
+		$site && $sites[] = array( 'running' => ! try_lock( "$folder/in-use", LOCK_SH, 're' ) ) + $site;
+	}
+	return $sites;
+}
+
+function site_folders() {
+	$folders = array();
+	foreach ( Home::$private ? entries( Home::$private . '/sites' ) : array() as $id ) {
+		// A link is a template that is being built.
+		is_link( Home::$private . "/sites/$id" ) || $folders[ $id ] = Home::$private . "/sites/$id";
+	}
+	return $folders;
+}

@@ -1,0 +1,65 @@
+<?php
+/**
+ * Templates: built as a site under a lock, then sealed and published by a marker.
+ */
+
+namespace PluginCompass\Host;
+
+final class Templates {
+	public static $locks = array();
+}
+
+function ready_templates() {
+	return array_values(
+		array_filter(
+			entries( Home::$private . '/templates' ),
+			static function ( $name ) {
+				return is_file( Home::$private . "/templates/$name/ready" );
+			}
+		)
+	);
+}
+
+function lock_template( $name ) {
+	return try_lock( make_folder( Home::$private . '/templates', 0711 ) . "/$name.lock" );
+}
+
+/** Waits for whoever is building it. True if the caller must build it, and now holds the lock. */
+function op_claim_template( array $request ) {
+	$folder = Home::$private . '/templates/' . $request['name'];
+	while ( ! $lock = lock_template( $request['name'] ) ) {
+		yield;
+	}
+	clearstatcache();
+	if ( is_file( "$folder/ready" ) ) {
+		return false;
+	}
+	is_dir( $folder ) && destroy( $folder );
+	Templates::$locks[ $request['name'] ] = $lock;
+	return true;
+}
+
+function lay_out_template( array $site ) {
+	make_folder( $site['files_dir'], 0711 );
+	copy_tree( $site['code_dir'] . '/skeleton/wp-content', $site['content_dir'] );
+	// WordPress's own themes where the host has any: the host's theme would be part of every test.
+	$themes = ( defined( 'WP_CONTENT_DIR' ) ? WP_CONTENT_DIR : Home::$core . '/wp-content' ) . '/themes';
+	copy_tree( $site['code_dir'] . '/skeleton/wp-content/plugins', $site['content_dir'] . '/themes' );
+	foreach ( preg_grep( '/^twenty[a-z]+$/', entries( $themes ) ) ?: entries( $themes ) as $name ) {
+		is_dir( "$themes/$name" ) && symlink( "$themes/$name", $site['content_dir'] . "/themes/$name" );
+	}
+}
+
+function op_publish( array $request ) {
+	$folder = Sites::$open[ $request['site'] ]['folder'];
+	$site   = read_record( "$folder/site.php" );
+	stop_requests( $site );
+	$site['tables'] = tables_under( $site['table_prefix'] );
+	$site['bytes']  = seal_tree( $site['content_dir'] )
+		+ (int) sql( 'SELECT SUM( data_length + index_length ) FROM information_schema.tables WHERE table_schema = DATABASE() AND INSTR( table_name, ? ) = 1', $site['table_prefix'] )[0];
+	Home::hang_up();
+	save_record( $folder, $site );
+	unlink( Home::$private . '/sites/' . $site['id'] );
+	write_file( "$folder/ready", '' );
+	unset( Sites::$open[ $request['site'] ], Templates::$locks[ basename( $folder ) ] );
+}

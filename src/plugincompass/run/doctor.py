@@ -1,0 +1,177 @@
+"""Examines a host, and says what to do about each thing that is wrong."""
+
+import shutil
+from collections.abc import Awaitable
+from typing import TYPE_CHECKING, Any
+
+from plugincompass.checks.canary import prove_routing
+from plugincompass.hosts.base import Platform, require_disk_space
+from plugincompass.hosts.embedded.host import EmbeddedHost, EmbeddedLane
+from plugincompass.hosts.embedded.lanes import live_tickets
+from plugincompass.hosts.embedded.runtime import find_runtime
+from plugincompass.models.events import ignore_event
+from plugincompass.models.health import Check, Health
+from plugincompass.models.problems import Problem
+from plugincompass.models.settings import Settings
+
+if TYPE_CHECKING:
+    from plugincompass.hosts.ssh.agent import Agent
+    from plugincompass.hosts.ssh.remote import Remote
+
+_SSH_CHECKS = (
+    "ssh wp_cli multisite database setup web_routing disk_space lanes php_workers core_files"
+)
+_CHECK_OF_CODE = {"wordpress_missing": "setup", "database_trouble": "database"}
+
+
+class Examination:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.health = Health(checks=[])
+
+    def ok(self, name: str, detail: str) -> None:
+        self.health.checks.append(Check(name=name, status="ok", detail=detail))
+
+    def warn(self, name: str, detail: str, remedy: str) -> None:
+        self.health.checks.append(Check(name=name, status="warning", detail=detail, remedy=remedy))
+
+    def fail(self, name: str, problem: Problem) -> None:
+        check = Check(name=name, status="failed", detail=problem.message, remedy=problem.hint)
+        self.health.checks.append(check)
+
+    async def attempt(self, name: str, check: Awaitable[str]) -> None:
+        try:
+            self.ok(name, await check)
+        except Problem as problem:
+            self.fail(name, problem)
+
+    async def disk(self, free_bytes: int) -> str:
+        require_disk_space(free_bytes, self.settings)
+        return f"{free_bytes / 1e9:.1f} GB free."
+
+    def lanes(self, tickets: int) -> None:
+        health, lanes = self.health, self.settings.max_concurrent
+        health.lanes_in_use, health.queue_length = min(tickets, lanes), max(0, tickets - lanes)
+        detail = f"{health.lanes_in_use} of {lanes} in use, {health.queue_length} waiting."
+        if health.queue_length:
+            self.warn("lanes", detail, "If runs often wait, raise TEST_MAX_CONCURRENT.")
+        else:
+            self.ok("lanes", detail)
+
+
+async def examine(settings: Settings, *, proven: bool = True) -> Health:
+    """Takes no lane. `proven=False` is for set-up, whose proof this is."""
+    examination = Examination(settings)
+    if settings.host:
+        await _examine_ssh(examination, proven)
+    else:
+        await _examine_embedded(examination)
+    return examination.health
+
+
+async def _examine_embedded(exam: Examination) -> None:
+    settings = exam.settings
+    host = EmbeddedHost(settings)
+
+    async def serves() -> str:
+        runtime = await find_runtime(settings.cache_dir, Platform(), ignore_event)
+        exam.ok("runtime", f"WordPress {runtime.wordpress_version}, PHP {runtime.php.version}.")
+        if runtime.sandbox:
+            exam.ok("sandbox", "Plugins run under bubblewrap.")
+        else:
+            remedy = "On Linux, allow unprivileged user namespaces. Else test only code you trust."
+            exam.warn("sandbox", "Plugins run with your user's rights.", remedy)
+        await prove_routing(EmbeddedLane(host, Platform(), runtime, ignore_event))
+        return "A real site was made, served and removed."
+
+    try:
+        host.sites.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        remedy = "Set PLUGINCOMPASS_HOME to a folder that you can write."
+        exam.health.checks.append(
+            Check(name="disk_space", status="failed", detail=str(error), remedy=remedy)
+        )
+        return
+    await exam.attempt("disk_space", exam.disk(shutil.disk_usage(host.sites).free))
+    await exam.attempt("web_routing", serves())
+    exam.lanes(live_tickets(settings.state_dir / "lanes"))
+
+
+async def _examine_ssh(exam: Examination, proven: bool) -> None:
+    from plugincompass.hosts.ssh.host import SshHost
+
+    try:
+        async with SshHost(exam.settings).session() as (agent, remote):
+            exam.ok("ssh", f"Logged in to {exam.settings.host}.")
+            await _examine_remote(exam, agent, remote, proven)
+    except Problem as problem:
+        if (name := _CHECK_OF_CODE.get(problem.code, "ssh")) != "ssh" and not exam.health.checks:
+            exam.ok("ssh", f"Logged in to {exam.settings.host}.")
+        exam.fail(name, problem)
+    made = {check.name: check for check in exam.health.checks}
+    reason = "Not checked, because of a failure above."
+    exam.health.checks = [
+        made.get(name) or Check(name=name, status="skipped", detail=reason)
+        for name in _SSH_CHECKS.split()
+    ]
+
+
+async def _examine_remote(
+    exam: Examination, agent: "Agent", remote: "Remote", proven: bool
+) -> None:
+    from plugincompass.hosts.ssh.host import SshLane
+    from plugincompass.hosts.ssh.installation import Installation
+    from plugincompass.hosts.ssh.remote import install_code
+
+    settings = exam.settings
+
+    async def wp_cli() -> str:
+        remote.require_wp_cli(settings)
+        return (await Installation(agent, remote, settings).wp("cli", "version")).strip()[-40:]
+
+    async def multisite() -> str:
+        remote.require_isolation(settings)
+        if remote.is_multisite(settings):
+            return f"Sites are subsites, by {'subdomain' if remote.subdomains else 'path'}."
+        return "Sites are single sites, each under its own table prefix."
+
+    async def database() -> str:
+        return f"Version {(await agent.call('sql', statement='SELECT VERSION()'))[0]}."
+
+    async def setup() -> str:
+        remote.require_set_up(proven=proven)
+        return f"WordPress {remote.wordpress} in {remote.core_dir}."
+
+    async def routing() -> str:
+        await install_code(agent, remote)
+        lane = SshLane(agent, remote, settings, set(), ignore_event)
+        _judge_web_server(exam, await prove_routing(lane))
+        return f"A real site was made, served under {remote.base_url(settings)} and removed."
+
+    for check in (wp_cli, multisite, database, setup):
+        await exam.attempt(check.__name__, check())
+    await exam.attempt("disk_space", exam.disk(remote.free_bytes))
+    if exam.health.ok:
+        await exam.attempt("web_routing", routing())
+    exam.lanes(await agent.call("tickets"))
+
+
+def _judge_web_server(exam: Examination, told: dict[str, Any]) -> None:
+    workers, lanes = told["workers"], exam.settings.max_concurrent
+    remedy = f"Set pm.max_children to {lanes + 1} or more, or lower TEST_MAX_CONCURRENT."
+    if not workers:
+        detail = f"The PHP pool's size cannot be read; {lanes} lanes need {lanes + 1} workers."
+        exam.health.checks.append(Check(name="php_workers", status="skipped", detail=detail))
+    elif workers <= lanes:
+        detail = f"{workers} PHP workers for {lanes} lanes: runs take turns, and are slower."
+        exam.warn("php_workers", detail, remedy)
+    else:
+        exam.ok("php_workers", f"{workers} PHP workers for {lanes} lanes.")
+    if writable := [name or "the WordPress folder" for name in told["writable"]]:
+        exam.warn(
+            "core_files",
+            f"A plugin under test could change {', '.join(writable)}.",
+            "Let the SSH user own them, with no write permission for the web server's user.",
+        )
+    else:
+        exam.ok("core_files", "The web server's user cannot write the core files.")
