@@ -1,6 +1,7 @@
 """The summary that a person reads. It ends with the verdict, where the cursor stops."""
 
 from collections.abc import Iterable
+from datetime import UTC, datetime
 
 from rich.console import Console, Group, RenderableType
 from rich.padding import Padding
@@ -43,7 +44,7 @@ def print_summary(result: RunResult, console: Console) -> None:
             console.print(Text(title, "bold"), _indented(*parts), "", sep="\n")
     if result.environment or result.artifacts_path:
         # Left to the terminal to wrap, so that a path can be copied whole.
-        for label, value in digest.run_facts(result):
+        for label, value in [*digest.run_facts(result), *_way_in(result)]:
             console.print(_text(f"{label:<12}", "dim") + _text(value), soft_wrap=True)
         console.print()
     if digest.lacks_sandbox(result):
@@ -52,6 +53,13 @@ def print_summary(result: RunResult, console: Console) -> None:
     console.print(Text.assemble(badge, " ", _text(digest.meaning(result), "bold")))
     if totals := digest.totals(result):
         console.print(Text(f" {totals}", "dim"))
+
+
+def _way_in(result: RunResult) -> list[tuple[str, str]]:
+    expires = result.cleanup_scheduled
+    if not result.site_id or (expires and expires <= datetime.now(UTC)):
+        return []
+    return [("Open it", f"plugincompass sites open {result.site_id}")]
 
 
 def _text(text: str, style: str = "") -> Text:
