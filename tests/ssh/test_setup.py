@@ -55,11 +55,8 @@ async def test_setup_twice_and_teardown(settings, run):
 
         await cli(here, "host", "teardown", "--yes")
         assert not (stack.path / "wp-content/plugincompass").exists()
-        assert "plugincompass" not in (stack.path / "wp-config.php").read_text().lower()
-        # The network stays: its owner may have come to rely on it.
-        network = ["blogs", "blogmeta", "registration_log", "signups", "site", "sitemeta"]
-        tables = {name for (name,) in stack.sql("SHOW TABLES")}
-        assert tables - {f"host_{name}" for name in network} == set(plain["tables"])
+        assert (stack.path / "wp-config.php").read_bytes() == config
+        assert stack.snapshot()["tables"] == plain["tables"]
         assert stack.snapshot()["posts"] == plain["posts"]
         assert own_post_is_served(stack)
         assert codes((await run(EXAMPLE, using=dict(here))).errors) == ["host_not_set_up"]
@@ -68,7 +65,7 @@ async def test_setup_twice_and_teardown(settings, run):
 async def test_nginx_without_rules_is_told_which_to_add(settings):
     with Stack(rewrite_rules=False) as stack:
         done = await cli(settings_for(stack, settings.home), "host", "setup", "--yes", expect=3)
-        assert "rewrite ^" in done.stdout + done.stderr
+        assert 'rewrite "^' in done.stdout + done.stderr
         assert own_post_is_served(stack)
 
 

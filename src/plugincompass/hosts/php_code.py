@@ -11,8 +11,18 @@ GUARD = "<?php exit; ?>"
 
 @cache
 def code_files() -> dict[str, bytes]:
-    files = sorted(path for path in CODE_DIR.rglob("*") if path.suffix in (".php", ".sh"))
+    files = sorted(path for path in CODE_DIR.rglob("*") if path.suffix in (".php", ".yml"))
     return {path.relative_to(CODE_DIR).as_posix(): path.read_bytes() for path in files}
+
+
+def wp_cli_environment(code_dir: str) -> dict[str, str]:
+    """In the environment, the guard also binds the `wp` that a `wp` starts."""
+    return {
+        "WP_CLI_ALLOW_ROOT": "1",
+        "WP_CLI_DISABLE_AUTO_CHECK_UPDATE": "1",
+        "WP_CLI_CONFIG_PATH": f"{code_dir}/wp-cli/config.yml",
+        "WP_CLI_EARLY_REQUIRE": f"{code_dir}/wp-cli/guard-early.php",
+    }
 
 
 @cache

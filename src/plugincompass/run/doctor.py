@@ -150,9 +150,9 @@ async def _examine_remote(
 
     for check in (wp_cli, multisite, database, setup):
         await exam.attempt(check.__name__, check())
-    await exam.attempt("disk_space", exam.disk(remote.free_bytes))
     if exam.health.ok:
         await exam.attempt("web_routing", routing())
+    await exam.attempt("disk_space", exam.disk(remote.free_bytes))
     exam.lanes(await agent.call("tickets"))
 
 

@@ -1,6 +1,5 @@
 """Setting an SSH host up for test sites, and undoing that."""
 
-import asyncio
 import shlex
 from collections.abc import Callable
 from urllib.parse import urlsplit
@@ -17,9 +16,6 @@ from plugincompass.models.problems import InvalidRequest
 from plugincompass.models.settings import Settings
 from plugincompass.run.doctor import examine
 from plugincompass.storage.warmth import keep_warm
-
-# OPcache looks for changes to wp-config.php every two seconds by default.
-_SECONDS_FOR_OPCACHE = 3
 
 
 class SetupReport(BaseModel):
@@ -54,8 +50,6 @@ async def set_up_host(
             if "nginx" not in server or await agent.read(f"{remote.core_dir}/.htaccess"):
                 await installation.write_apache_rules()
         emit(PhaseStarted(phase="proof", message="Proving the host with a real site"))
-        if installation.done:
-            await asyncio.sleep(_SECONDS_FOR_OPCACHE)
         health = await examine(settings, proven=False)
         async with host.session() as (agent, remote):
             if health.ok:

@@ -11,7 +11,7 @@ from typing import Any
 
 from plugincompass.hosts.base import SiteFacts
 from plugincompass.hosts.embedded.runtime import Runtime
-from plugincompass.hosts.php_code import CODE_DIR, GUARD
+from plugincompass.hosts.php_code import CODE_DIR, GUARD, wp_cli_environment
 from plugincompass.plugins.bundle import DEPLOYED_AT, Bundle
 
 
@@ -159,9 +159,7 @@ class SiteFolder:
             "TMPDIR": str(self.scratch),
             "LANG": "C.UTF-8",
             "CURL_HOME": str(self.control),
-            "WP_CLI_ALLOW_ROOT": "1",
-            "WP_CLI_DISABLE_AUTO_CHECK_UPDATE": "1",
-            "WP_CLI_CONFIG_PATH": "/dev/null",
+            **wp_cli_environment(str(CODE_DIR)),
             "PLUGINCOMPASS_SITE": str(self.control / "site.php"),
             "PLUGINCOMPASS_CODE": str(CODE_DIR),
             "PLUGINCOMPASS_OPCACHE": str(self.opcache),

@@ -77,6 +77,10 @@ class Installation:
             self.done.append(f"Added two lines to {remote.config_file}.")
         if converts:
             await self._convert()
+        await self._reload_config()
+
+    async def _reload_config(self) -> None:
+        await self._agent.call("reload_config", url=self._remote.base_url(self._settings))
 
     async def _back_up_config(self) -> None:
         backup = f"{self._private}/wp-config.backup.php"
@@ -143,6 +147,7 @@ class Installation:
             return
         mark = wp_config.NETWORK_MARK
         await self._edit(remote.config_file, lambda text: wp_config.without(text, mark))
+        await self._reload_config()
         tables = ", ".join(f"`{prefix}{name}`" for name in _NETWORK_TABLES)
         await self._agent.call("sql", statement=f"DROP TABLE IF EXISTS {tables}")
         self.done.append("Made the network a single site again.")

@@ -13,6 +13,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from plugincompass.hosts.base import Site, SiteFacts, new_site_id
+from plugincompass.hosts.php_code import wp_cli_environment
 from plugincompass.hosts.ssh.agent import Agent
 from plugincompass.hosts.ssh.remote import Remote
 from plugincompass.models.problems import HostError
@@ -69,7 +70,7 @@ class SshSite(Site):
             "files_dir": self._files_dir,
             "journal": f"{self._folder}/journal.php",
             "scratch": f"{self._folder}/tmp",
-            "slots": f"{self._remote.private_dir}/slots",
+            "slots": f"{self._remote.private_dir}/lanes/slots",
         }
         self._agent.journals[self.facts.id] = bytearray()
         prefix = await self._agent.call(
@@ -106,9 +107,9 @@ class SshSite(Site):
         helpers = f"{self._folder}/bin"
         bound = {
             "PLUGINCOMPASS_SITE": f"{self._folder}/site.php",
-            "PLUGINCOMPASS_OPCACHE": f"{self._remote.private_dir}/opcache",
+            "PLUGINCOMPASS_OPCACHE": f"{self._remote.private_dir}/code/opcache",
             "PHP_INI_SCAN_DIR": f":{helpers}",
-            "WP_CLI_CONFIG_PATH": "/dev/null",
+            **wp_cli_environment(self.facts.code_dir),
             "CURL_HOME": helpers,
             "TMPDIR": f"{self._folder}/tmp",
         }

@@ -10,8 +10,8 @@ final class Lanes {
 	private static $ticket;
 	private static $lock;
 
-	private static function folder() {
-		return make_folder( Home::$private . '/lanes', 0700 );
+	public static function folder() {
+		return make_folder( Home::$private . '/lanes', 0711 );
 	}
 
 	public static function join() {

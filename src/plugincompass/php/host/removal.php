@@ -7,21 +7,6 @@ namespace PluginCompass\Host;
 
 const SECONDS_TO_START = 60;
 
-/** Asks the web server to do what only its user may. See ssh/errands.php. */
-function run_errand( array $site, $errand ) {
-	$url     = parse_url( $site['url'] . '/' );
-	$is_tls  = 'https' === $url['scheme'];
-	$address = preg_replace( '/^.*\.localhost$/', '127.0.0.1', $url['host'] ) . ':' . ( $url['port'] ?? ( $is_tls ? 443 : 80 ) );
-	$context = stream_context_create( array( 'ssl' => array( 'peer_name' => $url['host'], 'verify_peer' => false, 'verify_peer_name' => false ) ) );
-	$socket  = @stream_socket_client( ( $is_tls ? 'tls://' : 'tcp://' ) . $address, $number, $error, 10, STREAM_CLIENT_CONNECT, $context );
-	if ( $socket ) {
-		$host = $url['host'] . ( isset( $url['port'] ) ? ":{$url['port']}" : '' );
-		stream_set_timeout( $socket, 30 );
-		@fwrite( $socket, "GET {$url['path']} HTTP/1.0\r\nHost: $host\r\nX-PluginCompass-Secret: {$site['secret']}\r\nX-PluginCompass-Errand: $errand\r\n\r\n" );
-		@fgets( $socket );
-	}
-}
-
 function has_running_requests( array $site ) {
 	foreach ( preg_grep( '/^worker-/', entries( $site['scratch'] ) ) as $name ) {
 		if ( ! try_lock( $site['scratch'] . "/$name", LOCK_SH, 're' ) ) {
@@ -67,15 +52,15 @@ function destroy( $folder ) {
 }
 
 function remove_files( array $site ) {
-	foreach ( entries( Home::$private . '/opcache' ) as $build ) {
-		remove_tree( Home::$private . "/opcache/$build" . $site['files_dir'] );
+	foreach ( entries( Home::$private . '/code/opcache' ) as $build ) {
+		remove_tree( Home::$private . "/code/opcache/$build" . $site['files_dir'] );
 	}
 	return remove_tree( $site['files_dir'] ) && remove_tree( $site['scratch'] );
 }
 
 /** Removes expired sites and half-built templates. Gives the sites' names. */
 function reap( $is_asked_for ) {
-	$turn = Home::$private ? fopen( Home::$private . '/reaper', 'ce' ) : null;
+	$turn = Home::$private ? fopen( Lanes::folder() . '/reaper', 'ce' ) : null;
 	if ( ! $turn || ! flock( $turn, $is_asked_for ? LOCK_EX : LOCK_EX | LOCK_NB ) ) {
 		return array();
 	}

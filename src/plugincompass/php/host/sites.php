@@ -42,8 +42,8 @@ function op_create( array $request ) {
 	$site   = $request['site'] + array( 'expires' => time() - 1 );
 	$folder = $request['folder'];
 	make_folder( dirname( $folder ), 0711 );
-	make_folder( Home::$private . '/slots', 0777 );
-	make_folder( Home::$private . '/opcache', 0700 );
+	make_folder( Lanes::folder() . '/slots', 0777 );
+	make_folder( Home::$private . '/code/opcache', 0700 );
 	make_folder( $folder, 0711 );
 	Sites::$open[ $site['id'] ] = array( 'folder' => $folder, 'lock' => try_lock( "$folder/in-use" ) );
 	save_record( $folder, $site );

@@ -19,7 +19,8 @@ final class Tables {
 			return $sql;
 		}
 		$site = Site::$config;
-		$file = $site['scratch'] . '/unprefixed-tables';
+		// In the content folder, so that a template hands its dependencies' names on.
+		$file = $site['content_dir'] . '/.unprefixed-tables';
 		self::recall( $file );
 		$confinement           = new Confinement( $site['table_prefix'], $site['host_prefix'], DB_NAME );
 		list( $sql, $created ) = $confinement->apply( $sql, self::$unprefixed );

@@ -15,4 +15,7 @@ update_option( 'show_avatars', 0 );
 update_option( 'default_pingback_flag', 0 );
 if ( is_multisite() ) {
 	update_site_option( 'menu_items', array( 'plugins' => '1' ) );
+	// A network's narrower upload rules would fail a plugin that works on a single site.
+	update_site_option( 'upload_filetypes', strtr( implode( ' ', array_keys( wp_get_mime_types() ) ), '|', ' ' ) );
+	update_site_option( 'fileupload_maxk', 100 * 1024 );
 }
