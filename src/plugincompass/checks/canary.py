@@ -7,7 +7,7 @@ from plugincompass.checks.bench import Bench
 from plugincompass.checks.client import Visit
 from plugincompass.checks.clock import Clock
 from plugincompass.checks.lifecycle import DASHBOARD, activate
-from plugincompass.checks.template import base_recipe
+from plugincompass.checks.template import recipe_for
 from plugincompass.findings.ledger import Ledger
 from plugincompass.hosts.base import Lane
 from plugincompass.models.events import ignore_event
@@ -25,7 +25,7 @@ _LOOPBACK = """wp eval 'echo wp_remote_retrieve_response_code(wp_remote_get(home
 
 async def prove_routing(lane: Lane) -> dict[str, Any]:
     """Raises what does not work. Gives what the web server says of itself, on an SSH host."""
-    recipe = base_recipe()
+    recipe = recipe_for()
     await lane.prepare(recipe)
     site = await lane.open_site(recipe, {"plugin": _CANARY.basename}, _CANARY)
     bench = Bench(site, _CANARY, Clock(300, 60), Ledger(), ignore_event)

@@ -1,6 +1,8 @@
 """A run's time, and each step's share of it."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from plugincompass.models.problems import HostError
@@ -24,6 +26,16 @@ class Clock:
         self.timeout = timeout
         self._step_timeout = step_timeout
         self._ends = time.monotonic() + timeout
+        self._left = timeout
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Time between these blocks, in the queue or building a template, is not the run's."""
+        self._ends = time.monotonic() + self._left
+        try:
+            yield
+        finally:
+            self._left = self.remaining
 
     @property
     def remaining(self) -> float:

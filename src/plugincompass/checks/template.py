@@ -1,14 +1,21 @@
 """How an empty site becomes the template that runs are cloned from."""
 
+import asyncio
 import shlex
+from collections.abc import Sequence
 
-from plugincompass.checks.client import ADMINISTRATOR, Visit
+from plugincompass.checks.client import ADMINISTRATOR, Page, Visit
 from plugincompass.checks.clock import Limit
+from plugincompass.checks.html import visible_text
+from plugincompass.checks.lifecycle import DASHBOARD, switch_plugin
 from plugincompass.checks.traffic import Connection, Traffic
+from plugincompass.findings.interpret import refuse_if_host_failed
+from plugincompass.findings.records import of_kind
 from plugincompass.hosts.base import Recipe, Site
 from plugincompass.models.problems import HostError
+from plugincompass.plugins.dependencies import Dependency
 
-BUILD_LIMIT = Limit(seconds=180, cpu_seconds=180)
+_LIMIT = Limit(seconds=180, cpu_seconds=180)
 # Loaded once, so that clones start with compiled code and filled transients.
 _WARMING = (
     *(Visit(url) for url in ("/", "/sample-page/", "/hello-world/", "/?s=a", "/feed/", "/absent")),
@@ -19,43 +26,101 @@ _WARMING = (
     ),
     Visit("/wp-admin/admin-ajax.php?action=-", user=ADMINISTRATOR),
 )
+_STORE_WARMING = tuple(map(Visit, ("/shop/", "/product/test-product/", "/cart/", "/checkout/")))
 
 
-async def run_trusted(traffic: Traffic, purpose: str, *argv: str) -> None:
-    done = await traffic.command(shlex.join(argv), PLUGINCOMPASS_TRUSTED="1")
-    if done.exit_code != 0:
-        fatals = [record.message for record in await traffic.records() if record.kind == "fatal"]
-        raise HostError(
-            "template_failed",
-            f"Could not {purpose}: {' '.join([*fatals, done.output])[:600]}",
-            "Check that this WordPress supports this PHP, and that the database can be written.",
+def recipe_for(dependencies: Sequence[Dependency] = ()) -> Recipe:
+    """Dependencies are activated once, here, in the order given."""
+
+    async def build(site: Site) -> None:
+        nonces = tuple(f"activate-plugin_{needed.basename}" for needed in dependencies)
+        connection = Connection(site, nonces)
+        try:
+            await _Builder(connection).build(dependencies)
+        finally:
+            await connection.client.close()
+
+    key = " ".join(f"{needed.slug}:{needed.digest}:{needed.activate}" for needed in dependencies)
+    return Recipe(key or "base", build)
+
+
+class _Builder:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._site = connection.site
+
+    async def build(self, dependencies: Sequence[Dependency]) -> None:
+        multisite = self._site.facts.multisite
+        await self._wp(
+            "install WordPress",
+            *("core", *(("multisite-install", "--skip-config") if multisite else ("install",))),
+            *("--title=Test Site", "--admin_user=admin", "--admin_password=password"),
+            *("--admin_email=admin@example.com", "--skip-email"),
         )
-
-
-async def _install(traffic: Traffic) -> None:
-    site = traffic.connection.site.facts
-    install = ("multisite-install", "--skip-config") if site.multisite else ("install",)
-    await run_trusted(
-        traffic,
-        "install WordPress",
-        *("wp", "core", *install, "--title=Test Site", "--skip-email", "--admin_user=admin"),
-        *("--admin_password=password", "--admin_email=admin@example.com"),
-    )
-    script = f"{site.code_dir}/wp-cli/finish-install.php"
-    await run_trusted(traffic, "set permalinks", "wp", "eval-file", script)
-
-
-async def _build(site: Site) -> None:
-    connection = Connection(site)
-    traffic = Traffic(connection, BUILD_LIMIT)
-    try:
-        await _install(traffic)
-        for visit in _WARMING:
+        await self._script("set permalinks", "finish-install.php")
+        for needed in dependencies:
+            await self._site.deploy(await asyncio.to_thread(needed.load))
+        active = [needed for needed in dependencies if needed.activate]
+        for needed in active:
+            await self._activate(needed)
+        has_store = any(needed.slug == "woocommerce" for needed in active)
+        if has_store:
+            await self._script("set up WooCommerce's store", "store.php")
+        if active:
+            await self._script("flush the rewrite rules", "last-flush.php")
+        traffic = Traffic(self._connection, _LIMIT)
+        for visit in (*_WARMING, *(_STORE_WARMING if has_store else ())):
             await traffic.visit(visit)
-        await run_trusted(traffic, "run WP-CLI", "wp", "plugin", "list", "--skip-update-check")
-    finally:
-        await connection.client.close()
+        await self._wp("run WP-CLI", "plugin", "list", "--skip-update-check")
+        installed = (await traffic.ask("plugins"))["plugins"]
+        still_active = {plugin["file"] for plugin in installed if plugin["status"] == "active"}
+        for needed in active:
+            if needed.basename not in still_active:
+                raise _failed(needed, "it deactivated itself")
+
+    async def _activate(self, needed: Dependency) -> None:
+        traffic = Traffic(self._connection, _LIMIT)
+        page = await switch_plugin(traffic, "activate", needed.basename)
+        await _require_sound(traffic, needed)
+        if not of_kind(await traffic.records(), "activated"):
+            raise _failed(needed, _said(page))
+        # The first visit to wp-admin is when plugins finish installing and show their welcome.
+        for visit in (DASHBOARD, Visit("/")):
+            await traffic.visit(visit)
+        await _require_sound(traffic, needed)
+
+    async def _script(self, purpose: str, name: str) -> None:
+        await self._wp(purpose, "eval-file", f"{self._site.facts.code_dir}/wp-cli/{name}")
+
+    async def _wp(self, purpose: str, *arguments: str) -> None:
+        traffic = Traffic(self._connection, _LIMIT)
+        done = await traffic.command(shlex.join(["wp", *arguments]), PLUGINCOMPASS_TRUSTED="1")
+        refuse_if_host_failed(await traffic.records())
+        if done.exit_code != 0:
+            fatals = [record.message for record in of_kind(await traffic.records(), "fatal")]
+            raise HostError(
+                "template_failed",
+                f"Could not {purpose}: {' '.join([*fatals, done.output])[:600]}",
+                "Check that this WordPress and the dependencies support this PHP and database.",
+            )
 
 
-def base_recipe() -> Recipe:
-    return Recipe("base", _build)
+async def _require_sound(traffic: Traffic, needed: Dependency) -> None:
+    records = await traffic.records()
+    refuse_if_host_failed(records)
+    for record in of_kind(records, "fatal", "hang"):
+        cause = record.message.partition("\nStack trace")[0] or "it hangs"
+        raise _failed(needed, cause.replace(f"{traffic.connection.site.facts.content_dir}/", ""))
+
+
+def _said(page: Page) -> str:
+    return visible_text(page.text)[:400] or f"HTTP {page.status}"
+
+
+def _failed(needed: Dependency, cause: str) -> HostError:
+    return HostError(
+        "dependency_failed",
+        f"The dependency {needed.slug} {needed.version} could not be activated: {cause[:600]}",
+        "The plugin was not tested. Try another version of the dependency, of PHP or of WordPress.",
+        "dependency",
+    )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from plugincompass.findings import php_errors, sql_errors
-from plugincompass.findings.blame import Blame
+from plugincompass.findings.blame import Blame, Origin
 from plugincompass.findings.records import Record, of_kind
 from plugincompass.models.problems import HostError, NeedsMysql
 from plugincompass.models.result import Finding
@@ -13,8 +13,7 @@ FATAL_CODES = {"php_fatal", "php_parse_error", "hang"}
 BREAKING_CODES = FATAL_CODES | {"sql_error", "early_output", "shortcode_echoes"}
 
 
-def refuse_if_host_trouble(records: list[Record], blame: Blame, *, step_failed: bool) -> None:
-    """Raise what makes this step no evidence about the plugin."""
+def refuse_if_host_failed(records: list[Record]) -> None:
     if of_kind(records, "database_down"):
         raise HostError(
             "database_trouble",
@@ -33,13 +32,19 @@ def refuse_if_host_trouble(records: list[Record], blame: Blame, *, step_failed: 
         )
     for record in of_kind(records, "sql_error"):
         sql_errors.refuse_if_database_trouble(record)
+
+
+def refuse_if_host_trouble(records: list[Record], blame: Blame, *, step_failed: bool) -> None:
+    """Raise what makes this step no evidence about the plugin."""
+    refuse_if_host_failed(records)
+    for record in of_kind(records, "sql_error"):
         matters = step_failed or blame.of_stack(record.stack).source != "dependency"
         if matters and sql_errors.is_sqlite_gap(record):
             raise NeedsMysql(
                 "sqlite_gap",
                 f"SQLite cannot run a query that may be valid MySQL: {sql_errors.query(record)} "
                 f"({sql_errors.reason(record)})",
-                "The plugin is not at fault. Test it on MySQL or MariaDB.",
+                "The plugin is not at fault. Set database to auto or mysql.",
             )
 
 
@@ -75,6 +80,12 @@ def _finding(record: Record, records: list[Record], blame: Blame) -> Finding | N
                 # The query often holds a key.
                 f"Blocked {record.data['method']} {record.data['url'].partition('?')[0]}",
                 "List its host in allow_http, or answer it with http_mocks.",
+            )
+        case "table" if record.data["sqlite"] and blame.of_stack(record.stack).source == "plugin":
+            return Origin("host").finding(
+                "mysql_untested",
+                "The plugin's tables were created on SQLite, and MySQL has not seen them.",
+                "SQLite accepts some tables that MySQL refuses. Set database to mysql to be sure.",
             )
         case "shortcode" if record.data["printed"].strip():
             return blame.of_callback(record.data["callback"]).finding(

@@ -141,6 +141,11 @@ class Host(ABC):
         """Remove the sites that have expired or were left half made, and give their names."""
 
 
+def is_version(actual: str, wanted: str) -> bool:
+    """8.2.1 is 8.2, and is not 8.20."""
+    return f"{actual}.".startswith(f"{wanted}.")
+
+
 def new_site_id() -> str:
     return f"test-{secrets.token_hex(6)}"
 

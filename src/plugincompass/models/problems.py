@@ -7,6 +7,8 @@ class Problem(Exception):
     """Something that is not the plugin's fault, with its cause and remedy."""
 
     source: Source
+    # The plugin's file and line that it concerns.
+    place: tuple[str | None, int | None] = (None, None)
 
     def __init__(self, code: str, message: str, hint: str, source: Source | None = None) -> None:
         super().__init__(f"{message} {hint}")
@@ -16,7 +18,9 @@ class Problem(Exception):
         self.source = source or self.source
 
     def finding(self) -> Finding:
-        return Finding(code=self.code, message=self.message, hint=self.hint, source=self.source)
+        file, line = self.place
+        said = {"code": self.code, "message": self.message, "hint": self.hint}
+        return Finding(**said, source=self.source, file=file, line=line)
 
 
 class InvalidRequest(Problem):

@@ -75,6 +75,12 @@ class Settings(BaseModel):
     min_free_disk: int = _setting(
         "TEST_MIN_FREE_DISK", 500, "Megabytes that the host must have free to start a run.", ge=0
     )
+    cache_limit: int = _setting(
+        "TEST_CACHE_LIMIT", 2000, "Megabytes to keep of downloads, and of templates.", ge=0
+    )
+    directory_url: BaseUrl = _setting(
+        "TEST_WP_ORG_API_URL", "https://api.wordpress.org", "The API of wordpress.org."
+    )
     enable_visual: bool = _setting(
         "TEST_ENABLE_VISUAL ENABLE_VISUAL_TESTING", True, "Whether visual tests may run."
     )

@@ -12,7 +12,7 @@ from plugincompass.checks.scenarios.runner import run_scenario
 from plugincompass.findings.ledger import Ledger
 from plugincompass.hosts.base import NEVER, Host, Lane, Recipe, Site, expiry
 from plugincompass.models.events import Emit, PhaseStarted
-from plugincompass.models.problems import InvalidRequest, Problem
+from plugincompass.models.problems import HostError, InvalidRequest, Problem
 from plugincompass.models.result import (
     Environment,
     Finding,
@@ -22,6 +22,7 @@ from plugincompass.models.result import (
 )
 from plugincompass.models.settings import Settings
 from plugincompass.plugins.bundle import Bundle
+from plugincompass.plugins.versions import unmet_requirements
 from plugincompass.run.plan import Plan
 from plugincompass.run.verdict import status_of
 
@@ -110,6 +111,7 @@ class Attempt:
 
     async def _start_plugin(self, bench: Bench) -> str | None:
         """Gives the reason why no scenario can run, if there is one."""
+        self._require_versions()
         if not await activate(bench):
             return "The plugin could not be activated."
         if not await run_setup(bench, self.stage.plan.request.setup):
@@ -119,6 +121,24 @@ class Attempt:
             if bench.hangs:
                 return "The plugin hangs the site."
         return None
+
+    def _require_versions(self) -> None:
+        """A plugin that says what it needs is not at fault on a site that lacks it."""
+        site = self.result.environment
+        assert site
+        for header, needed, actual in unmet_requirements(
+            self.plugin, php=site.php, wordpress=site.wordpress
+        ):
+            what, key = ("PHP", "php") if "PHP" in header else ("WordPress", "wordpress")
+            content = self.plugin.files[self.plugin.main_file]
+            line = content.count(b"\n", 0, content.lower().find(header.lower().encode())) + 1
+            problem = HostError(
+                "requirement_unmet",
+                f"The plugin's header says {header}: {needed}, and the site has {what} {actual}.",
+                f"Set {key}_version to {needed} or later, or lower the header if it asks too much.",
+            )
+            problem.place = (self.plugin.main_file, line)
+            raise problem
 
     async def _run_scenarios(self, bench: Bench, obstacle: str | None) -> None:
         plan = self.stage.plan

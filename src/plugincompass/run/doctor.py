@@ -8,7 +8,6 @@ from plugincompass.checks.canary import prove_routing
 from plugincompass.hosts.base import Platform, require_disk_space
 from plugincompass.hosts.embedded.host import EmbeddedHost, EmbeddedLane
 from plugincompass.hosts.embedded.lanes import live_tickets
-from plugincompass.hosts.embedded.runtime import find_runtime
 from plugincompass.models.events import ignore_event
 from plugincompass.models.health import Check, Health
 from plugincompass.models.problems import Problem
@@ -74,14 +73,18 @@ async def _examine_embedded(exam: Examination) -> None:
     host = EmbeddedHost(settings)
 
     async def serves() -> str:
-        runtime = await find_runtime(settings.cache_dir, Platform(), ignore_event)
+        async with host.lane_out_of_turn(Platform(), ignore_event) as lane:
+            return await serves_on(lane)
+
+    async def serves_on(lane: EmbeddedLane) -> str:
+        runtime = lane.runtime
         exam.ok("runtime", f"WordPress {runtime.wordpress_version}, PHP {runtime.php.version}.")
         if runtime.sandbox:
             exam.ok("sandbox", "Plugins run under bubblewrap.")
         else:
             remedy = "On Linux, allow unprivileged user namespaces. Else test only code you trust."
             exam.warn("sandbox", "Plugins run with your user's rights.", remedy)
-        await prove_routing(EmbeddedLane(host, Platform(), runtime, ignore_event))
+        await prove_routing(lane)
         return "A real site was made, served and removed."
 
     try:

@@ -17,6 +17,7 @@ class RunFolder:
     """Passes events on to the caller, and times the phases that they announce."""
 
     def __init__(self, runs: Path, session_id: str, listener: Emit) -> None:
+        self.session_id = session_id
         self.path = runs / session_id
         runs.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.path.mkdir()
@@ -45,6 +46,7 @@ class RunFolder:
 
     def finish(self, result: RunResult) -> None:
         self._enter("")
+        result.session_id = self.session_id
         result.timings = dict(self._milliseconds)
         result.duration = round((time.monotonic() - self._started) * 1000)
         result.artifacts_path = str(self.path)

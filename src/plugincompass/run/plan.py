@@ -19,10 +19,6 @@ class Plan:
         request = self.request
         unavailable = {
             "test_mode": request.test_mode != "cli",
-            "required_plugins": request.required_plugins,
-            "php_version": request.php_version,
-            "wordpress_version": request.wordpress_version,
-            "database": request.database == "mysql",
         }
         for key, is_asked in unavailable.items():
             if is_asked:

@@ -2,23 +2,21 @@
 
 import asyncio
 import traceback
-from collections.abc import Mapping
+from collections.abc import Awaitable, Mapping
 from pathlib import Path
 from typing import Any
 
-from plugincompass.checks.clock import Clock
-from plugincompass.checks.template import base_recipe
 from plugincompass.hosts.base import Platform
-from plugincompass.hosts.choice import choose_host
 from plugincompass.models.events import Emit, ignore_event
 from plugincompass.models.problems import HostError, Problem
 from plugincompass.models.request import RunRequest, parse_request
 from plugincompass.models.result import RunResult
 from plugincompass.models.settings import Settings, load_settings
 from plugincompass.plugins.reading import read_plugin
-from plugincompass.run.attempt import Attempt, Stage
 from plugincompass.run.folder import RunFolder
+from plugincompass.run.matrix import labelling, platforms_of, sum_up
 from plugincompass.run.plan import Plan
+from plugincompass.run.trial import Trial
 from plugincompass.run.verdict import new_session_id, refusal
 from plugincompass.storage.warmth import keep_warm
 
@@ -30,16 +28,20 @@ async def run_test(
     on_event: Emit = ignore_event,
 ) -> RunResult:
     """Test a plugin. A bad request or a failing host is told in the result, not raised."""
-    session_id = new_session_id()
     try:
         settings = settings or load_settings()
-        folder = RunFolder(settings.state_dir / "runs", session_id, on_event)
+        folder = RunFolder(settings.state_dir / "runs", new_session_id(), on_event)
     except Problem as problem:
         return refusal(problem)
     except OSError as error:
         return refusal(_local_trouble(error))
+    async with keep_warm():
+        return await _recorded(folder, _run(request, settings, folder))
+
+
+async def _recorded(folder: RunFolder, work: Awaitable[RunResult]) -> RunResult:
     try:
-        result = await _run(parse_request(request), settings, session_id, folder.emit)
+        result = await work
     except Problem as problem:
         result = refusal(problem)
     except OSError as error:
@@ -49,7 +51,6 @@ async def run_test(
         folder.log(traceback.format_exc())
         hint = f"This is a fault in PluginCompass. Report it with {folder.path / 'run.log'}."
         result = refusal(HostError("internal_error", f"{type(error).__name__}: {error}", hint))
-    result.session_id = session_id
     folder.finish(result)
     return result
 
@@ -62,19 +63,22 @@ def _local_trouble(error: OSError) -> HostError:
     )
 
 
-async def _run(request: RunRequest, settings: Settings, session_id: str, emit: Emit) -> RunResult:
-    plan = Plan(request)
+async def _run(
+    asked: RunRequest | Mapping[str, Any], settings: Settings, folder: RunFolder
+) -> RunResult:
+    request = parse_request(asked)
+    plan, platforms = Plan(request), platforms_of(request)
     plugin = await asyncio.to_thread(read_plugin, Path(request.plugin_path), request.plugin_slug)
-    host = choose_host(settings)
-    async with keep_warm(), host.lane(Platform(), emit) as lane:
-        recipe = base_recipe()
-        await lane.prepare(recipe)
-        timeout = request.timeout if "timeout" in request.model_fields_set else settings.timeout
-        clock = Clock(timeout, settings.step_timeout)
-        stage = Stage(session_id, plan, settings, host, lane, recipe, clock, emit)
-        attempt = Attempt(stage, plugin)
-        result = await attempt.run()
-        # Where the PHP pool's size is unknown, other runs can hold every worker for a moment.
-        if attempt.problem and attempt.problem.code == "loopback_failed":
-            result = await Attempt(stage, plugin).run()
-        return result
+
+    def trial(into: RunFolder, platform: Platform) -> Awaitable[RunResult]:
+        return Trial(into.session_id, plan, settings, plugin, into.emit).run(platform)
+
+    if len(platforms) == 1:
+        return await trial(folder, platforms[0])
+    runs = {}
+    async with asyncio.TaskGroup() as group:
+        for number, platform in enumerate(platforms, 1):
+            emit = labelling(folder.emit, platform)
+            own = RunFolder(folder.path, f"{folder.session_id}-{number}", emit)
+            runs[platform] = group.create_task(_recorded(own, trial(own, platform)))
+    return sum_up({platform: run.result() for platform, run in runs.items()}, folder.session_id)

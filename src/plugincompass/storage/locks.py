@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-_READY = ".ready"
+READY = ".ready"
 
 
 def try_lock(file: IO[bytes], *, shared: bool = False) -> bool:
@@ -33,7 +33,7 @@ async def locked(path: Path, *, shared: bool = False) -> AsyncIterator[None]:
 
 
 def is_built(folder: Path) -> bool:
-    return (folder / _READY).exists()
+    return (folder / READY).exists()
 
 
 async def build_once(folder: Path, build: Callable[[Path], Awaitable[None]]) -> Path:
@@ -48,7 +48,7 @@ async def build_once(folder: Path, build: Callable[[Path], Awaitable[None]]) -> 
                 await asyncio.to_thread(remove_tree, folder)
                 folder.mkdir()
                 await build(folder)
-                (folder / _READY).touch()
+                (folder / READY).touch()
     return folder
 
 

@@ -19,6 +19,7 @@ async def conda_program(cache: Path, spec: str, emit: Emit) -> Path:
 
     async def install(prefix: Path) -> None:
         import rattler
+        import rattler.exceptions
 
         downloads = prefix.with_name(f"{prefix.name}.downloads")
         emit(Downloading(what=spec, done=0, total=None))
@@ -35,7 +36,13 @@ async def conda_program(cache: Path, spec: str, emit: Emit) -> Path:
                 Downloading(what=spec, done=0, total=len(records)),
                 emit,
             )
-        # rattler's errors have no common base class.
+        except rattler.exceptions.SolverError as error:
+            raise HostError(
+                "version_unavailable",
+                f"conda-forge has no {spec} for this machine.",
+                "Ask for another version, or install it yourself and give its path.",
+            ) from error
+        # rattler's other errors have no common base class.
         except Exception as error:
             raise HostError(
                 "download_failed",

@@ -71,7 +71,7 @@ class SiteFolder:
         self.database.mkdir()
         shutil.copytree(CODE_DIR / "skeleton/wp-content", self.content)
         (self.content / "themes").symlink_to(runtime.release / "wp-content/themes")
-        if runtime.database == "sqlite":
+        if not runtime.mysql:
             shutil.copyfile(CODE_DIR / "embedded/db.php", self.content / "db.php")
 
     def _copy(self, template: "SiteFolder", runtime: Runtime) -> None:

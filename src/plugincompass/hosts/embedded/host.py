@@ -4,7 +4,7 @@ import asyncio
 import secrets
 import shutil
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -29,8 +29,9 @@ from plugincompass.hosts.embedded.records import (
     kept_sites,
     reap_expired,
     remove_if_idle,
+    templates_of,
 )
-from plugincompass.hosts.embedded.runtime import Runtime, find_runtime
+from plugincompass.hosts.embedded.runtime import Runtime, open_runtime
 from plugincompass.hosts.embedded.site import EmbeddedSite
 from plugincompass.models.events import Emit, PhaseStarted, ignore_event
 from plugincompass.models.health import KeptSite
@@ -38,6 +39,7 @@ from plugincompass.models.problems import HostError
 from plugincompass.models.settings import Settings
 from plugincompass.plugins.bundle import Bundle
 from plugincompass.storage.locks import build_once, is_built
+from plugincompass.storage.pruning import in_use, prune
 
 # Few enough to be gone before the run ends, and more than the one site that it adds.
 _REAPED_PER_RUN = 10
@@ -53,31 +55,41 @@ class EmbeddedHost(Host):
 
     @asynccontextmanager
     async def lane(self, platform: Platform, emit: Emit) -> AsyncIterator[Lane]:
-        runtime = await find_runtime(self.settings.cache_dir, platform, emit)
         self.sites.mkdir(mode=0o700, parents=True, exist_ok=True)
         require_disk_space(shutil.disk_usage(self.sites).free, self.settings)
-        emit(PhaseStarted(phase="queue", message="Taking a lane"))
-        async with take_lane(self.settings, emit):
-            reaping = asyncio.create_task(
-                asyncio.to_thread(reap_expired, self.sites, _REAPED_PER_RUN)
-            )
-            yield EmbeddedLane(self, platform, runtime, emit)
+        async with self.lane_out_of_turn(platform, emit) as lane:
+            emit(PhaseStarted(phase="queue", message="Taking a lane"))
+            async with take_lane(self.settings, emit):
+                reaping = asyncio.create_task(
+                    asyncio.to_thread(reap_expired, self.sites, _REAPED_PER_RUN)
+                )
+                yield lane
         await reaping
+
+    @asynccontextmanager
+    async def lane_out_of_turn(
+        self, platform: Platform, emit: Emit
+    ) -> AsyncIterator["EmbeddedLane"]:
+        async with open_runtime(self.settings, platform, emit) as runtime, AsyncExitStack() as held:
+            yield EmbeddedLane(self, platform, runtime, held, emit)
 
     @asynccontextmanager
     async def visit(self, site_id: str) -> AsyncIterator[str]:
         root = self._root(site_id)
         record = SiteRecord.model_validate_json((root / RECORD).read_bytes())
-        runtime = await find_runtime(self.settings.cache_dir, record.platform, ignore_event)
         template = SiteFolder(self.templates / record.template)
-        site = EmbeddedSite(SiteFolder(root), record, runtime, template)
-        try:
-            if not site.claim():
-                raise _in_use(site_id)
-            await site.start()
-            yield site.facts.login_url()
-        finally:
-            await site.stop()
+        async with open_runtime(self.settings, record.platform, ignore_event) as runtime:
+            site = EmbeddedSite(SiteFolder(root), record, runtime, template)
+            try:
+                if not site.claim():
+                    raise _in_use(site_id)
+                await site.start()
+                yield site.facts.login_url()
+            finally:
+                await site.stop()
+
+    def prune_templates(self) -> None:
+        prune(self.templates, self.settings.cache_limit * 10**6, lambda: templates_of(self.sites))
 
     async def describe(self) -> str:
         if is_built(archive_dir(self.settings.cache_dir)):
@@ -97,7 +109,10 @@ class EmbeddedHost(Host):
             raise _in_use(site_id)
 
     async def cleanup(self) -> list[str]:
-        return await asyncio.to_thread(reap_expired, self.sites)
+        reaped = await asyncio.to_thread(reap_expired, self.sites)
+        if self.templates.exists():
+            await asyncio.to_thread(self.prune_templates)
+        return reaped
 
 
 def _in_use(site_id: str) -> HostError:
@@ -109,16 +124,24 @@ def _in_use(site_id: str) -> HostError:
 
 
 class EmbeddedLane(Lane):
-    def __init__(self, host: EmbeddedHost, platform: Platform, runtime: Runtime, emit: Emit):
+    def __init__(
+        self,
+        host: EmbeddedHost,
+        platform: Platform,
+        runtime: Runtime,
+        held: AsyncExitStack,
+        emit: Emit,
+    ):
         self.versions = Versions(runtime.php.version, runtime.wordpress_version)
         self._host = host
         self._platform = platform
-        self._runtime = runtime
+        self.runtime = runtime
+        self._held = held
         self._emit = emit
         self._multisite = bool(host.settings.multisite)
 
     def _template(self, recipe: Recipe) -> Path:
-        return self._host.templates / self._runtime.template_name(recipe.key, self._multisite)
+        return self._host.templates / self.runtime.template_name(recipe.key, self._multisite)
 
     def _new_record(self, **fields: Any) -> SiteRecord:
         # Expired from the start: only its lock keeps it, so a killed run's site is reaped.
@@ -134,14 +157,17 @@ class EmbeddedLane(Lane):
     async def prepare(self, recipe: Recipe) -> None:
         async def build(root: Path) -> None:
             self._emit(PhaseStarted(phase="template", message="Installing WordPress (once)"))
-            site = EmbeddedSite(SiteFolder(root), self._new_record(), self._runtime, None)
-            site.folder.create(self._runtime, None)
+            site = EmbeddedSite(SiteFolder(root), self._new_record(), self.runtime, None)
+            site.folder.create(self.runtime, None)
             try:
                 await site.start()
                 await recipe.build(site)
+                await site.settle_database()
             finally:
                 await site.stop()
+            await asyncio.to_thread(self._host.prune_templates)
 
+        await self._held.enter_async_context(in_use(self._template(recipe)))
         await build_once(self._template(recipe), build)
 
     async def open_site(self, recipe: Recipe, probe: Mapping[str, Any], plugin: Bundle) -> Site:
@@ -149,11 +175,11 @@ class EmbeddedLane(Lane):
         record = self._new_record(plugin=plugin.slug, template=template.root.name, probe=probe)
         folder = SiteFolder(self._host.sites / record.id)
         folder.root.mkdir()
-        site = EmbeddedSite(folder, record, self._runtime, template)
+        site = EmbeddedSite(folder, record, self.runtime, template)
         try:
             site.claim()
             record.save(folder.root)
-            await asyncio.to_thread(folder.create, self._runtime, template)
+            await asyncio.to_thread(folder.create, self.runtime, template)
             await site.deploy(plugin)
             await site.start()
         except BaseException:

@@ -1,14 +1,17 @@
 """Finding a PHP that can run WordPress."""
 
 import json
+import os
+import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+from plugincompass.hosts.base import is_version
 from plugincompass.hosts.embedded.conda import conda_program
 from plugincompass.hosts.php_code import CODE_DIR
 from plugincompass.models.events import Emit
-from plugincompass.models.problems import HostError
+from plugincompass.models.problems import HostError, InvalidRequest
 from plugincompass.storage.processes import run_process
 
 CONDA_PHP = "php >=8.2"
@@ -70,5 +73,26 @@ async def php_from_conda(cache: Path, spec: str, emit: Emit) -> Php:
     return php
 
 
-async def default_php(cache: Path, emit: Emit) -> Php:
-    return await php_on_path() or await php_from_conda(cache, CONDA_PHP, emit)
+async def find_php(wanted: str | None, cache: Path, emit: Emit) -> Php:
+    """`wanted` is a version, such as 8.1, or the path of a program."""
+    if wanted is None:
+        return await php_on_path() or await php_from_conda(cache, CONDA_PHP, emit)
+    if not re.fullmatch(r"\d+(\.\d+){0,2}", wanted):
+        program = shutil.which(os.path.expanduser(wanted))  # noqa: PTH111
+        php = await describe_php(Path(program).absolute()) if program else None
+        if not php:
+            raise _unavailable(f"{wanted!r} is neither a version nor a working php program.")
+        if not php.is_supported:
+            raise _unavailable(f"{wanted} is PHP {php.version}, which is too old.")
+        return php
+    if (*map(int, wanted.split(".")), 99) < _OLDEST:
+        raise _unavailable(f"PHP {wanted} is too old.")
+    for name in (f"php{wanted}", "php"):
+        if (php := await php_on_path(name)) and is_version(php.version, wanted):
+            return php
+    return await php_from_conda(cache, f"php {wanted}.*", emit)
+
+
+def _unavailable(cause: str) -> InvalidRequest:
+    hint = "Set php_version to 7.4 or later, such as 8.1, or to the path of such a php."
+    return InvalidRequest("version_unavailable", cause, hint)

@@ -49,6 +49,15 @@ def kept_sites(sites: Path) -> list[KeptSite]:
     return kept
 
 
+def templates_of(sites: Path) -> set[str]:
+    """Sites link to their template's dependencies."""
+    names = set()
+    for record in sites.glob(f"*/{RECORD}"):
+        with suppress(FileNotFoundError):
+            names.add(SiteRecord.model_validate_json(record.read_bytes()).template)
+    return names
+
+
 def _has_expired(site: Path) -> bool:
     if (site / RECORD).exists():
         return (site / RECORD).stat().st_mtime <= time.time()

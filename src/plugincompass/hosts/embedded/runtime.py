@@ -2,16 +2,21 @@
 
 import asyncio
 import hashlib
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from plugincompass.hosts.base import Platform
 from plugincompass.hosts.embedded.archive import fetch_archive
-from plugincompass.hosts.embedded.php import Php, default_php
+from plugincompass.hosts.embedded.mysql import MysqlServer, find_mysql, mysql_unavailable
+from plugincompass.hosts.embedded.php import Php, find_php
+from plugincompass.hosts.embedded.release import find_release, version_in
 from plugincompass.hosts.embedded.sandbox import Sandbox, find_sandbox
 from plugincompass.hosts.php_code import CODE_DIR, code_digest
 from plugincompass.models.events import Emit
+from plugincompass.models.problems import HostError
+from plugincompass.models.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -22,7 +27,8 @@ class Runtime:
     tools: Path
     # Holds `wordpress` and its `wp-content`.
     release: Path
-    database: Literal["sqlite", "mysql"] = "sqlite"
+    # None: SQLite.
+    mysql: MysqlServer | None
 
     @property
     def core(self) -> Path:
@@ -41,20 +47,41 @@ class Runtime:
 
     @property
     def wordpress_version(self) -> str:
-        text = (self.core / "wp-includes/version.php").read_text()
-        return text.partition("$wp_version = '")[2].partition("'")[0]
+        return version_in(self.core)
 
     def template_name(self, recipe_key: str, multisite: bool) -> str:
         php = (self.php.binary, self.php.version, sorted(self.php.extensions))
-        parts = (php, self.shared_code, code_digest(), self.database, multisite, recipe_key)
+        database = self.mysql and (self.mysql.program, self.mysql.program.stat().st_mtime)
+        parts = (php, self.shared_code, code_digest(), database, multisite, recipe_key)
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
-async def find_runtime(cache: Path, platform: Platform, emit: Emit) -> Runtime:
+@asynccontextmanager
+async def open_runtime(
+    settings: Settings, platform: Platform, emit: Emit
+) -> AsyncIterator[Runtime]:
+    """Fetches what the cache lacks."""
+    cache = settings.cache_dir
+    mysql = find_mysql() if platform.database == "mysql" else None
     finding_sandbox = asyncio.ensure_future(find_sandbox(cache, emit))
-    try:
-        php = await default_php(cache, emit)
-        tools = await fetch_archive(cache, php, emit)
-        return Runtime(php, await finding_sandbox, tools, tools)
-    finally:
-        finding_sandbox.cancel()
+    async with AsyncExitStack() as held:
+        try:
+            php = await find_php(platform.php, cache, emit)
+            _require_driver(php, mysql)
+            tools = await fetch_archive(cache, php, emit)
+            release = await find_release(platform.wordpress, tools, settings, held, emit)
+            sandbox = await finding_sandbox
+        finally:
+            finding_sandbox.cancel()
+        yield Runtime(php, sandbox, tools, release, mysql)
+
+
+def _require_driver(php: Php, mysql: MysqlServer | None) -> None:
+    if mysql and "mysqli" not in php.extensions:
+        raise mysql_unavailable(f"PHP {php.version} at {php.binary} lacks the mysqli extension.")
+    if not mysql and "pdo_sqlite" not in php.extensions:
+        raise HostError(
+            "php_unusable",
+            f"PHP {php.version} at {php.binary} lacks the pdo_sqlite extension.",
+            "Install it (on Debian: php-sqlite3), or set database to mysql.",
+        )

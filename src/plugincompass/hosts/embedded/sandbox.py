@@ -14,6 +14,8 @@ from plugincompass.storage.processes import run_process
 
 # The core folder's wp-content links here, for plugins that build paths from ABSPATH.
 CONTENT_ALIAS = "/run/plugincompass/wp-content"
+# A socket's path must be short.
+SCRATCH_ALIAS = "/run/plugincompass/tmp"
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
 # Named one by one: the rest of /etc may hold secrets.
@@ -40,6 +42,7 @@ class Sandbox:
         if writable:
             argv += ["--bind", str(writable), str(writable)]
             argv += ["--symlink", str(writable / "www/wp-content"), CONTENT_ALIAS]
+            argv += ["--symlink", str(writable / "tmp"), SCRATCH_ALIAS]
         return argv
 
 

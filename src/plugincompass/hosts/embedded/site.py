@@ -1,16 +1,22 @@
 """A site served by its own `php -S`."""
 
 import asyncio
+import shlex
 import shutil
 import socket
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack
 from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from plugincompass.hosts.base import Site, SiteFacts
+from plugincompass.hosts.embedded import mysql
 from plugincompass.hosts.embedded.folder import SiteFolder
 from plugincompass.hosts.embedded.records import IN_USE, SiteRecord
 from plugincompass.hosts.embedded.runtime import Runtime
+from plugincompass.hosts.embedded.sandbox import SCRATCH_ALIAS
 from plugincompass.hosts.php_code import CODE_DIR
 from plugincompass.models.problems import HostError
 from plugincompass.plugins.bundle import Bundle
@@ -33,7 +39,9 @@ class EmbeddedSite(Site):
         self._runtime = runtime
         self._template = template
         self._server = AsyncExitStack()
+        self._database = AsyncExitStack()
         self._held = AsyncExitStack()
+        self._socket = f"{SCRATCH_ALIAS}/mysql"
 
     def claim(self) -> bool:
         """Keep the site from being reaped or served by anyone else."""
@@ -42,6 +50,8 @@ class EmbeddedSite(Site):
     async def start(self) -> None:
         # Opened before any plugin runs, which could put a link in its place.
         self._journal = self._held.enter_context(self.folder.journal.open("rb"))
+        if self._runtime.mysql:
+            await self._start_mysql(self._runtime.mysql)
         for _ in range(_PORT_TRIES):
             # Another program may take the port between this choice and PHP's start.
             self._port = _free_port()
@@ -68,19 +78,20 @@ class EmbeddedSite(Site):
             "DB_NAME": "wordpress",
             "DB_USER": "root",
             "DB_PASSWORD": "",
-            "DB_HOST": "localhost",
+            "DB_HOST": f"localhost:{self._socket}",
             "DB_CHARSET": "utf8mb4",
             "DB_COLLATE": "",
-            "DB_ENGINE": "sqlite",
-            "DB_DIR": str(self.folder.database),
-            "PLUGINCOMPASS_SQLITE": str(self._runtime.tools / "sqlite"),
         }
+        if not self._runtime.mysql:
+            constants["DB_ENGINE"] = "sqlite"
+            constants["DB_DIR"] = str(self.folder.database)
+            constants["PLUGINCOMPASS_SQLITE"] = str(self._runtime.tools / "sqlite")
         self.folder.configure(self._runtime, self.facts, self.record.probe, constants)
 
-    def _confined(self, argv: Sequence[str]) -> list[str]:
+    def _confined(self, argv: Sequence[str], also: Sequence[Path] = ()) -> list[str]:
         if self._runtime.sandbox is None:
             return list(argv)
-        readable = [*self._runtime.readable, self.folder.control]
+        readable = [*self._runtime.readable, self.folder.control, *also]
         if self._template:
             readable += [self._template.content / "plugins", self._template.opcache]
         return [*self._runtime.sandbox.prefix(readable, self.folder.files), *argv]
@@ -90,24 +101,46 @@ class EmbeddedSite(Site):
         argv = [*self.folder.php_command(self._runtime), "-q", "-S", f"127.0.0.1:{self._port}"]
         argv += ["-t", str(self.folder.www), str(CODE_DIR / "embedded/router.php")]
         env = {**self.folder.environment(), "PHP_CLI_SERVER_WORKERS": str(_WORKERS)}
-        log = self.folder.root / "server.log"
+        return await self._start_server(self._server, self._confined(argv), env, b") started")
+
+    async def _start_server(
+        self, owner: AsyncExitStack, argv: list[str], env: Mapping[str, str], ready: bytes
+    ) -> str | None:
+        log = self.folder.root / f"{'web' if owner is self._server else 'database'}.log"
         with log.open("wb") as file:
-            server = await self._server.enter_async_context(
-                tethered(
-                    self._confined(argv),
-                    env=env,
-                    cwd=self.folder.www,
-                    stdout=file.fileno(),
-                    stderr=file.fileno(),
-                )
+            out = file.fileno()
+            server = await owner.enter_async_context(
+                tethered(argv, env=env, cwd=self.folder.www, stdout=out, stderr=out)
             )
-        give_up = asyncio.get_running_loop().time() + _SECONDS_TO_LISTEN
-        while server.returncode is None and asyncio.get_running_loop().time() < give_up:
-            if b") started" in log.read_bytes():
+        give_up = time.monotonic() + _SECONDS_TO_LISTEN
+        while server.returncode is None and time.monotonic() < give_up:
+            if ready in log.read_bytes():
+                if owner is self._database:
+                    self._mysql = server
                 return None
             await asyncio.sleep(0.004)
-        await self._server.aclose()
+        await owner.aclose()
         return log.read_text(errors="replace")
+
+    async def _start_mysql(self, server: mysql.MysqlServer) -> None:
+        data, env = self.folder.database, self.folder.environment()
+        if not self._runtime.sandbox:
+            self._socket = f"{self._held.enter_context(TemporaryDirectory())}/mysql"
+        if not any(data.iterdir()) and (first := server.initialise_command(data)):
+            await run_process(self._confined(first, server.files), env=env, cwd=data, seconds=120)
+        init_file = self.folder.control / "init.sql"
+        init_file.write_text("CREATE DATABASE IF NOT EXISTS wordpress;\n")
+        argv = self._confined(server.serve_command(data, self._socket, init_file), server.files)
+        if (said := await self._start_server(self._database, argv, env, mysql.READY)) is not None:
+            raise mysql.mysql_unavailable(f"{server.program} did not start: {said[-400:]}")
+
+    async def settle_database(self) -> None:
+        """Leave its files fit to be copied."""
+        await self._server.aclose()
+        if self._runtime.mysql:
+            await self.run(shlex.join(["php", "-r", mysql.SHUT_DOWN, self._socket]), {}, 60)
+            await asyncio.wait_for(self._mysql.wait(), 120)
+            (self.folder.database / "ibtmp1").unlink(missing_ok=True)
 
     async def deploy(self, plugin: Bundle) -> None:
         await asyncio.to_thread(self.folder.deploy, plugin)
@@ -141,10 +174,12 @@ class EmbeddedSite(Site):
 
     async def stop(self) -> None:
         await self._server.aclose()
+        await self._database.aclose()
         await self._held.aclose()
 
     async def close(self, keep_until: datetime | None) -> None:
         await self._server.aclose()
+        await self._database.aclose()
         try:
             if keep_until:
                 self.record.expires = keep_until

@@ -23,6 +23,7 @@ from plugincompass.hosts.ssh.remote import Remote, greet, install_code
 from plugincompass.hosts.ssh.site import SshSite
 from plugincompass.models.events import Emit, PhaseStarted
 from plugincompass.models.health import KeptSite
+from plugincompass.models.problems import HostError
 from plugincompass.models.settings import Settings
 from plugincompass.plugins.bundle import Bundle
 
@@ -54,6 +55,7 @@ class SshHost(Host):
             turn = agent.call("lane", lanes=settings.max_concurrent, seconds=settings.queue_timeout)
             remote = Remote(**await greeting)
             self._require_ready(remote)
+            remote.require_platform(platform)
             emit(PhaseStarted(phase="queue", message="Taking a lane"))
             if "place" in (answer := await turn):
                 raise queue_timeout(settings, answer["place"])
@@ -88,7 +90,7 @@ class SshHost(Host):
 
     async def cleanup(self) -> list[str]:
         async with self.session() as (agent, _):
-            return list(await agent.call("cleanup"))
+            return list(await agent.call("cleanup", most_bytes=self.settings.cache_limit * 10**6))
 
 
 class SshLane(Lane):
@@ -117,13 +119,23 @@ class SshLane(Lane):
             try:
                 await site.create("", {"plugin": ""}, None)
                 await recipe.build(site)
-                await site.publish()
+                await site.publish(self._settings.cache_limit * 10**6)
             except BaseException:
                 await site.close(None)
                 raise
         self._templates.add(name)
 
     async def open_site(self, recipe: Recipe, probe: Mapping[str, Any], plugin: Bundle) -> Site:
+        name = self._template_name(recipe)
         site = SshSite(self._agent, self._remote, self._settings)
-        await site.create(self._template_name(recipe), probe, plugin)
+        try:
+            await site.create(name, probe, plugin)
+        except HostError as problem:
+            await site.close(None)
+            if problem.code != "template_missing":
+                raise
+            # Another client pruned it since this run began.
+            self._templates.discard(name)
+            await self.prepare(recipe)
+            return await self.open_site(recipe, probe, plugin)
         return site

@@ -6,10 +6,11 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel
 
+from plugincompass.hosts.base import Platform, is_version
 from plugincompass.hosts.php_code import code_digest, code_files
 from plugincompass.hosts.ssh.agent import Agent
 from plugincompass.hosts.ssh.wp_config import HOOK_MARK
-from plugincompass.models.problems import HostError
+from plugincompass.models.problems import HostError, InvalidRequest
 from plugincompass.models.settings import Settings
 
 
@@ -77,6 +78,20 @@ class Remote(BaseModel):
                 f"The WordPress in {self.core_dir} is not set up for test sites.",
                 "Run `plugincompass host setup`, and follow what it says.",
             )
+
+    def require_platform(self, platform: Platform) -> None:
+        offers = (
+            ("PHP", platform.php, self.php),
+            ("WordPress", platform.wordpress, self.wordpress),
+            ("the database", "sqlite" if platform.database == "sqlite" else None, "mysql"),
+        )
+        for what, wanted, actual in offers:
+            if wanted and not is_version(actual, wanted):
+                raise InvalidRequest(
+                    "version_unavailable",
+                    f"The SSH host has {what} {actual}, and cannot give {wanted}.",
+                    "Leave that out, or unset TEST_WP_HOST: the embedded host lets you choose.",
+                )
 
     def require_isolation(self, settings: Settings) -> None:
         if settings.multisite and not self.is_network:

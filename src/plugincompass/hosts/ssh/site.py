@@ -128,8 +128,9 @@ class SshSite(Site):
     async def stop_requests(self) -> None:
         await self._agent.call("stop_requests", site=self.facts.id)
 
-    async def publish(self) -> None:
-        await self._agent.call("publish", site=self.facts.id)
+    async def publish(self, most_bytes: int) -> None:
+        """Make this site a template, and prune the others to fit."""
+        await self._agent.call("publish", site=self.facts.id, most_bytes=most_bytes)
 
     async def close(self, keep_until: datetime | None) -> None:
         # Seconds, not a date, since the host's clock may differ from ours.

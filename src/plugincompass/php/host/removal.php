@@ -91,8 +91,10 @@ function reap( $is_asked_for ) {
 	return $reaped;
 }
 
-function op_cleanup() {
-	return reap( true );
+function op_cleanup( array $request ) {
+	$reaped = reap( true );
+	Home::$private && prune_templates( $request['most_bytes'] ?? PHP_INT_MAX );
+	return $reaped;
 }
 
 function op_delete( array $request ) {

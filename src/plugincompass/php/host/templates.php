@@ -50,6 +50,31 @@ function lay_out_template( array $site ) {
 	}
 }
 
+/** Removes the least recently used ones, but none that a site links to or that is locked. */
+function prune_templates( $most_bytes ) {
+	$used  = array();
+	$bytes = array();
+	clearstatcache();
+	foreach ( ready_templates() as $name ) {
+		$used[ $name ]  = @filemtime( Home::$private . "/templates/$name/ready" );
+		$bytes[ $name ] = read_record( Home::$private . "/templates/$name/site.php" )['bytes'] ?? 0;
+	}
+	asort( $used );
+	foreach ( array_keys( $used ) as $name ) {
+		$ready = Home::$private . "/templates/$name/ready";
+		if ( array_sum( $bytes ) > $most_bytes && ( $lock = lock_template( $name ) ) && @unlink( $ready ) ) {
+			// A site's record is written before it looks for the marker, so one of us sees the other.
+			if ( in_array( (string) $name, array_column( op_sites(), 'template' ), true ) ) {
+				write_file( $ready, '', 0644, $used[ $name ] );
+			} else {
+				destroy( dirname( $ready ) );
+				unset( $bytes[ $name ] );
+			}
+		}
+	}
+	Home::hang_up();
+}
+
 function op_publish( array $request ) {
 	$folder = Sites::$open[ $request['site'] ]['folder'];
 	$site   = read_record( "$folder/site.php" );
@@ -61,5 +86,6 @@ function op_publish( array $request ) {
 	save_record( $folder, $site );
 	unlink( Home::$private . '/sites/' . $site['id'] );
 	write_file( "$folder/ready", '' );
+	prune_templates( $request['most_bytes'] );
 	unset( Sites::$open[ $request['site'] ], Templates::$locks[ basename( $folder ) ] );
 }

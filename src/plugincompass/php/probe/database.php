@@ -17,7 +17,7 @@ final class Queries {
 		self::$backtrace    = Journal::backtrace();
 		self::$was_silenced = $GLOBALS['wpdb']->suppress_errors;
 		if ( preg_match( '/^\s*CREATE\s+TABLE\s+(?:IF\s+NOT\s+EXISTS\s+)?`?(\w+)/i', (string) $sql, $table ) ) {
-			Journal::write( 'table', array( 'name' => $table[1] ), '', Journal::stack( self::$backtrace ) );
+			Journal::write( 'table', array( 'name' => $table[1], 'sqlite' => $GLOBALS['wpdb'] instanceof \WP_SQLite_DB ), '', Journal::stack( self::$backtrace ) );
 		}
 		return $sql;
 	}

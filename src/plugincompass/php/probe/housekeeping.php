@@ -25,6 +25,8 @@ add_filter( 'pre_site_transient_browser_' . md5( $_SERVER['HTTP_USER_AGENT'] ?? 
 	return array( 'upgrade' => false, 'insecure' => false );
 } );
 add_filter( 'should_load_remote_block_patterns', '__return_false' );
+// Action Scheduler's own cron, which would run between steps.
+add_filter( 'action_scheduler_allow_async_request_runner', '__return_false' );
 add_filter( 'admin_email_check_interval', '__return_zero' );
 
 add_filter( 'flush_rewrite_rules_hard', '__return_false', PHP_INT_MAX );

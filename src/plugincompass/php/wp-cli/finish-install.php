@@ -1,6 +1,6 @@
 <?php
 /**
- * Gives a new site its permalinks. This is the last flush that is not a plugin's own.
+ * Gives a new site its permalinks, and a theme that it has.
  */
 
 $GLOBALS['wp_rewrite']->set_permalink_structure( '/%postname%/' );
@@ -9,7 +9,9 @@ create_initial_taxonomies();
 create_initial_post_types();
 flush_rewrite_rules( false );
 if ( ! wp_get_theme()->exists() ) {
-	switch_theme( (string) array_key_last( wp_get_themes() ) );
+	foreach ( array_keys( wp_get_themes() ) as $theme ) {
+		is_wp_error( validate_theme_requirements( $theme ) ) || switch_theme( $theme );
+	}
 }
 update_option( 'show_avatars', 0 );
 update_option( 'default_pingback_flag', 0 );

@@ -1,0 +1,78 @@
+"""One request on several versions of PHP and WordPress."""
+
+from itertools import product
+
+from plugincompass.findings.ledger import Ledger
+from plugincompass.hosts.base import Platform
+from plugincompass.models.events import Emit, Event, StepFinished, StepStarted
+from plugincompass.models.problems import InvalidRequest
+from plugincompass.models.request import RunRequest
+from plugincompass.models.result import Finding, RunResult, Status
+
+MOST_RUNS = 20
+# A proven fault says more than a version that could not be had.
+_WORST_FIRST: tuple[Status, ...] = ("invalid", "failed", "error", "passed")
+
+
+def platforms_of(request: RunRequest) -> list[Platform]:
+    def each(versions: str | list[str] | None) -> list[str | None]:
+        return list(dict.fromkeys(versions)) or [None] if isinstance(versions, list) else [versions]
+
+    phps, wordpresses = each(request.php_version), each(request.wordpress_version)
+    if (count := len(phps) * len(wordpresses)) > MOST_RUNS:
+        raise InvalidRequest(
+            "matrix_too_large",
+            f"{count} combinations of versions are over the limit of {MOST_RUNS}.",
+            "Name fewer versions.",
+        )
+    return [Platform(php, wp, request.database) for wp, php in product(wordpresses, phps)]
+
+
+def label(platform: Platform) -> str:
+    parts = (("WordPress", platform.wordpress), ("PHP", platform.php))
+    return ", ".join(f"{name} {version}" for name, version in parts if version)
+
+
+def labelling(emit: Emit, platform: Platform) -> Emit:
+    """Runs report side by side, so each step says whose it is."""
+
+    def relay(event: Event) -> None:
+        if isinstance(event, StepStarted):
+            event = StepStarted(name=f"{label(platform)}: {event.name}")
+        elif isinstance(event, StepFinished):
+            name = f"{label(platform)}: {event.step.name}"
+            event = StepFinished(step=event.step.model_copy(update={"name": name}))
+        emit(event)
+
+    return relay
+
+
+def sum_up(runs: dict[Platform, RunResult], session_id: str) -> RunResult:
+    results = list(runs.values())
+    statuses = {run.status for run in results}
+    total = RunResult(
+        status=next(status for status in _WORST_FIRST if status in statuses),
+        session_id=session_id,
+        plugin_slug=results[0].plugin_slug,
+        runs=results,
+    )
+    total.test_results.mode = results[0].test_results.mode
+    ledger = Ledger()
+    for platform, run in runs.items():
+
+        def placed(finding: Finding, where: str = label(platform)) -> Finding:
+            return finding.model_copy(
+                update={"step": ": ".join(filter(None, (where, finding.step)))}
+            )
+
+        for finding in run.errors:
+            ledger.error(placed(finding))
+        for finding in run.warnings:
+            ledger.warn(placed(finding))
+        for tally in ("cli_tests", "visual_tests"):
+            getattr(total.test_results, tally).results += [
+                step.model_copy(update={"name": f"{label(platform)}: {step.name}"})
+                for step in getattr(run.test_results, tally).results
+            ]
+    total.errors, total.warnings = ledger.errors, ledger.warnings
+    return total

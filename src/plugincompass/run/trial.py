@@ -1,0 +1,91 @@
+"""A plugin on one platform: take a lane, get its template, and test until there is a verdict."""
+
+from dataclasses import dataclass, replace
+
+from plugincompass.checks.clock import Clock
+from plugincompass.checks.template import recipe_for
+from plugincompass.hosts.base import Platform
+from plugincompass.hosts.choice import choose_host
+from plugincompass.models.events import Emit, PhaseStarted
+from plugincompass.models.problems import HostError, NeedsMysql
+from plugincompass.models.result import Finding, RunResult
+from plugincompass.models.settings import Settings
+from plugincompass.plugins.bundle import Bundle
+from plugincompass.plugins.dependencies import resolve_dependencies
+from plugincompass.run.attempt import Attempt, Stage
+from plugincompass.run.plan import Plan
+
+
+@dataclass
+class Trial:
+    session_id: str
+    plan: Plan
+    settings: Settings
+    plugin: Bundle
+    emit: Emit
+
+    def __post_init__(self) -> None:
+        request = self.plan.request
+        timeout = (
+            request.timeout if "timeout" in request.model_fields_set else self.settings.timeout
+        )
+        self._clock = Clock(timeout, self.settings.step_timeout)
+
+    async def run(self, platform: Platform) -> RunResult:
+        attempt = await self._on(platform)
+        gap = attempt.problem
+        if not (isinstance(gap, NeedsMysql) and platform.database == "auto"):
+            return attempt.result
+        try:
+            result = (await self._on(replace(platform, database="mysql"))).result
+        except HostError as problem:
+            if problem.code != "mysql_unavailable":
+                raise
+            for finding in attempt.result.errors:
+                if finding.code == gap.code:
+                    finding.hint = f"The plugin is not at fault. {problem}"
+            return attempt.result
+        message = f"The run was repeated on MySQL. {gap.message}"
+        hint = "Set database to mysql to start there."
+        result.warnings.append(
+            Finding(code="used_mysql", message=message, hint=hint, source="host")
+        )
+        return result
+
+    async def _on(self, platform: Platform) -> Attempt:
+        host = choose_host(self.settings)
+        async with host.lane(platform, self.emit) as lane:
+            self.emit(PhaseStarted(phase="dependencies", message="Resolving dependencies"))
+            resolution = await resolve_dependencies(
+                self.plan.request.required_plugins,
+                self.plugin,
+                php=lane.versions.php,
+                wordpress=lane.versions.wordpress,
+                settings=self.settings,
+                emit=self.emit,
+            )
+            recipe = recipe_for(resolution.dependencies)
+            await lane.prepare(recipe)
+            stage = Stage(
+                self.session_id,
+                self.plan,
+                self.settings,
+                host,
+                lane,
+                recipe,
+                self._clock,
+                self.emit,
+            )
+            with self._clock.running():
+                attempt = await self._attempt(stage)
+            attempt.result.warnings += resolution.warnings
+            return attempt
+
+    async def _attempt(self, stage: Stage) -> Attempt:
+        attempt = Attempt(stage, self.plugin)
+        await attempt.run()
+        # Where the PHP pool's size is unknown, other runs can hold every worker for a moment.
+        if attempt.problem and attempt.problem.code == "loopback_failed":
+            attempt = Attempt(stage, self.plugin)
+            await attempt.run()
+        return attempt
