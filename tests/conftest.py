@@ -3,6 +3,7 @@ import textwrap
 import pytest
 
 from plugincompass import Settings, run_test
+from tests.directory import Directory
 from tests.stack import Stack
 from tests.stack.client import environment, set_up, settings_for
 from tests.support import private_home
@@ -10,7 +11,14 @@ from tests.support import private_home
 
 @pytest.fixture
 def settings(tmp_path):
-    return Settings(home=private_home(tmp_path / "home"))
+    # Nothing listens on that port, so no test can reach the real wordpress.org.
+    return Settings(home=private_home(tmp_path / "home"), directory_url="http://127.0.0.1:9")
+
+
+@pytest.fixture
+def directory():
+    with Directory() as stand_in:
+        yield stand_in
 
 
 @pytest.fixture
@@ -71,4 +79,13 @@ def run_anywhere(anywhere, run):
     """`run`, once on each kind of host in each isolation mode."""
     return lambda *arguments, using=None, **fields: run(
         *arguments, using={**dict(anywhere), **(using or {})}, **fields
+    )
+
+
+@pytest.fixture(params=["embedded", "ssh"])
+def run_on_both(request, run):
+    """`run`, once on each kind of host."""
+    base = request.getfixturevalue("ssh_settings" if request.param == "ssh" else "settings")
+    return lambda *arguments, using=None, **fields: run(
+        *arguments, using={**dict(base), **(using or {})}, **fields
     )

@@ -2,23 +2,38 @@
 
 import asyncio
 import os
+import subprocess
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from plugincompass import Settings
 from plugincompass.hosts.base import Platform
 from plugincompass.hosts.embedded.archive import PACKAGE
 from plugincompass.hosts.embedded.conda import conda_program
 from plugincompass.hosts.embedded.php import CONDA_PHP
-from plugincompass.hosts.embedded.runtime import find_runtime
+from plugincompass.hosts.embedded.runtime import open_runtime
 from plugincompass.models.events import ignore_event
-from tests.support import CACHE, NPM_CACHE
+from plugincompass.storage.locks import build_once
+from tests.support import CACHE, DEBIAN_WORDPRESS, NPM_CACHE, private_home
 
 
 async def main():
     print(f"Fetching {PACKAGE} and conda-forge's programs for the tests, unless they are cached")
     # Tests of the first run fetch the package again, offline, from this copy of npm's cache.
     os.environ["npm_config_cache"] = str(NPM_CACHE)
-    await find_runtime(CACHE, Platform(), ignore_event)
-    for spec in (CONDA_PHP, "bubblewrap", "nodejs"):
+    with TemporaryDirectory() as scratch:
+        settings = Settings(home=private_home(Path(scratch, "home")))
+        async with open_runtime(settings, Platform(), ignore_event):
+            pass
+    for spec in (CONDA_PHP, "php 7.4.*", "bubblewrap", "nodejs"):
         await conda_program(CACHE, spec, ignore_event)
+    await build_once(DEBIAN_WORDPRESS, unpack_debians_wordpress)
+
+
+async def unpack_debians_wordpress(folder):
+    """Installing it would bring a web server along."""
+    subprocess.run(["apt-get", "-qq", "download", "wordpress"], cwd=folder, check=True)
+    subprocess.run(["dpkg", "-x", *folder.glob("*.deb"), folder], check=True)
 
 
 if __name__ == "__main__":

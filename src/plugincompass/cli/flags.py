@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from plugincompass.plugins.requested import slug_of_source
 from plugincompass.plugins.spec_file import default_spec, read_spec
 
 
@@ -48,18 +49,16 @@ def build_request(flags: Flags) -> dict[str, Any]:
 def parse_requirement(text: str) -> dict[str, str]:
     """A bare word is always a slug, whatever folders happen to be in the working directory."""
     if re.match(r"https?://", text):
-        name = re.split(r"[?#]", text)[0].rstrip("/").rpartition("/")[2]
-        return {"plugin_slug": _slug_of(name), "source": "url", "source_url": text}
+        return {"plugin_slug": slug_of_source(text), "source": "url", "source_url": text}
     if "/" in text or text.startswith(".") or text.lower().endswith((".zip", ".php")):
         path = Path(text).resolve()
-        return {"plugin_slug": _slug_of(path.name), "source": "local", "source_url": str(path)}
+        return {
+            "plugin_slug": slug_of_source(str(path)),
+            "source": "local",
+            "source_url": str(path),
+        }
     slug, has_version, version = text.partition("@")
     return {"plugin_slug": slug} | ({"version": version} if has_version else {})
-
-
-def _slug_of(file_name: str) -> str:
-    stem = re.sub(r"(\.\d+)*\.(zip|php)$", "", file_name, flags=re.I)
-    return re.sub(r"[^A-Za-z0-9._-]+", "-", stem).strip(".-") or "required-plugin"
 
 
 def _with_requirements(in_spec: Any, texts: list[str]) -> Any:

@@ -64,9 +64,9 @@ def _finding(record: Record, records: list[Record], blame: Blame) -> Finding | N
             return php_errors.hang_finding(blame.of_stack(record.stack, is_fatal=True), what)
         case "php_error":
             finding = php_errors.survived_finding(record, blame)
-            # An old WordPress on a new PHP raises hundreds, and none says anything of the plugin.
-            is_core_noise = finding.source == "core" and finding.code == "php_deprecated"
-            return None if is_core_noise else finding
+            # An old WordPress on a new PHP raises hundreds, and it was we who cut it off from home.
+            is_noise = finding.code == "php_deprecated" or "WordPress.org" in finding.message
+            return None if is_noise and finding.source == "core" else finding
         case "early_output":
             return php_errors.early_output_finding(record.stack[0], blame)
         case "sql_error" if not record.data["silenced"]:

@@ -1,13 +1,17 @@
 """Comparing what a scenario expects with what came."""
 
 import html
+import re
 from dataclasses import dataclass
 
 from plugincompass.checks.bench import Step, head_and_tail
+from plugincompass.checks.client import Visit
 from plugincompass.checks.html import plain, texts_of, visible_text
 from plugincompass.findings.interpret import BREAKING_CODES
 from plugincompass.findings.records import of_kind
 from plugincompass.models.scenario import Scenario
+
+_INLINE_CODE = re.compile(r"<(script|style)\b[^>]*>(.*?)</\1>", re.S)
 
 
 @dataclass
@@ -36,7 +40,8 @@ async def check_assertions(step: Step, scenario: Scenario, outputs: list[Output]
             near = _near_miss(wanted, text)
             step.fail(f"Expected the output to contain {wanted!r}{near}; got {came}.")
     if expected.not_contains:
-        searched = f"{text}\n{await _raised(step)}"
+        own = await _without_others_scripts(step, text, expected.not_contains)
+        searched = f"{own}\n{await _raised(step)}"
         for unwanted in expected.not_contains:
             if (at := searched.find(unwanted)) >= 0:
                 line_start = searched.rfind("\n", 0, at) + 1
@@ -65,6 +70,17 @@ def _near_miss(wanted: str, text: str) -> str:
     if wanted in html.unescape(text).replace("\\/", "/"):
         return " (it is there, but escaped)"
     return ""
+
+
+async def _without_others_scripts(step: Step, text: str, unwanted: list[str]) -> str:
+    """WooCommerce's inline code says "Warning" on every page, with or without the plugin."""
+    scripts = [s for s in _INLINE_CODE.findall(text) if any(word in s[1] for word in unwanted)]
+    if scripts and isinstance(step.last, Visit):
+        control = await step.bench.traffic(without_plugin=True).visit(step.last)
+        for _, code in scripts:
+            if code in control.text:
+                text = text.replace(code, "")
+    return text
 
 
 async def _raised(step: Step) -> str:
