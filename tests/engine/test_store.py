@@ -43,3 +43,27 @@ async def test_the_store_hides_no_missing_flush(run_on_both, make_plugin):
     )
     result = await run_on_both(plugin, page("/shop"), page("/mine"), required_plugins=WOOCOMMERCE)
     assert (codes(result.errors), result.errors[0].step) == (["scenario_failed"], "/mine")
+
+
+async def test_a_customer_orders_in_the_browser(run_on_both):
+    tests = read_spec(GATEWAY / "checkout.yml")["visual_tests"]
+    result = await run_on_both(
+        GATEWAY, test_mode="visual", visual_tests=tests, required_plugins=WOOCOMMERCE
+    )
+    assert result.errors == []
+
+
+async def test_the_specifications_checkout_example_passes_as_written(run_on_both):
+    actions = [
+        {"action": "goto", "url": "/product/test-product"},
+        {"action": "click", "selector": ".add_to_cart_button"},
+        {"action": "wait", "timeout": 2000},
+        {"action": "goto", "url": "/checkout"},
+        {"action": "screenshot", "name": "checkout-gateway"},
+    ]
+    assertions = {"visible": ["#payment_method_custom_gateway"], "no_console_errors": True}
+    test = {"url": "/checkout", "actions": actions, "assertions": assertions}
+    result = await run_on_both(
+        GATEWAY, test_mode="both", visual_tests=[test], required_plugins=WOOCOMMERCE
+    )
+    assert result.errors == []

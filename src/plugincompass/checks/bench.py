@@ -117,6 +117,7 @@ class Bench:
         finally:
             result = step.result
             result.duration = round((time.monotonic() - started) * 1000)
+            result.command = result.command.strip()
             result.output = head_and_tail(self.scrub(result.output))
             result.failures = [head_and_tail(self.scrub(text)) for text in result.failures]
             self.connection.journal.forget(step.tag)

@@ -21,6 +21,10 @@ _USER_AGENT = "Mozilla/5.0 (compatible; PluginCompass)"
 _SECONDS_TO_CONNECT = 20
 
 
+def role_named(user: str) -> str:
+    return ADMINISTRATOR if user == "admin" else user
+
+
 @dataclass(frozen=True)
 class Visit:
     """A request to make. `url` is relative to the site."""

@@ -50,5 +50,12 @@ class Journal:
         records = await self.records(step)
         return any(record.request == request and record.kind == "end" for record in records)
 
+    async def wait_until_quiet(self, step: str) -> None:
+        """A browser's requests can go on after it has left."""
+        await self._site.catch_up()
+        give_up = time.monotonic() + _SECONDS_FOR_LAST_WORDS
+        while await self.running(step) and time.monotonic() < give_up:
+            await asyncio.sleep(0.01)
+
     def forget(self, step: str) -> None:
         self._by_step.pop(step, None)

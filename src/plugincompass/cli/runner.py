@@ -15,10 +15,6 @@ from plugincompass.run.verdict import refusal
 
 def run_and_report(flags: Flags, *, as_json: bool, junit: Path | None, html: Path | None) -> int:
     try:
-        if html:
-            raise InvalidRequest(
-                "not_available", "HTML reports are not available yet.", "Use --json or --junit."
-            )
         request, settings = build_request(flags), load_settings()
         with show_progress(plain=as_json) as on_event:
             result = run_until_signal(run_test(request, settings=settings, on_event=on_event))
@@ -31,18 +27,29 @@ def run_and_report(flags: Flags, *, as_json: bool, junit: Path | None, html: Pat
         message = f"The run was stopped by {stop.signal.name}."
         result = refusal(HostError("interrupted", message, "Run it again for a verdict."))
         status = 128 + stop.signal
-    written = junit is None or _write_junit(result, junit)
+    reports = [("--junit", junit, _junit), ("--html", html, _html)]
+    written = [_write(flag, path, render(result)) for flag, path, render in reports if path]
     show_result(result, as_json=as_json)
-    return status if written else status or EXIT_CODES["invalid"]
+    return status if all(written) else status or EXIT_CODES["invalid"]
 
 
-def _write_junit(result: RunResult, path: Path) -> bool:
+def _junit(result: RunResult) -> bytes:
     from plugincompass.reports.junit import render_junit
 
+    return render_junit(result)
+
+
+def _html(result: RunResult) -> bytes:
+    from plugincompass.reports.html import render_html
+
+    return render_html(result).encode()
+
+
+def _write(flag: str, path: Path, report: bytes) -> bool:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(render_junit(result))
+        path.write_bytes(report)
     except OSError as error:
-        complain(f"Cannot write the JUnit report {path}: {error}. Give --junit a writable file.")
+        complain(f"Cannot write the report {path}: {error}. Give {flag} a writable file.")
         return False
     return True

@@ -50,7 +50,7 @@ def test(
         Path | None, Option(metavar="FILE", readable=False, help="Also write JUnit XML.")
     ] = None,
     html: Annotated[
-        Path | None, Option(metavar="FILE", readable=False, help="Not available yet.")
+        Path | None, Option(metavar="FILE", readable=False, help="Also write a report as one page.")
     ] = None,
 ) -> None:
     """Test a plugin on a fresh WordPress site.

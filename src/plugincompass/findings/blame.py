@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from plugincompass.findings.records import Frame
 from plugincompass.hosts.base import SiteFacts
@@ -70,6 +71,21 @@ class Blame:
             elif frame.file.endswith(_DISPATCHER) and (inner == "dependency" or not is_fatal):
                 break
         return Origin(inner)
+
+    def of_url(self, url: str, line: int) -> Origin:
+        path = unquote(urlsplit(url).path)
+        _, is_own, name = path.partition(f"/wp-content/plugins/{self.plugin.slug}/")
+        if is_own:
+            return Origin("plugin", name, line or None)
+        return Origin("dependency" if _ANY_PLUGIN.search(path) else "core")
+
+    def shorten_url(self, url: str) -> str:
+        url = url.partition("?")[0].replace(
+            f"{self.site.content_url}/plugins/{self.plugin.slug}/", ""
+        )
+        return self.shorten(
+            url.replace(self.site.content_url, "/wp-content").removeprefix(self.site.url)
+        )
 
     def of_callback(self, callback: dict[str, Any]) -> Origin:
         return self.of_frame(Frame(callback["file"], callback["line"]))

@@ -1,5 +1,6 @@
 """The two tools: what each says of itself, and what it does."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +13,7 @@ from plugincompass.mcp_server.schemas import input_schema, output_schema
 from plugincompass.models.events import Emit
 from plugincompass.models.problems import InvalidRequest, Problem
 from plugincompass.models.request import RunRequest
-from plugincompass.models.result import Finding, RunResult
+from plugincompass.models.result import Finding, RunResult, Screenshot
 from plugincompass.models.settings import Settings
 from plugincompass.reports.agent_text import render_agent_text
 from plugincompass.reports.config_text import render_config
@@ -21,6 +22,9 @@ from plugincompass.run.door import Door
 from plugincompass.run.readiness import HostState, describe_host
 from plugincompass.run.session import run_test
 from plugincompass.run.verdict import refusal
+
+_MOST_IMAGES = 3
+_IMAGE_SIZE = (800, 1200)
 
 
 @dataclass(frozen=True)
@@ -73,7 +77,24 @@ async def call_test_tool(
 
     result = await with_progress(run, notify)
     # A failed plugin is an answer. Only a call that gave no verdict is the tool's error.
-    return _reply(render_agent_text(result), result, is_error=result.status in ("invalid", "error"))
+    reply = _reply(
+        render_agent_text(result), result, is_error=result.status in ("invalid", "error")
+    )
+    screenshots = result.test_results.visual_tests.screenshots
+    if screenshots and RunRequest.model_validate(arguments).return_images:
+        reply.content += await asyncio.to_thread(_images, screenshots)
+    return reply
+
+
+def _images(screenshots: list[Screenshot]) -> list[types.ContentBlock]:
+    from plugincompass.reports.images import as_jpeg
+
+    blocks: list[types.ContentBlock] = []
+    for shot in sorted(screenshots, key=lambda shot: not shot.failure)[:_MOST_IMAGES]:
+        if data := as_jpeg(shot.path, _IMAGE_SIZE):
+            blocks.append(types.TextContent(type="text", text=f"Screenshot: {one_line(shot.name)}"))
+            blocks.append(types.ImageContent(type="image", data=data, mime_type="image/jpeg"))
+    return blocks
 
 
 async def call_config_tool(

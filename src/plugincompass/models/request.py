@@ -62,6 +62,8 @@ class RunRequest(StrictModel):
         [], description="Hosts the plugin may call, such as api.example.com or *.example.com."
     )
     http_mocks: list[HttpMock] = Field([], description="Canned replies to the plugin's HTTP calls.")
+    trace: bool = Field(False, description="Keep a Playwright trace of each visual test.")
+    return_images: bool = Field(True, description="MCP: show a few screenshots in the answer.")
     database: Literal["auto", "sqlite", "mysql"] = Field(
         "auto", description="auto uses SQLite, and MySQL when SQLite cannot judge."
     )

@@ -11,6 +11,11 @@ StepStatus = Literal["passed", "failed", "skipped"]
 Mode = Literal["cli", "visual", "both"]
 
 
+class Excerpt(BaseModel):
+    first_line: int
+    lines: list[str]
+
+
 class Finding(BaseModel):
     """One fault, however often it showed."""
 
@@ -22,6 +27,7 @@ class Finding(BaseModel):
     step: str | None = Field(None, description="The step in which it first showed.")
     hint: str | None = Field(None, description="What to change.")
     count: int = 1
+    excerpt: Excerpt | None = Field(None, description="The source around the line.")
 
 
 class StepResult(BaseModel):
@@ -65,10 +71,13 @@ class Screenshot(BaseModel):
     name: str
     path: str
     url: str
+    test: str = Field("", description="The test that took it.")
+    failure: bool = Field(False, description="Whether it shows the page as a test failed.")
 
 
 class VisualTally(StepTally):
     screenshots: list[Screenshot] = Field(default_factory=list)
+    traces: list[str] = Field(default_factory=list, description="Paths of Playwright traces.")
 
 
 class StepResults(BaseModel):
@@ -87,6 +96,7 @@ class Fix(BaseModel):
     code: str = Field(description="The code of the finding that it repairs.")
     diff: str
     applied: bool = Field(description="Whether it was written to the plugin's files.")
+    note: str | None = Field(None, description="Why it was not, or where the originals are.")
 
 
 class Environment(BaseModel):

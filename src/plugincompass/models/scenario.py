@@ -12,7 +12,7 @@ ScenarioType = Literal["endpoint", "admin_page", "ajax", "shortcode", "hook", "v
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"]
 
 
-def _require_site_url(url: str) -> str:
+def require_site_url(url: str) -> str:
     if re.match(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//", url.strip()) or re.search(r"[\\\x00-\x1f]", url):
         raise ValueError("must be a path on the test site, such as /my-page")
     return url.strip()
@@ -26,7 +26,7 @@ def _require_no_nul(line: str) -> str:
 
 # An empty text is in every output, so asserting it could never fail.
 Text = Annotated[str, Field(min_length=1)]
-SiteUrl = Annotated[Text, AfterValidator(_require_site_url)]
+SiteUrl = Annotated[Text, AfterValidator(require_site_url)]
 ShellLine = Annotated[str, Field(max_length=100_000), AfterValidator(_require_no_nul)]
 
 

@@ -34,6 +34,13 @@ final class Site {
 				unset( $_SERVER[ $name ] );
 			}
 		}
+		// A browser carries the same orders in cookies, named after the site since ports share them.
+		foreach ( $_COOKIE as $name => $value ) {
+			if ( preg_match( '/^plugincompass-(\w+)-(.+)$/', $name, $part ) ) {
+				unset( $_COOKIE[ $name ] );
+				self::$orders += $part[2] === $config['id'] && is_string( $value ) ? array( $part[1] => $value ) : array();
+			}
+		}
 		if ( 'cli' !== PHP_SAPI && ! self::shows_secret() && ! self::redeems_login_link() ) {
 			http_response_code( 403 );
 			header( 'Content-Type: text/plain' );
@@ -46,7 +53,7 @@ final class Site {
 		if ( 'cli' === PHP_SAPI ) {
 			return (string) getenv( 'PLUGINCOMPASS_' . strtoupper( $name ) );
 		}
-		return self::$orders[ $name ] ?? self::cookie( $name );
+		return self::$orders[ $name ] ?? '';
 	}
 
 	public static function address() {
@@ -56,16 +63,6 @@ final class Site {
 			'path'   => ( $url['path'] ?? '' ) . '/',
 			'secure' => 'https' === $url['scheme'],
 		);
-	}
-
-	/** Browsers share cookies between ports, so each cookie is named after its site. */
-	private static function cookie_name( $name ) {
-		return 'plugincompass-' . $name . '-' . self::$config['id'];
-	}
-
-	private static function cookie( $name ) {
-		$value = $_COOKIE[ self::cookie_name( $name ) ] ?? '';
-		return is_string( $value ) ? $value : '';
 	}
 
 	private static function shows_secret() {
@@ -86,7 +83,7 @@ final class Site {
 		}
 		$address = self::address();
 		setcookie(
-			self::cookie_name( 'secret' ),
+			'plugincompass-secret-' . self::$config['id'],
 			self::$config['secret'],
 			array(
 				'path'     => $address['path'],

@@ -42,7 +42,7 @@ def render_agent_text(result: RunResult) -> str:
         _section("Next steps", _next_steps(result), lambda line: [f"- {line}"], 500),
         _section("Versions", runs, _fact, 700),
         _section("Other steps", [(step.status, step.name) for step in others], _fact, 1200),
-        _section("Screenshots", shots, _fact, 700),
+        _section("Screenshots", shots, _fact, 1500),
         _section("Audit", digest.audit_facts(result), _fact, 900),
         _section("Run", _run_facts(result), _fact, 2000),
     ]
@@ -83,12 +83,12 @@ def _failure(step: StepResult, result: RunResult) -> list[str]:
         *([f"  Ran: {one_line(step.command)}"] if step.command else []),
         *_detail("\n".join(step.failures), 8),
         *_hint(digest.scenario_hint(result, step)),
-        *_detail(step.output, 4, margin="  | "),
+        *_detail(step.output, 24 if step.type == "visual" else 4, margin="  | "),
     ]
 
 
 def _fix(fix: Fix) -> list[str]:
-    return [one_line(f"- {digest.fix_title(fix)}"), *_detail(fix.diff, 30)]
+    return [one_line(f"- {digest.fix_title(fix)}"), *_hint(fix.note), *_detail(fix.diff, 30)]
 
 
 def _fact(fact: tuple[str, str]) -> list[str]:

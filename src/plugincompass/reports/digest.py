@@ -116,6 +116,7 @@ def run_facts(result: RunResult) -> list[tuple[str, str]]:
     expiry = result.cleanup_scheduled
     facts += [
         ("Artifacts", result.artifacts_path),
+        ("Traces", ", ".join(result.test_results.visual_tests.traces)),
         ("Session", result.session_id),
         ("Site", " ".join(filter(None, [result.site_id, result.subsite_url]))),
         ("Kept until", expiry.isoformat(sep=" ", timespec="seconds") if expiry else None),

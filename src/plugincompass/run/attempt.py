@@ -1,18 +1,16 @@
 """One state of the plugin, tested on one fresh site."""
 
 import asyncio
-from dataclasses import dataclass
 
 from plugincompass.checks.bench import Bench
 from plugincompass.checks.client import ADMINISTRATOR, Visit
-from plugincompass.checks.clock import Clock
 from plugincompass.checks.lifecycle import DASHBOARD, activate, load_page
 from plugincompass.checks.scenarios.command import run_setup
-from plugincompass.checks.scenarios.runner import run_scenario
+from plugincompass.findings.excerpts import excerpt_of
 from plugincompass.findings.ledger import Ledger
-from plugincompass.hosts.base import NEVER, Host, Lane, Recipe, Site, expiry
-from plugincompass.models.events import Emit, PhaseStarted
-from plugincompass.models.problems import HostError, InvalidRequest, Problem
+from plugincompass.hosts.base import NEVER, Site, expiry
+from plugincompass.models.events import PhaseStarted
+from plugincompass.models.problems import HostError, Problem
 from plugincompass.models.result import (
     Environment,
     Finding,
@@ -20,28 +18,11 @@ from plugincompass.models.result import (
     RunResult,
     StepResult,
 )
-from plugincompass.models.settings import Settings
 from plugincompass.plugins.bundle import Bundle
 from plugincompass.plugins.versions import unmet_requirements
-from plugincompass.run.plan import Plan
+from plugincompass.run.scenarios import run_scenarios
+from plugincompass.run.stage import Stage
 from plugincompass.run.verdict import status_of
-
-# Each costs a whole step's time, and the second shows that the first was no accident.
-_MOST_HANGS = 2
-
-
-@dataclass(frozen=True)
-class Stage:
-    """What all attempts of one run share."""
-
-    session_id: str
-    plan: Plan
-    settings: Settings
-    host: Host
-    lane: Lane
-    recipe: Recipe
-    clock: Clock
-    emit: Emit
 
 
 class Attempt:
@@ -50,9 +31,11 @@ class Attempt:
         self.plugin = plugin
         self.ledger = Ledger()
         self.result = RunResult(
-            status="error", session_id=stage.session_id, plugin_slug=plugin.slug
+            status="error", session_id=stage.folder.session_id, plugin_slug=plugin.slug
         )
         self.problem: Problem | None = None
+        self._steps: list[StepResult] = []
+        self._studio = stage.new_studio()
 
     async def run(self) -> RunResult:
         stage, site, keep_until = self.stage, None, None
@@ -90,7 +73,6 @@ class Attempt:
         stage = self.stage
         bench = Bench(site, self.plugin, stage.clock, self.ledger, stage.emit)
         self.result.subsite_url = site.facts.url
-        self.result.test_results.cli_tests.results = bench.results
         try:
             login = await bench.traffic().login(ADMINISTRATOR)
             self.result.environment = Environment(
@@ -102,11 +84,15 @@ class Attempt:
             stage.emit(PhaseStarted(phase="activation", message="Activating the plugin"))
             obstacle = await self._start_plugin(bench)
             stage.emit(PhaseStarted(phase="scenarios", message="Running the scenarios"))
-            await self._run_scenarios(bench, obstacle)
+            await run_scenarios(bench, stage.plan, self._studio, obstacle)
+            if stage.plan.request.audit:
+                message = "This version has no audit: only the listed steps ran."
+                self.ledger.warn(Finding(code="audit_skipped", message=message, source="host"))
             stage.emit(PhaseStarted(phase="finish", message="Finishing"))
             installed = (await bench.traffic().ask("plugins"))["plugins"]
             self.result.installed_plugins = [InstalledPlugin(**plugin) for plugin in installed]
         finally:
+            self._steps = bench.results
             await bench.connection.client.close()
 
     async def _start_plugin(self, bench: Bench) -> str | None:
@@ -140,42 +126,20 @@ class Attempt:
             problem.place = (self.plugin.main_file, line)
             raise problem
 
-    async def _run_scenarios(self, bench: Bench, obstacle: str | None) -> None:
-        plan = self.stage.plan
-        for scenario in plan.request.test_scenarios:
-            if bench.hangs >= _MOST_HANGS:
-                obstacle = obstacle or "The plugin keeps hanging."
-            if not plan.includes(scenario):
-                bench.skip(scenario.name, scenario.type, self._left_out(scenario.name))
-            elif obstacle:
-                bench.skip(scenario.name, scenario.type, obstacle)
-            else:
-                try:
-                    await run_scenario(bench, scenario)
-                except InvalidRequest as problem:
-                    self.ledger.error(problem.finding().model_copy(update={"step": scenario.name}))
-        for test in plan.request.visual_tests:
-            reason = self._left_out(test.name)
-            skipped = StepResult(name=test.name, type="visual", status="skipped", output=reason)
-            self.result.test_results.visual_tests.results.append(skipped)
-        if plan.request.audit:
-            message = "This version has no audit: only the listed steps ran."
-            self.ledger.warn(Finding(code="audit_skipped", message=message, source="host"))
-
-    def _left_out(self, name: str) -> str:
-        reason = f"test_mode {self.stage.plan.request.test_mode} leaves out {name!r}."
-        hint = "Set test_mode to both."
-        self.ledger.warn(
-            Finding(code="scenario_skipped", message=reason, hint=hint, source="request", step=name)
-        )
-        return reason
-
     def _verdict(self) -> RunResult:
         result, request = self.result, self.stage.plan.request
         result.errors, result.warnings = self.ledger.errors, self.ledger.warnings
         if request.strict:
             result.errors += [found for found in result.warnings if found.source == "plugin"]
             result.warnings = [found for found in result.warnings if found.source != "plugin"]
-        result.test_results.mode = request.test_mode
+        for finding in (*result.errors, *result.warnings):
+            finding.excerpt = excerpt_of(finding, self.plugin)
+        tests = result.test_results
+        tests.mode = request.test_mode
+        for step in self._steps:
+            (tests.visual_tests if step.type == "visual" else tests.cli_tests).results.append(step)
+        if self._studio:
+            tests.visual_tests.screenshots = self._studio.album.screenshots
+            tests.visual_tests.traces = self._studio.album.traces
         result.status = status_of(result.errors)
         return result

@@ -69,6 +69,7 @@ def sum_up(runs: dict[Platform, RunResult], session_id: str) -> RunResult:
             ledger.error(placed(finding))
         for finding in run.warnings:
             ledger.warn(placed(finding))
+        total.test_results.visual_tests.screenshots += run.test_results.visual_tests.screenshots
         for tally in ("cli_tests", "visual_tests"):
             getattr(total.test_results, tally).results += [
                 step.model_copy(update={"name": f"{label(platform)}: {step.name}"})

@@ -8,6 +8,7 @@ from plugincompass.checks.html import require_valid_selector
 from plugincompass.models.problems import InvalidRequest
 from plugincompass.models.request import RunRequest
 from plugincompass.models.scenario import Scenario
+from plugincompass.models.settings import Settings
 from plugincompass.plugins.bundle import Bundle
 
 
@@ -17,16 +18,9 @@ class Plan:
 
     def __post_init__(self) -> None:
         request = self.request
-        unavailable = {
-            "test_mode": request.test_mode != "cli",
-        }
-        for key, is_asked in unavailable.items():
-            if is_asked:
-                raise InvalidRequest(
-                    "not_available", f"This version cannot honour {key}.", "Leave it out."
-                )
         runs = [scenario for scenario in request.test_scenarios if self.includes(scenario)]
-        if (request.test_scenarios or request.visual_tests) and not runs:
+        runs_any = runs or (request.visual_tests and self.uses_browser)
+        if (request.test_scenarios or request.visual_tests) and not runs_any:
             raise InvalidRequest(
                 "nothing_to_run",
                 f"test_mode {request.test_mode} leaves out every test that was given.",
@@ -35,6 +29,18 @@ class Plan:
         for scenario in runs:
             if scenario.css_selector and scenario.type != "visual":
                 require_valid_selector(scenario.css_selector)
+
+    @property
+    def uses_browser(self) -> bool:
+        return self.request.test_mode != "cli"
+
+    def require_allowed(self, settings: Settings) -> None:
+        if self.uses_browser and not settings.enable_visual:
+            raise InvalidRequest(
+                "visual_disabled",
+                f"test_mode is {self.request.test_mode}, and visual testing is switched off.",
+                "Set TEST_ENABLE_VISUAL=true, or test_mode to cli.",
+            )
 
     def includes(self, scenario: Scenario) -> bool:
         return self.request.test_mode != ("cli" if scenario.type == "visual" else "visual")

@@ -68,10 +68,11 @@ async def _run(
 ) -> RunResult:
     request = parse_request(asked)
     plan, platforms = Plan(request), platforms_of(request)
+    plan.require_allowed(settings)
     plugin = await asyncio.to_thread(read_plugin, Path(request.plugin_path), request.plugin_slug)
 
     def trial(into: RunFolder, platform: Platform) -> Awaitable[RunResult]:
-        return Trial(into.session_id, plan, settings, plugin, into.emit).run(platform)
+        return Trial(into, plan, settings, plugin).run(platform)
 
     if len(platforms) == 1:
         return await trial(folder, platforms[0])

@@ -6,25 +6,31 @@ from plugincompass.checks.clock import Clock
 from plugincompass.checks.template import recipe_for
 from plugincompass.hosts.base import Platform
 from plugincompass.hosts.choice import choose_host
-from plugincompass.models.events import Emit, PhaseStarted
+from plugincompass.models.events import PhaseStarted
 from plugincompass.models.problems import HostError, NeedsMysql
 from plugincompass.models.result import Finding, RunResult
 from plugincompass.models.settings import Settings
 from plugincompass.plugins.bundle import Bundle
 from plugincompass.plugins.dependencies import resolve_dependencies
-from plugincompass.run.attempt import Attempt, Stage
+from plugincompass.run.attempt import Attempt
+from plugincompass.run.stage import Stage
+from plugincompass.run.folder import RunFolder
 from plugincompass.run.plan import Plan
+
+# Worth one more try on a fresh site. Where the PHP pool's size is unknown, other runs can hold
+# every worker for a moment.
+_PASSING_TROUBLE = {"loopback_failed", "browser_crashed"}
 
 
 @dataclass
 class Trial:
-    session_id: str
+    folder: RunFolder
     plan: Plan
     settings: Settings
     plugin: Bundle
-    emit: Emit
 
     def __post_init__(self) -> None:
+        self.emit = self.folder.emit
         request = self.plan.request
         timeout = (
             request.timeout if "timeout" in request.model_fields_set else self.settings.timeout
@@ -55,6 +61,10 @@ class Trial:
     async def _on(self, platform: Platform) -> Attempt:
         host = choose_host(self.settings)
         async with host.lane(platform, self.emit) as lane:
+            if self.plan.uses_browser:
+                from plugincompass.checks.browser.launcher import launcher_for
+
+                launcher_for(self.settings).start()
             self.emit(PhaseStarted(phase="dependencies", message="Resolving dependencies"))
             resolution = await resolve_dependencies(
                 self.plan.request.required_plugins,
@@ -66,16 +76,7 @@ class Trial:
             )
             recipe = recipe_for(resolution.dependencies)
             await lane.prepare(recipe)
-            stage = Stage(
-                self.session_id,
-                self.plan,
-                self.settings,
-                host,
-                lane,
-                recipe,
-                self._clock,
-                self.emit,
-            )
+            stage = Stage(self.folder, self.plan, self.settings, host, lane, recipe, self._clock)
             with self._clock.running():
                 attempt = await self._attempt(stage)
             attempt.result.warnings += resolution.warnings
@@ -84,8 +85,7 @@ class Trial:
     async def _attempt(self, stage: Stage) -> Attempt:
         attempt = Attempt(stage, self.plugin)
         await attempt.run()
-        # Where the PHP pool's size is unknown, other runs can hold every worker for a moment.
-        if attempt.problem and attempt.problem.code == "loopback_failed":
+        if attempt.problem and attempt.problem.code in _PASSING_TROUBLE:
             attempt = Attempt(stage, self.plugin)
             await attempt.run()
         return attempt

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from pydantic import JsonValue
 
 from plugincompass.checks.bench import Step
-from plugincompass.checks.client import ADMINISTRATOR, ANONYMOUS, Page, Visit
+from plugincompass.checks.client import ADMINISTRATOR, ANONYMOUS, Page, Visit, role_named
 from plugincompass.checks.scenarios.assertions import Output
 from plugincompass.checks.traffic import probe_call
 from plugincompass.findings.records import of_kind
@@ -19,7 +19,7 @@ _NONCE_FIELDS = ("_wpnonce", "_ajax_nonce", "nonce", "security")
 
 def user_of(scenario: Scenario) -> str:
     default = ADMINISTRATOR if scenario.type in ("admin_page", "ajax") else ANONYMOUS
-    return {"admin": ADMINISTRATOR}.get(scenario.user or "", scenario.user or default)
+    return role_named(scenario.user or default)
 
 
 def form_fields(value: JsonValue, name: str = "") -> Iterator[tuple[str, str]]:

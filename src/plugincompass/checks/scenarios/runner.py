@@ -13,7 +13,7 @@ _BY_TYPE = {"ajax": post_ajax, "shortcode": render_shortcode, "hook": inspect_ho
 
 
 async def run_scenario(bench: Bench, written: Scenario) -> None:
-    scenario = _filled(written, bench)
+    scenario = filled(written, bench)
     expected = scenario.assertions
     cpu_share = 1 if scenario.wp_cli_command else PAGE_CPU_SHARE
     async with bench.step(scenario.name, scenario.type, cpu_share) as step:
@@ -30,7 +30,7 @@ async def run_scenario(bench: Bench, written: Scenario) -> None:
         bench.report_failure(step.result)
 
 
-def _filled(scenario: Scenario, bench: Bench) -> Scenario:
+def filled(scenario: Scenario, bench: Bench) -> Scenario:
     """The command is left as it is: it needs quoting for the shell."""
     values = placeholders(bench.site.facts, bench.plugin.slug)
     fields = scenario.model_dump(exclude={"name", "type", "wp_cli_command"}, exclude_none=True)

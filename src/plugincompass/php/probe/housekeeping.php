@@ -27,6 +27,8 @@ add_filter( 'pre_site_transient_browser_' . md5( $_SERVER['HTTP_USER_AGENT'] ?? 
 add_filter( 'should_load_remote_block_patterns', '__return_false' );
 // Action Scheduler's own cron, which would run between steps.
 add_filter( 'action_scheduler_allow_async_request_runner', '__return_false' );
+// It takes the focus 200 ms after the page loads, in the middle of a test's typing.
+add_filter( 'enable_login_autofocus', '__return_false' );
 add_filter( 'admin_email_check_interval', '__return_zero' );
 
 add_filter( 'flush_rewrite_rules_hard', '__return_false', PHP_INT_MAX );

@@ -18,6 +18,8 @@ $settings = array(
 	'woocommerce_default_country'                   => 'US:CA',
 	'woocommerce_currency'                          => 'USD',
 	'woocommerce_enable_guest_checkout'             => 'yes',
+	// WooCommerce hides the choice of payment unless a tested gateway has a rival.
+	'woocommerce_cod_settings'                      => array( 'enabled' => 'yes' ),
 );
 array_map( 'update_option', array_keys( $settings ), $settings );
 delete_transient( '_wc_activation_redirect' );

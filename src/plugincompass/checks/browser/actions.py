@@ -1,0 +1,114 @@
+"""The actions of a visual test."""
+
+import asyncio
+import re
+from fnmatch import fnmatchcase
+from urllib.parse import unquote
+
+from playwright.async_api import Error, Locator
+
+from plugincompass.checks.browser.tab import Tab
+from plugincompass.models.problems import InvalidRequest
+from plugincompass.models.visual import VisualAction
+
+_TALLEST_SCREENSHOT = 4000
+_BAD_REQUEST = re.compile(
+    r"while parsing (css )?selector|not a valid (selector|XPath)|Unknown engine|Unknown key"
+    r"|Page\.evaluate: SyntaxError(?!.*JSON)"
+)
+
+
+def visible(tab: Tab, selector: str) -> Locator:
+    """Themes often hold a hidden copy of a control, so the first visible match is the one meant."""
+    return tab.page.locator(selector).filter(visible=True).first
+
+
+def refuse_if_malformed(error: Error, what: object) -> None:
+    if _BAD_REQUEST.search(error.message):
+        raise InvalidRequest(
+            "invalid_action",
+            f"The browser cannot read `{what}`: {error.message.splitlines()[0][:300]}",
+            "Correct the selector, key or script.",
+        ) from error
+
+
+async def open_url(tab: Tab, url: str, timeout: float | None = None) -> int:
+    client = tab.traffic.connection.client
+    if not client.is_own(address := client.absolute(url)):
+        raise InvalidRequest(
+            "invalid_url", f"{url} leaves the test site.", "Give a path within it."
+        )
+    response = await tab.page.goto(address, timeout=tab.milliseconds(timeout))
+    return response.status if response else 200
+
+
+async def photograph(tab: Tab, selector: str | None = None) -> bytes:
+    page = tab.page
+    if selector:
+        return await visible(tab, selector).screenshot(timeout=tab.milliseconds())
+    width = page.viewport_size["width"] if page.viewport_size else 1280
+    return await page.screenshot(
+        full_page=True,
+        clip={"x": 0, "y": 0, "width": width, "height": _TALLEST_SCREENSHOT},
+        timeout=tab.milliseconds(),
+    )
+
+
+async def perform(tab: Tab, action: VisualAction, test: str) -> None:
+    """Any action but goto, whose answer the caller judges."""
+    timeout, value = tab.milliseconds(action.timeout), action.value or ""
+    target = visible(tab, action.selector or ":root")
+    match action.action:
+        case "click":
+            await target.click(timeout=timeout)
+        case "hover":
+            await target.hover(timeout=timeout)
+        case "fill":
+            await target.fill(value, timeout=timeout)
+        case "check":
+            await target.set_checked(value != "false", timeout=timeout)
+        case "select":
+            await target.select_option(value, timeout=timeout)
+        case "press" if action.selector:
+            await target.press(value, timeout=timeout)
+        case "press":
+            await tab.page.keyboard.press(value)
+        case "evaluate":
+            await asyncio.wait_for(_evaluate(tab, value), timeout / 1000)
+        case "screenshot":
+            await tab.settle()
+            image = await photograph(tab, action.selector)
+            tab.studio.album.add(action.name or value or test, image, tab.page.url, test)
+        case "wait":
+            await _wait(tab, action, timeout)
+
+
+async def _evaluate(tab: Tab, script: str) -> None:
+    try:
+        await tab.page.evaluate(script)
+    except Error as error:
+        if re.search("Illegal return|return not in function|await is only valid", error.message):
+            await _evaluate(tab, f"async () => {{\n{script}\n}}")
+        # A script that submits a form takes its own page away.
+        elif "context was destroyed" not in error.message:
+            raise
+
+
+async def _wait(tab: Tab, action: VisualAction, timeout: float) -> None:
+    if action.url:
+        wanted = unquote(tab.traffic.connection.client.absolute(action.url))
+        await tab.page.wait_for_url(lambda url: url_matches(unquote(url), wanted), timeout=timeout)
+    if action.selector:
+        await visible(tab, action.selector).wait_for(timeout=timeout)
+    if not (action.url or action.selector):
+        await asyncio.sleep((action.timeout or 0) / 1000)
+
+
+def url_matches(url: str, wanted: str) -> bool:
+    """The same page, whatever query, fragment or trailing slash it has gained. `*` is anything."""
+    if "*" in wanted:
+        return fnmatchcase(url, re.sub(r"([?\[])", r"[\1]", wanted).replace("/**", "*", 1) + "*")
+    path, _, query = wanted.partition("?")
+    actual_path, _, actual_query = (url if "#" in wanted else url.partition("#")[0]).partition("?")
+    has_query = set(filter(None, query.split("&"))) <= set(actual_query.split("&"))
+    return actual_path.rstrip("/") == path.rstrip("/") and has_query

@@ -1,0 +1,124 @@
+"""One browser for the whole process, replaced if it crashes."""
+
+import asyncio
+import shutil
+import sys
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from typing import Any
+
+from playwright.async_api import Browser, BrowserContext, Error, async_playwright
+
+from plugincompass.checks.browser.fence import Fence
+from plugincompass.models.problems import HostError
+from plugincompass.models.settings import Settings
+from plugincompass.storage.warmth import shared
+
+# More pages at once only slow each other towards their timeouts.
+MOST_CONTEXTS = 4
+_SECONDS_TO_CLOSE = 15
+_CHROMIUMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+_PACKAGES = {"chromium": "chromium-headless-shell", "firefox": "firefox-esr"}
+
+
+def crashed() -> HostError:
+    return HostError(
+        "browser_crashed", "The browser crashed.", "Check the machine's memory, then run again."
+    )
+
+
+class Launcher:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._contexts = asyncio.Semaphore(MOST_CONTEXTS)
+        self._starting: asyncio.Task[Browser] | None = None
+        self._held = AsyncExitStack()
+
+    def start(self) -> asyncio.Task[Browser]:
+        """Returns at once, so that the browser starts while the site is made."""
+        task = self._starting
+        if task is None or (task.done() and (task.exception() or not task.result().is_connected())):
+            task = self._starting = asyncio.create_task(self._launch())
+            task.add_done_callback(lambda done: done.cancelled() or done.exception())
+        return task
+
+    async def started(self) -> None:
+        await asyncio.shield(self.start())
+
+    @asynccontextmanager
+    async def context(self, **options: Any) -> AsyncIterator[BrowserContext]:
+        async with self._contexts:
+            starting = self.start()
+            browser = await asyncio.shield(starting)
+            try:
+                context = await browser.new_context(**options)
+            # Playwright raises a bare Exception when its own driver has died.
+            except Exception as error:
+                if self._starting is starting:
+                    self._starting = None
+                raise crashed() from error
+            try:
+                yield context
+            finally:
+                with suppress(Exception):
+                    await asyncio.wait_for(asyncio.shield(context.close()), _SECONDS_TO_CLOSE)
+
+    async def _launch(self) -> Browser:
+        await self._stop()
+        playwright = await self._held.enter_async_context(async_playwright())
+        # What the browser asks for by itself, such as updates, goes nowhere.
+        fence = await self._held.enter_async_context(Fence().standing())
+        name = self._settings.visual_browser
+        try:
+            browser = await playwright[name].launch(
+                headless=self._settings.browser_headless,
+                proxy={"server": fence.address},
+                **self._program(),
+            )
+        except Error as error:
+            raise self._missing(error.message.splitlines()[0]) from error
+        self._held.push_async_callback(browser.close)
+        return browser
+
+    def _program(self) -> dict[str, Any]:
+        settings = self._settings
+        names: tuple[str, ...] = ()
+        options: dict[str, Any] = {}
+        if settings.visual_browser == "chromium":
+            shell = ("chromium-headless-shell", "chrome-headless-shell")
+            names = (*(shell if settings.browser_headless else ()), *_CHROMIUMS)
+        elif settings.visual_browser == "firefox":
+            names = ("firefox-esr", "firefox")
+            options["firefox_user_prefs"] = {"network.proxy.allow_hijacking_localhost": True}
+        program = settings.browser_path or next(filter(None, map(shutil.which, names)), None)
+        if program:
+            options["executable_path"] = program
+            # Playwright's own Firefox is patched; a stock one is driven by WebDriver BiDi.
+            if settings.visual_browser == "firefox" and "ms-playwright" not in str(program):
+                options["channel"] = "moz-firefox"
+        return options
+
+    def _missing(self, cause: str) -> HostError:
+        name = self._settings.visual_browser
+        commands = [f"`{sys.executable} -m playwright install --with-deps {name}`"]
+        if name in _PACKAGES:
+            commands.insert(0, f"`apt install {_PACKAGES[name]}`")
+        return HostError(
+            "browser_missing",
+            f"{name} could not be started: {cause[:300]}",
+            f"Install it with {' or '.join(commands)}, or correct TEST_BROWSER_PATH.",
+        )
+
+    async def _stop(self) -> None:
+        with suppress(Exception):
+            await asyncio.wait_for(self._held.aclose(), _SECONDS_TO_CLOSE)
+
+    async def close(self) -> None:
+        if self._starting:
+            await asyncio.wait([self._starting])
+        await self._stop()
+
+
+def launcher_for(settings: Settings) -> Launcher:
+    key = ("browser", settings.visual_browser, settings.browser_headless, settings.browser_path)
+    return shared(key, lambda: Launcher(settings))

@@ -1,0 +1,127 @@
+"""Runs one visual test."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+
+from playwright.async_api import Error
+
+from plugincompass.checks.bench import Bench, Step
+from plugincompass.checks.browser.actions import (
+    open_url,
+    photograph,
+)
+from plugincompass.checks.browser.complaints import gather_errors, report_errors
+from plugincompass.checks.browser.expectations import outline, unmet
+from plugincompass.checks.browser.tab import Studio, Tab, open_tab
+from plugincompass.checks.browser.walk import Walk, user_of
+from plugincompass.checks.placeholders import fill, placeholders
+from plugincompass.checks.scenarios.assertions import Output, check_assertions
+from plugincompass.checks.scenarios.command import run_command
+from plugincompass.checks.scenarios.runner import filled
+from plugincompass.findings.records import of_kind
+from plugincompass.models.problems import HostError
+from plugincompass.models.scenario import Scenario
+from plugincompass.models.visual import VisualAssertions, VisualTest
+
+_SECONDS_FOR_LAST_LOOK = 20
+
+
+async def run_visual_scenario(bench: Bench, studio: Studio, scenario: Scenario) -> None:
+    """The `visual` scenario type: a visual test with no actions, and a scenario's assertions."""
+    scenario = filled(scenario, bench)
+    shown = VisualAssertions(
+        visible=[scenario.selector] if scenario.selector else [],
+        text_contains=[scenario.expected_text] if scenario.expected_text else [],
+    )
+    test = VisualTest.model_construct(
+        name=scenario.name, url=scenario.url, user=scenario.user, assertions=shown
+    )
+    # The browser has looked for each; only that the text is within the selector is left.
+    if not (scenario.selector and scenario.expected_text):
+        scenario = scenario.model_copy(update={"selector": None, "expected_text": None})
+    await run_visual_test(bench, studio, test, scenario)
+
+
+async def run_visual_test(
+    bench: Bench, studio: Studio, test: VisualTest, scenario: Scenario | None = None
+) -> None:
+    values = placeholders(bench.site.facts, bench.plugin.slug)
+    test = test.model_copy(
+        update={
+            "url": fill(test.url, values),
+            "actions": [a.model_copy(update=fill(a.model_dump(), values)) for a in test.actions],
+            "assertions": VisualAssertions(**fill(test.assertions.model_dump(), values)),
+        }
+    )
+    async with bench.step(test.name, "visual") as step:
+        step.result.assertions = test.assertions.model_dump(exclude_defaults=True)
+        await drive(step, studio, test, scenario)
+    if step.result.status == "failed":
+        bench.report_failure(step.result)
+
+
+async def drive(
+    step: Step, studio: Studio, test: VisualTest, scenario: Scenario | None = None
+) -> None:
+    user = user_of(test)
+    trace_name = test.name if studio.keeps_traces else None
+    async with open_tab(studio, step, user, test.size, trace_name) as tab:
+        walk = Walk(step, tab, test, user, scenario.assertions.status_code if scenario else None)
+        if await walk.through_actions():
+            await tab.settle()
+            step.result.failures += await unmet(tab, test.assertions)
+            await tab.settle()
+        # Whether the test has failed is known only once the tab is closed, so look now.
+        last_look = await _last_look(tab, wants_source=bool(scenario))
+        tab.refuse_if_trouble()
+        errors = await gather_errors(tab)
+    if walk.stuck_at and not of_kind(await step.records(), "hang", "fatal"):
+        await _refuse_if_slow_without_plugin(step, studio, walk.stuck_at, user)
+    own = await report_errors(step, studio, user, errors)
+    if test.assertions.no_console_errors and own:
+        said = "; ".join(dict.fromkeys(finding.message for finding in own))
+        step.fail(f"Expected no console errors; got {said[:600]}")
+    if scenario:
+        outputs = [Output(last_look.source, is_html=True)]
+        if line := scenario.wp_cli_command:
+            outputs.append(await run_command(step, line, scenario.assertions.wp_cli_success))
+        await check_assertions(step, scenario, outputs)
+    has_failed = bool(step.result.failures or (step.is_binding and await step.breakage()))
+    has_own_screenshot = any(action.action == "screenshot" for action in test.actions)
+    if last_look.image and (has_failed or not has_own_screenshot):
+        name = f"{test.name} (failed)" if has_failed else test.name
+        studio.album.add(name, last_look.image, tab.page.url, test.name, is_failure=has_failed)
+    if has_failed:
+        step.result.output = last_look.outline
+        if blocked := ", ".join(dict.fromkeys(tab.watcher.blocked_scripts)):
+            step.result.output += f"\nBlocked, as not in allow_http: {blocked}"
+
+
+@dataclass
+class _LastLook:
+    outline: str
+    image: bytes = b""
+    source: str = ""
+
+
+async def _last_look(tab: Tab, *, wants_source: bool) -> _LastLook:
+    look = _LastLook(await outline(tab))
+    with suppress(Error, TimeoutError):
+        async with asyncio.timeout(_SECONDS_FOR_LAST_LOOK):
+            look.image = await photograph(tab)
+            look.source = await tab.page.content() if wants_source else ""
+    return look
+
+
+async def _refuse_if_slow_without_plugin(step: Step, studio: Studio, url: str, user: str) -> None:
+    await step.connection.site.stop_requests()
+    async with open_tab(studio, step.bench.traffic(without_plugin=True), user) as control:
+        try:
+            await open_url(control, url, max(studio.settings.browser_timeout / 4, 1000))
+        except Error as error:
+            raise HostError(
+                "host_slow",
+                f"{url} did not load in time in the browser, and is slow without the plugin too.",
+                "Run again when the machine is less busy, or raise TEST_BROWSER_TIMEOUT.",
+            ) from error

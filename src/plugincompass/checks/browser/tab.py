@@ -1,0 +1,120 @@
+"""A fresh browser context on a step's site, with one page."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+from playwright.async_api import Error, Page
+
+from plugincompass.checks.browser.album import Album
+from plugincompass.checks.browser.fence import Fence
+from plugincompass.checks.browser.launcher import Launcher, crashed
+from plugincompass.checks.browser.watcher import Watcher
+from plugincompass.checks.clock import Clock
+from plugincompass.checks.traffic import Traffic
+from plugincompass.models.problems import HostError
+from plugincompass.models.settings import Settings
+from plugincompass.models.visual import VIEWPORTS
+
+_SECONDS_FOR_STRAGGLERS = 5
+_NEXT_FRAME = "() => new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
+
+
+@dataclass(frozen=True)
+class Studio:
+    """What all of a run's visual tests share."""
+
+    launcher: Launcher
+    settings: Settings
+    album: Album
+    clock: Clock
+    allow_http: Sequence[str]
+    keeps_traces: bool
+
+
+@dataclass(frozen=True)
+class Tab:
+    page: Page
+    watcher: Watcher
+    traffic: Traffic
+    studio: Studio
+
+    def milliseconds(self, asked: float | None = None) -> float:
+        """Leaves the run enough time to take the failure's screenshot."""
+        remaining = self.studio.clock.remaining
+        wanted = asked or self.studio.settings.browser_timeout
+        return max(1, min(wanted, 1000 * max(remaining * 0.6, remaining - 8)))
+
+    async def settle(self) -> None:
+        """Let the page finish loading, and run what it has queued."""
+        with suppress(Error, TimeoutError):
+            await self.page.wait_for_load_state(timeout=self.milliseconds())
+            for _ in range(2):
+                await self.watcher.wait_until_idle(_SECONDS_FOR_STRAGGLERS)
+                await asyncio.wait_for(self.page.evaluate(_NEXT_FRAME), _SECONDS_FOR_STRAGGLERS)
+
+    def refuse_if_trouble(self) -> None:
+        browser = self.page.context.browser
+        if self.watcher.has_crashed or not (browser and browser.is_connected()):
+            raise crashed()
+        if self.watcher.host_trouble:
+            raise HostError(
+                "site_unreachable",
+                f"The browser could not reach the site: {self.watcher.host_trouble}",
+                "Check that the web server and PHP are running, then run again.",
+            )
+
+
+@asynccontextmanager
+async def open_tab(
+    studio: Studio,
+    traffic: Traffic,
+    user: str,
+    size: tuple[int, int] = VIEWPORTS["desktop"],
+    trace_name: str | None = None,
+) -> AsyncIterator[Tab]:
+    site = traffic.connection.site.facts
+    url = urlsplit(site.url)
+    # As cookies, the secret and the step's name go to this site's path and nowhere else.
+    orders = {"secret": site.secret, **traffic.orders}
+    cookies = {f"plugincompass-{name}-{site.id}": value for name, value in orders.items() if value}
+    login = (await traffic.login(user)).cookies
+    cookies |= {name: value for name, value in login.items() if name.startswith("wordpress_")}
+    port = url.port or (443 if url.scheme == "https" else 80)
+    is_phone = size == VIEWPORTS["mobile"] and studio.settings.visual_browser != "firefox"
+    async with (
+        Fence(f"{url.hostname}:{port}", studio.allow_http).standing() as fence,
+        studio.launcher.context(
+            viewport={"width": size[0], "height": size[1]},
+            proxy={"server": fence.address, "bypass": f"{url.hostname}:{port}"},
+            # The run's own requests have checked the certificate, against SSL_CERT_FILE too.
+            ignore_https_errors=url.scheme == "https",
+            accept_downloads=False,
+            **({"is_mobile": True, "has_touch": True} if is_phone else {}),
+        ) as context,
+    ):
+        watcher = Watcher(context, traffic.connection.client, fence)
+        scope = {
+            "domain": url.hostname,
+            "path": f"{url.path}/",
+            "httpOnly": True,
+            "sameSite": "Lax",
+        }
+        jar: Any = [{"name": name, "value": value, **scope} for name, value in cookies.items()]
+        try:
+            await context.add_cookies(jar)
+            if trace_name:
+                await context.tracing.start(screenshots=True, snapshots=True)
+            page = await context.new_page()
+        except Error as error:
+            raise crashed() from error
+        # A confirm() that is dismissed would undo the click that the test asked for.
+        page.on("dialog", lambda dialog: dialog.accept())
+        yield Tab(page, watcher, traffic, studio)
+        if trace_name:
+            with suppress(Error):
+                await context.tracing.stop(path=studio.album.new_trace(trace_name))
+    await traffic.connection.journal.wait_until_quiet(traffic.tag)

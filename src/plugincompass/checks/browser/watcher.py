@@ -1,0 +1,112 @@
+"""Collects what a browser context complains of."""
+
+import asyncio
+import re
+from contextlib import suppress
+
+from playwright.async_api import BrowserContext, ConsoleMessage, Request, Response, WebError
+
+from plugincompass.checks.browser.fence import Fence
+from plugincompass.checks.client import SiteClient
+from plugincompass.findings.browser_errors import BrowserError
+from plugincompass.findings.records import Frame
+
+_MOST_ERRORS = 200
+_STACK_LINE = re.compile(r"(https?://\S+?):(\d+):\d+\)?$", re.M)
+# Leaving a page cancels its requests.
+_CANCELLED = re.compile(r"ABORTED|cancel|BLOCKED_BY_ORB|NS_ERROR_FAILURE", re.I)
+_UNREACHABLE = re.compile(r"CONNECTION_|EMPTY_RESPONSE|NET_RESET|NAME_NOT_RESOLVED|ERR_CERT")
+
+
+class Watcher:
+    def __init__(self, context: BrowserContext, client: SiteClient, fence: Fence) -> None:
+        self.errors: list[BrowserError] = []
+        self.blocked_scripts: list[str] = []
+        self.host_trouble: str | None = None
+        self.has_crashed = False
+        self.documents: dict[str, Response] = {}
+        self._client = client
+        self._fence = fence
+        self._pending: set[Request] = set()
+        self._idle = asyncio.Event()
+        self._idle.set()
+        context.on("request", self._on_request)
+        context.on("requestfinished", self._on_end)
+        context.on("requestfailed", self._on_failure)
+        context.on("response", self._on_response)
+        context.on("console", self._on_console)
+        context.on("weberror", self._on_exception)
+        context.on("page", lambda page: page.on("crash", self._on_crash))
+
+    async def wait_until_idle(self, seconds: float) -> None:
+        """A page that polls is never idle, so running out of time is no failure."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._idle.wait(), seconds)
+
+    def _note(self, error: BrowserError) -> None:
+        if len(self.errors) < _MOST_ERRORS:
+            self.errors.append(error)
+
+    def _is_blocked(self, url: str) -> bool:
+        return url.startswith("http") and not (self._client.is_own(url) or self._fence.allows(url))
+
+    def _on_request(self, request: Request) -> None:
+        if request.is_navigation_request() and not request.frame.parent_frame:
+            self._pending.clear()
+        if self._client.is_own(request.url):
+            self._pending.add(request)
+            self._idle.clear()
+        elif self._is_blocked(request.url) and request.resource_type == "script":
+            self.blocked_scripts.append(request.url.partition("?")[0])
+
+    def _on_end(self, request: Request) -> None:
+        self._pending.discard(request)
+        if not self._pending:
+            self._idle.set()
+
+    def _on_failure(self, request: Request) -> None:
+        self._on_end(request)
+        failure = request.failure or ""
+        if self._client.is_own(request.url) and _UNREACHABLE.search(failure):
+            self.host_trouble = f"{failure} at {request.url}"
+        elif self._client.is_own(request.url) and not _CANCELLED.search(failure):
+            self._note(BrowserError("request", failure, [Frame(request.url, 0)]))
+
+    def _on_response(self, response: Response) -> None:
+        url, request = response.url, response.request
+        if not self._client.is_own(url):
+            return
+        if response.status in (502, 503, 504) and "x-plugincompass-request" not in response.headers:
+            self.host_trouble = f"HTTP {response.status} at {url}"
+        elif request.is_navigation_request():
+            self.documents[url] = response
+        elif response.status >= 400 and not re.search(r"/favicon\.\w+($|\?)", url):
+            asked = request.resource_type in ("xhr", "fetch")
+            detail = request.post_data_buffer or b"" if asked else b""
+            kind = "request" if asked else "asset"
+            self._note(
+                BrowserError(kind, f"HTTP {response.status}", [Frame(url, 0)], detail[:2000])
+            )
+
+    def _on_console(self, message: ConsoleMessage) -> None:
+        # Failed requests are heard of above, with more detail.
+        if message.type == "error" and not message.text.startswith("Failed to load resource"):
+            is_about_blocked = any(
+                map(self._is_blocked, re.findall(r"https?://[^\s'\"]+", message.text))
+            )
+            if not (is_about_blocked and re.search("CORS|Refused to|WebSocket|MIME", message.text)):
+                place = message.location
+                self._note(
+                    BrowserError("console", message.text, [Frame(place["url"], place["line"] + 1)])
+                )
+
+    def _on_exception(self, raised: WebError) -> None:
+        error, place = raised.error, raised.location
+        stack = [Frame(url, int(line)) for url, line in _STACK_LINE.findall(error.stack or "")]
+        # A syntax error has a place and no stack.
+        stack = stack or [Frame(place["url"], place["line"] + 1)]
+        message = ": ".join(filter(None, (error.name, error.message)))
+        self._note(BrowserError("exception", message, stack))
+
+    def _on_crash(self, _: object) -> None:
+        self.has_crashed = True

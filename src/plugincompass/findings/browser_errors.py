@@ -1,0 +1,99 @@
+"""Findings for what goes wrong in the browser."""
+
+import re
+from dataclasses import dataclass, field
+from urllib.parse import parse_qs, unquote, urlsplit
+
+from plugincompass.findings.blame import Blame, Origin
+from plugincompass.findings.records import Frame
+from plugincompass.models.result import Finding
+
+_NO_DOLLAR = re.compile(r"\$ is not (a function|defined)|find variable: \$")
+_SHORTEST_TELLING_LINE = 12
+
+
+@dataclass
+class BrowserError:
+    # exception, console, asset or request.
+    kind: str
+    message: str
+    # Of URLs, innermost first. For an asset or request, what was asked for.
+    stack: list[Frame]
+    body: bytes = b""
+    # The page, when one of its inline scripts is in the stack.
+    page: str = ""
+    page_source: str = ""
+    blocked_scripts: list[str] = field(default_factory=list)
+
+
+def is_unexplained(error: BrowserError, finding: Finding) -> bool:
+    return bool(error.page) and finding.source == "core"
+
+
+def browser_finding(error: BrowserError, blame: Blame) -> Finding:
+    if error.kind in ("asset", "request"):
+        return _failed_request(error, blame)
+    origin = _origin(error, blame)
+    message = error.message[:500]
+    if origin.source != "plugin" and error.stack[0].file:
+        message += f" (in {blame.shorten_url(error.stack[0].file)}:{error.stack[0].line})"
+    is_missing = re.search(r"not defined|undefined|not a (function|constructor)", error.message)
+    is_offline = re.search(r"Failed to fetch|NetworkError|Load failed", error.message)
+    if is_offline or (error.blocked_scripts and is_missing and not _NO_DOLLAR.search(message)):
+        needed = ", ".join(dict.fromkeys(error.blocked_scripts)) or "another host"
+        hint = f"It probably needs {needed}, which was blocked. List the host in allow_http."
+        return origin.finding("js_blocked", message, hint)
+    if error.kind == "console":
+        return origin.finding("js_console_error", f"Console error: {message}", "Correct its cause.")
+    hint = "Correct this line: the rest of the script does not run."
+    if _NO_DOLLAR.search(message):
+        hint = "WordPress's jQuery does not define $. Wrap the code in ( function ( $ ) { ... } )( jQuery );"
+    elif "jQuery is not defined" in message:
+        hint = "Name jquery among the script's dependencies in wp_enqueue_script()."
+    return origin.finding("js_exception", f"Uncaught {message}", hint)
+
+
+def _origin(error: BrowserError, blame: Blame) -> Origin:
+    origins = [
+        _of_inline_script(error.page_source, frame.line, blame)
+        if frame.file == error.page
+        else blame.of_url(frame.file, frame.line)
+        for frame in error.stack
+    ]
+    # jQuery reports an exception in a ready handler from its own file, with the stack in the text.
+    for url, line in re.findall(r"(https?://\S+?):(\d+):\d+", error.message):
+        origins.append(blame.of_url(url, int(line)))
+    for source in ("plugin", "dependency"):
+        if origin := next((origin for origin in origins if origin.source == source), None):
+            return origin
+    return Origin("core")
+
+
+def _of_inline_script(page: str, line: int, blame: Blame) -> Origin:
+    """A script that PHP printed is the plugin's if the plugin holds the same line."""
+    lines = page.split("\n")
+    text = lines[line - 1] if 0 < line <= len(lines) else ""
+    pieces = sorted((piece.strip() for piece in re.split(r"</?script[^>]*>", text)), key=len)
+    telling = [re.escape(piece) for piece in pieces[::-1] if len(piece) >= _SHORTEST_TELLING_LINE]
+    return blame.of_text(*telling[:3]) or Origin("core")
+
+
+def _failed_request(error: BrowserError, blame: Blame) -> Finding:
+    url = error.stack[0].file
+    origin, shown = blame.of_url(url, 0), blame.shorten_url(url)
+    if origin.source != "dependency":
+        query = parse_qs(f"{urlsplit(url).query}&{error.body.decode(errors='replace')}")
+        route = unquote(urlsplit(url).path).partition("/wp-json/")[2]
+        names = [*query.get("action", []), "/".join(route.split("/")[:2])]
+        if error.kind == "asset":
+            names = [unquote(urlsplit(url).path).rpartition("/")[2]]
+        is_cores = origin.source == "core" and re.search(
+            r"wp-(includes|admin)/.*\.(js|css)|wp/v2", url
+        )
+        named = None if is_cores else blame.of_text(*(re.escape(n) for n in names if len(n) > 4))
+        origin = named or (blame.main_file if origin.source == "plugin" else origin)
+    if error.kind == "asset":
+        hint = "Correct the URL, with plugins_url(), or ship the file."
+        return origin.finding("asset_missing", f"{shown} does not load: {error.message}.", hint)
+    hint = "Check the request's action, nonce and arguments, unless this refusal is intended."
+    return origin.finding("request_failed", f"A request to {shown} failed: {error.message}.", hint)

@@ -1,0 +1,44 @@
+"""What all attempts of one run share."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from plugincompass.checks.clock import Clock
+from plugincompass.hosts.base import Host, Lane, Recipe
+from plugincompass.models.events import Event
+from plugincompass.models.settings import Settings
+from plugincompass.run.folder import RunFolder
+from plugincompass.run.plan import Plan
+
+if TYPE_CHECKING:
+    from plugincompass.checks.browser.tab import Studio
+
+
+@dataclass(frozen=True)
+class Stage:
+    folder: RunFolder
+    plan: Plan
+    settings: Settings
+    host: Host
+    lane: Lane
+    recipe: Recipe
+    clock: Clock
+
+    def emit(self, event: Event) -> None:
+        self.folder.emit(event)
+
+    def new_studio(self) -> "Studio | None":
+        """Playwright is slow to import, so a run without a browser never does."""
+        if not self.plan.uses_browser:
+            return None
+        from plugincompass.checks.browser.album import Album
+        from plugincompass.checks.browser.launcher import launcher_for
+        from plugincompass.checks.browser.tab import Studio
+
+        settings, request = self.settings, self.plan.request
+        chosen = settings.screenshot_path
+        album = Album(
+            chosen / self.folder.session_id if chosen else self.folder.path / "screenshots"
+        )
+        launcher = launcher_for(settings)
+        return Studio(launcher, settings, album, self.clock, request.allow_http, request.trace)
