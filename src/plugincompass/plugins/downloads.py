@@ -113,7 +113,7 @@ def prune_downloads(settings: Settings) -> None:
         with suppress(FileNotFoundError):
             status = path.stat()
             zips.append((status.st_mtime_ns, status.st_size, path))
-    excess = sum(size for _, size, _ in zips) - settings.cache_limit * 2**20
+    excess = sum(size for _, size, _ in zips) - settings.cache_limit * 10**6
     for _, size, path in sorted(zips):
         if excess <= 0:
             return

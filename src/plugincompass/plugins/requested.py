@@ -62,8 +62,8 @@ def slug_of_source(place: str) -> str:
         ):
             return make_slug(forge[1])
     name = re.sub(r"\.(zip|php)$", "", place.rstrip("/").rpartition("/")[2], flags=re.I)
-    # wordpress.org puts a dot before the version, and its slugs may end in a number.
-    if released := re.fullmatch(r"([^.]+)(\.\d+){2,}", name):
+    # By name alone, contact-form-7.5.9 cannot be told from woocommerce-10.9.0.
+    if released := re.fullmatch(r"([^.]*contact-form-7)(\.\d+)+", name):
         return make_slug(released[1])
     name = re.sub(
         r"(?<=.)(-(main|master|trunk|develop)|\.latest-stable)$", "", without_version(name)

@@ -35,7 +35,7 @@ def compare_versions(a: str, b: str) -> int:
     if not a or not b:
         return _sign(len(a), len(b))
     left, right = _parts(a), _parts(b)
-    while left and right and left[0] and right[0]:
+    while left not in ([], [""]) and right not in ([], [""]):
         if order := _compare_parts(left.pop(0), right.pop(0)):
             return order
     if left:
