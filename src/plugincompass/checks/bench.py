@@ -1,7 +1,7 @@
 """A plugin on its site, and the steps taken there."""
 
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
 from plugincompass.checks.client import Page
@@ -11,6 +11,7 @@ from plugincompass.checks.traffic import Connection, Traffic
 from plugincompass.findings.blame import Blame, Origin
 from plugincompass.findings.interpret import BREAKING_CODES, interpret, refuse_if_host_trouble
 from plugincompass.findings.ledger import Ledger
+from plugincompass.findings.records import of_kind
 from plugincompass.hosts.base import Site
 from plugincompass.models.events import Emit, StepFinished, StepStarted
 from plugincompass.models.problems import Problem
@@ -35,6 +36,8 @@ class Step(Traffic):
         self.result = result
         # Whether what breaks here is an error; where it is expected or proves little, it warns.
         self.is_binding = True
+        # Keeps the findings that are evidence, when the request was made up.
+        self.sieve: Callable[[list[Finding]], list[Finding]] | None = None
         self._findings: list[Finding] | None = None
 
     def show(self, page: Page) -> None:
@@ -62,6 +65,7 @@ class Step(Traffic):
                 self.bench.hangs += 1
                 if not self.limit.proves_hang:
                     raise self.bench.clock.expired()
+            found = self.sieve(found) if self.sieve else found
             self._findings = await settle(found, self, self.bench.blame)
         return self._findings
 
@@ -76,6 +80,9 @@ class Step(Traffic):
         refuse_if_host_trouble(await self.records(), self.bench.blame, step_failed=failed)
         for finding in await self.findings():
             self.report(finding, is_error=finding in breakage)
+        for end in of_kind(await self.records(), "end"):
+            assets = end.data.get("assets", ())
+            self.bench.loaded_assets |= {asset["file"] for asset in assets if asset["printed"]}
         self.result.status = "failed" if failed else "passed"
 
 
@@ -91,6 +98,7 @@ class Bench:
         )
         self.results: list[StepResult] = []
         self.hangs = 0
+        self.loaded_assets: set[str] = set()
         self._emit = emit
 
     def traffic(self, *, without_plugin: bool = False) -> Traffic:

@@ -37,6 +37,14 @@ class Clock:
         finally:
             self._left = self.remaining
 
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        left = self.remaining
+        try:
+            yield
+        finally:
+            self._ends = time.monotonic() + left
+
     @property
     def remaining(self) -> float:
         return self._ends - time.monotonic()

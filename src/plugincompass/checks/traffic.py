@@ -139,6 +139,16 @@ class Traffic:
         page.redirect_loop = True
         return page
 
+    async def visit_and_await_end(self, visit: Visit) -> None:
+        """For wp-cron.php, which under PHP-FPM answers before it has begun its work."""
+        journal, ended = self.connection.journal, time.monotonic() + 3 * self.limit.seconds
+        await self.visit(visit)
+        while not of_kind(await self.records(), "begin") or await journal.running(self.tag):
+            if time.monotonic() > ended:
+                await self.connection.site.stop_requests()
+                raise HostError("cron_unfinished", "wp-cron.php did not finish.", "Run again.")
+            await asyncio.sleep(0.01)
+
     def _keep_cookies(self, page: Page, cookies: dict[str, str], user: str) -> None:
         """A cart lasts from step to step. A login made by a form does not: steps name their user."""
         logins = self.connection.logins

@@ -6,7 +6,7 @@ from plugincompass.cli.flags import Flags, build_request
 from plugincompass.cli.output import EXIT_CODES, complain, show_result
 from plugincompass.cli.progress import show_progress
 from plugincompass.cli.signals import Interrupted, run_until_signal
-from plugincompass.models.problems import HostError, InvalidRequest, Problem
+from plugincompass.models.problems import HostError, Problem
 from plugincompass.models.result import RunResult
 from plugincompass.models.settings import load_settings
 from plugincompass.run.session import run_test

@@ -9,8 +9,8 @@ from plugincompass.models.problems import HostError, NeedsMysql
 from plugincompass.models.result import Finding
 
 # What breaks the plugin for its users. All else is what it logs and survives.
-FATAL_CODES = {"php_fatal", "php_parse_error", "hang"}
-BREAKING_CODES = FATAL_CODES | {"sql_error", "early_output", "shortcode_echoes"}
+FATAL_CODES = {"php_fatal", "php_parse_error", "callback_missing", "hang"}
+BREAKING_CODES = FATAL_CODES | {"sql_error", "early_output", "shortcode_echoes", "block_echoes"}
 
 
 def refuse_if_host_failed(records: list[Record]) -> None:
@@ -87,10 +87,10 @@ def _finding(record: Record, records: list[Record], blame: Blame) -> Finding | N
                 "The plugin's tables were created on SQLite, and MySQL has not seen them.",
                 "SQLite accepts some tables that MySQL refuses. Set database to mysql to be sure.",
             )
-        case "shortcode" if record.data["printed"].strip():
+        case "shortcode" | "block" if record.data["printed"]:
             return blame.of_callback(record.data["callback"]).finding(
-                "shortcode_echoes",
-                f"The shortcode [{record.data['tag']}] echoes its output, which lands outside "
+                f"{record.kind}_echoes",
+                f"The {record.kind} {record.data['tag']} echoes its output, which lands outside "
                 "the content and corrupts REST replies.",
                 "Return the HTML from the callback.",
             )

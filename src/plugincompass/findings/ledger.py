@@ -25,6 +25,11 @@ class Ledger:
     def error(self, finding: Finding) -> None:
         _merge(self._errors, finding)
 
+    def absorb(self, other: "Ledger") -> None:
+        """Add what another site saw of the same plugin. What both saw is counted once."""
+        self._errors = {**self._errors, **other._errors, **self._errors}
+        self._warnings = {**self._warnings, **other._warnings, **self._warnings}
+
     def warn(self, finding: Finding) -> None:
         _merge(self._warnings, finding)
 
@@ -32,6 +37,9 @@ class Ledger:
 def _merge(findings: dict[tuple[object, ...], Finding], finding: Finding) -> None:
     by_place = finding.code in _ONE_PER_PLACE and finding.line
     text = finding.message[:25] if by_place else finding.message
+    if finding.code in ("asset_missing", "php_parse_error") and finding.line:
+        text = ""
+    # A loop is caught on whichever of its lines was running.
     if finding.code == "hang" and finding.file:
         key: tuple[object, ...] = (finding.code, finding.file)
     else:

@@ -34,12 +34,13 @@ _EXTENSIONS = {
     "fileinfo": "finfo|finfo_open|mime_content_type",
     "calendar": "cal_days_in_month|easter_date|CAL_GREGORIAN",
 }
+NEEDS_WOOCOMMERCE = (
+    "This is WooCommerce's. Check that WooCommerce is loaded before using it, and test with "
+    "woocommerce in required_plugins."
+)
 _HINTS = {
     r"undefined function (\w+\\)*(wc_|WC\(|is_(product|cart|checkout|shop|woocommerce))"
-    r"""|["'](WC_\w+|WooCommerce)["'] not found""": (
-        "This is WooCommerce's. Check that WooCommerce is loaded before using it, and test with "
-        "woocommerce in required_plugins."
-    ),
+    r"""|["'](WC_\w+|WooCommerce)["'] not found""": NEEDS_WOOCOMMERCE,
     r"undefined function (\w+\\)*(get_current_screen|is_plugin_active|get_plugins?(_data)?|dbDelta"
     r"|add_settings_\w+|add_(sub)?menu_page|add_meta_box|wp_handle_\w+|media_\w+|download_url"
     r"|WP_Filesystem|wp_generate_attachment_metadata|post_exists|wp_delete_user)\(": (
@@ -52,7 +53,6 @@ _HINTS = {
     ),
     "undefined function|not found": "Check the name, and that its file is required before this.",
     "syntax error|Unclosed|Unmatched": "Correct the syntax on this line or just before it.",
-    "valid callback": "Hook a function or public method that exists under this name.",
     "Cannot (re)?declare": "Give it a name with the plugin's own prefix, and load it once.",
     "Failed opening required": "Correct the path, and check that .distignore keeps the file.",
     "Allowed memory size|call stack size": "Look for endless recursion, such as a hook refired.",
@@ -65,6 +65,8 @@ _HEADERS_SENT = re.compile(r"output started at (.+):(\d+)\)")
 def fatal_finding(record: Record, request: list[Record], blame: Blame) -> Finding:
     """`request` holds the other records of the request that it ended."""
     _refuse_if_host_lacks_extension(record.message)
+    if missing := _missing_callback(record, blame):
+        return missing
     stack = [*record.stack, *thrown_from(record.message)]
     origin = blame.of_stack(stack, is_fatal=True)
     for sample in of_kind(request, "sample"):
@@ -84,6 +86,31 @@ def fatal_finding(record: Record, request: list[Record], blame: Blame) -> Findin
     return origin.finding(code, f"{record.data['label']}: {message}", hint)
 
 
+def _missing_callback(record: Record, blame: Blame) -> Finding | None:
+    said = record.message.partition(" in /")[0].partition("valid callback")[2]
+    named = re.search(
+        r"""(?:function|method) ["']([^"']+)["']|method \S*?(\w+)\(\)|class ["'](.+?)["']""", said
+    )
+    if not named or blame.of_frame(record.stack[0]).source != "core":
+        return None
+    name = next(filter(None, named.groups()))
+    return missing_callback_finding(name, blame) if blame.of_name(_last_part(name)) else None
+
+
+def _last_part(name: str) -> str:
+    return re.split(r"::|\\", name)[-1]
+
+
+def missing_callback_finding(name: str, blame: Blame) -> Finding:
+    """The same finding whether the hook fired or was only inspected."""
+    return (blame.of_name(_last_part(name)) or blame.main_file).finding(
+        "callback_missing",
+        f"The callback {_last_part(name)} does not exist or cannot be called, so its hook ends in "
+        "a fatal error.",
+        "Hook a function or public method that exists, with its namespace or class.",
+    )
+
+
 def hang_finding(origin: Origin, what: str) -> Finding:
     hint = (
         "Look for an infinite loop or a wait that never ends. If the work is only slow, raise "
@@ -95,9 +122,7 @@ def hang_finding(origin: Origin, what: str) -> Finding:
 def _likely_place(record: Record, origin: Origin, blame: Blame) -> Origin:
     """A place in the plugin to show, should a request without it prove the fault to be its."""
     place = None
-    if "valid callback" in record.message and (names := re.findall(r'"([^"]+)"', record.message)):
-        place = blame.of_name(names[-1].rpartition("\\")[2])
-    elif earlier := re.search(r"previously declared in (.+):(\d+)\)", record.message):
+    if earlier := re.search(r"previously declared in (.+):(\d+)\)", record.message):
         place = blame.of_frame(Frame(earlier[1], int(earlier[2])))
     elif running := record.data.get("running"):
         place = blame.of_callback(running[0])
@@ -121,6 +146,9 @@ def survived_finding(record: Record, blame: Blame) -> Finding:
     """A warning, notice or deprecation. Output before the headers is told apart by its code."""
     if started := _HEADERS_SENT.search(record.message):
         return early_output_finding(Frame(started[1], int(started[2])), blame)
+    # PHP 7 only warns of this.
+    if missing := _missing_callback(record, blame):
+        return missing
     label = record.data["label"]
     code = f"php_{label.lower()}"
     for frame in record.stack[:4]:
@@ -133,9 +161,6 @@ def survived_finding(record: Record, blame: Blame) -> Finding:
         message = re.sub(r" Please see Debugging in WordPress.*", "", message)
     hint = "Correct this line: the request survives, but it fills the site's error log."
     origin = blame.of_stack(record.stack)
-    # PHP 7 only warns of a callback that does not exist.
-    if "valid callback" in message and (names := re.findall(r"'([^']+)'", message)):
-        origin = blame.of_name(names[-1].rpartition("\\")[2]) or origin
     if origin.source != "plugin":
         place = f"{blame.shorten(record.stack[0].file)}:{record.stack[0].line}"
         return origin.finding(code, f"{label}: {message} (raised in {place})", None)

@@ -114,7 +114,8 @@ class Audit(BaseModel):
     exercised: list[str] = Field(default_factory=list)
     skipped: list[str] = Field(default_factory=list)
     leftovers: list[str] = Field(default_factory=list)
-    overhead: dict[str, int] = Field(default_factory=dict)
+    overhead: dict[str, int] = Field(default_factory=dict, description="Added to the front page.")
+    plugin_types: list[str] = Field(default_factory=list, description="By what it registers.")
 
 
 class RunResult(BaseModel):

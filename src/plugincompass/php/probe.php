@@ -15,4 +15,8 @@ require_once __DIR__ . '/probe/mail.php';
 require_once __DIR__ . '/probe/http.php';
 require_once __DIR__ . '/probe/housekeeping.php';
 require_once __DIR__ . '/probe/plugin.php';
+require_once __DIR__ . '/probe/assets.php';
+if ( ! empty( Site::$config['probe']['audit'] ) ) {
+	require_once __DIR__ . '/probe/audit.php';
+}
 require_once __DIR__ . '/probe/calls.php';

@@ -96,7 +96,7 @@ def audit_facts(result: RunResult) -> list[tuple[str, str]]:
     if result.audit is None:
         return []
     facts = {
-        "Exercised": result.audit.exercised,
+        "Exercised": [counted(len(result.audit.exercised), "check"), *result.audit.exercised],
         "Skipped": result.audit.skipped,
         "Leftovers": result.audit.leftovers,
         "Overhead": [f"{name} {amount}" for name, amount in result.audit.overhead.items()],

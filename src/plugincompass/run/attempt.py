@@ -2,24 +2,27 @@
 
 import asyncio
 
+from plugincompass.checks.audit.assets import unloaded_stylesheets
 from plugincompass.checks.bench import Bench
 from plugincompass.checks.client import ADMINISTRATOR, Visit
 from plugincompass.checks.lifecycle import DASHBOARD, activate, load_page
 from plugincompass.checks.scenarios.command import run_setup
 from plugincompass.findings.excerpts import excerpt_of
+from plugincompass.findings.interpret import FATAL_CODES
 from plugincompass.findings.ledger import Ledger
-from plugincompass.hosts.base import NEVER, Site, expiry
+from plugincompass.findings.woocommerce import untested_without_woocommerce
+from plugincompass.hosts.base import NEVER, expiry
 from plugincompass.models.events import PhaseStarted
 from plugincompass.models.problems import HostError, Problem
 from plugincompass.models.result import (
     Environment,
-    Finding,
     InstalledPlugin,
     RunResult,
     StepResult,
 )
 from plugincompass.plugins.bundle import Bundle
 from plugincompass.plugins.versions import unmet_requirements
+from plugincompass.run.audit import AuditRun
 from plugincompass.run.scenarios import run_scenarios
 from plugincompass.run.stage import Stage
 from plugincompass.run.verdict import status_of
@@ -36,16 +39,21 @@ class Attempt:
         self.problem: Problem | None = None
         self._steps: list[StepResult] = []
         self._studio = stage.new_studio()
+        self._audit = AuditRun(stage, plugin, self._studio) if stage.plan.request.audit else None
 
     async def run(self) -> RunResult:
         stage, site, keep_until = self.stage, None, None
+        auditing = asyncio.create_task(self._audit.run()) if self._audit else None
         try:
             try:
                 async with asyncio.timeout(stage.clock.remaining):
                     stage.emit(PhaseStarted(phase="site", message="Making a fresh site"))
                     probe = stage.plan.probe_settings(self.plugin)
                     site = await stage.lane.open_site(stage.recipe, probe, self.plugin)
-                    await self._check(site)
+                    bench = Bench(site, self.plugin, stage.clock, self.ledger, stage.emit)
+                    await self._check(bench)
+                    if auditing and status_of(self.ledger.errors) != "invalid":
+                        await self._hear_audit(auditing, bench)
             except TimeoutError:
                 self._note(stage.clock.expired())
             except Problem as problem:
@@ -57,8 +65,10 @@ class Attempt:
                     self.result._direct_login = site.facts.login_url()
                 self.result.cleanup_scheduled = None if keep_until == NEVER else keep_until
         finally:
-            if site:
-                await asyncio.shield(site.close(keep_until))
+            if auditing:
+                auditing.cancel()
+            endings = [auditing, site.close(keep_until) if site else None]
+            await asyncio.shield(asyncio.gather(*filter(None, endings), return_exceptions=True))
         return self._verdict()
 
     def _note(self, problem: Problem) -> None:
@@ -69,9 +79,25 @@ class Attempt:
             self.problem = problem
             self.ledger.error(problem.finding())
 
-    async def _check(self, site: Site) -> None:
-        stage = self.stage
-        bench = Bench(site, self.plugin, stage.clock, self.ledger, stage.emit)
+    async def _hear_audit(self, auditing: asyncio.Task[None], bench: Bench) -> None:
+        assert self._audit
+        self.stage.emit(PhaseStarted(phase="audit", message="Auditing what the plugin registers"))
+        self._audit.speak_up()
+        try:
+            await auditing
+        finally:
+            self.ledger.absorb(self._audit.ledger)
+            self.result.audit = self._audit.auditor.report if self._audit.auditor else None
+        # A plugin that stops early has had no chance to load its stylesheets.
+        if self._audit.auditor and not any(
+            found.code in FATAL_CODES for found in self.ledger.errors
+        ):
+            loaded = bench.loaded_assets | self._audit.auditor.bench.loaded_assets
+            for finding in unloaded_stylesheets(bench.blame, loaded):
+                self.ledger.warn(finding)
+
+    async def _check(self, bench: Bench) -> None:
+        stage, site = self.stage, bench.site
         self.result.subsite_url = site.facts.url
         try:
             login = await bench.traffic().login(ADMINISTRATOR)
@@ -85,12 +111,11 @@ class Attempt:
             obstacle = await self._start_plugin(bench)
             stage.emit(PhaseStarted(phase="scenarios", message="Running the scenarios"))
             await run_scenarios(bench, stage.plan, self._studio, obstacle)
-            if stage.plan.request.audit:
-                message = "This version has no audit: only the listed steps ran."
-                self.ledger.warn(Finding(code="audit_skipped", message=message, source="host"))
             stage.emit(PhaseStarted(phase="finish", message="Finishing"))
             installed = (await bench.traffic().ask("plugins"))["plugins"]
             self.result.installed_plugins = [InstalledPlugin(**plugin) for plugin in installed]
+            if untested := untested_without_woocommerce(bench.blame, self.result.installed_plugins):
+                self.ledger.warn(untested)
         finally:
             self._steps = bench.results
             await bench.connection.client.close()

@@ -67,7 +67,9 @@ async def _run(
     asked: RunRequest | Mapping[str, Any], settings: Settings, folder: RunFolder
 ) -> RunResult:
     request = parse_request(asked)
-    plan, platforms = Plan(request), platforms_of(request)
+    platforms = platforms_of(request)
+    # Runs side by side must not write to the same files.
+    plan = Plan(request.model_copy(update={"auto_fix": False}) if len(platforms) > 1 else request)
     plan.require_allowed(settings)
     plugin = await asyncio.to_thread(read_plugin, Path(request.plugin_path), request.plugin_slug)
 

@@ -1,21 +1,23 @@
 """A plugin on one platform: take a lane, get its template, and test until there is a verdict."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from plugincompass.checks.clock import Clock
 from plugincompass.checks.template import recipe_for
-from plugincompass.hosts.base import Platform
+from plugincompass.hosts.base import Lane, Platform, Recipe
 from plugincompass.hosts.choice import choose_host
 from plugincompass.models.events import PhaseStarted
 from plugincompass.models.problems import HostError, NeedsMysql
+from plugincompass.models.request import RequiredPlugin
 from plugincompass.models.result import Finding, RunResult
 from plugincompass.models.settings import Settings
 from plugincompass.plugins.bundle import Bundle
 from plugincompass.plugins.dependencies import resolve_dependencies
 from plugincompass.run.attempt import Attempt
-from plugincompass.run.stage import Stage
 from plugincompass.run.folder import RunFolder
 from plugincompass.run.plan import Plan
+from plugincompass.run.stage import Stage
 
 # Worth one more try on a fresh site. Where the PHP pool's size is unknown, other runs can hold
 # every worker for a moment.
@@ -65,22 +67,41 @@ class Trial:
                 from plugincompass.checks.browser.launcher import launcher_for
 
                 launcher_for(self.settings).start()
-            self.emit(PhaseStarted(phase="dependencies", message="Resolving dependencies"))
-            resolution = await resolve_dependencies(
-                self.plan.request.required_plugins,
-                self.plugin,
-                php=lane.versions.php,
-                wordpress=lane.versions.wordpress,
-                settings=self.settings,
-                emit=self.emit,
-            )
-            recipe = recipe_for(resolution.dependencies)
-            await lane.prepare(recipe)
+            recipe, warnings = await self._template(lane, self.plan.request.required_plugins)
             stage = Stage(self.folder, self.plan, self.settings, host, lane, recipe, self._clock)
             with self._clock.running():
                 attempt = await self._attempt(stage)
-            attempt.result.warnings += resolution.warnings
+                if self.plan.request.auto_fix and attempt.result.status == "failed":
+                    # tree-sitter is loaded only for a plugin that needs it.
+                    from plugincompass.run.repair import Repair
+
+                    attempt.result = await Repair(attempt, self._with_woocommerce).run()
+            attempt.result.warnings += warnings
             return attempt
+
+    async def _template(
+        self, lane: Lane, required: Sequence[RequiredPlugin]
+    ) -> tuple[Recipe, list[Finding]]:
+        self.emit(PhaseStarted(phase="dependencies", message="Resolving dependencies"))
+        resolution = await resolve_dependencies(
+            required,
+            self.plugin,
+            php=lane.versions.php,
+            wordpress=lane.versions.wordpress,
+            settings=self.settings,
+            emit=self.emit,
+        )
+        recipe = recipe_for(resolution.dependencies)
+        await lane.prepare(recipe)
+        return recipe, resolution.warnings
+
+    async def _with_woocommerce(self, stage: Stage) -> Stage:
+        required = {entry.plugin_slug: entry for entry in self.plan.request.required_plugins}
+        entry = required.get("woocommerce") or RequiredPlugin(plugin_slug="woocommerce")
+        required["woocommerce"] = entry.model_copy(update={"activate": True})
+        with self._clock.paused():
+            recipe, _ = await self._template(stage.lane, list(required.values()))
+        return replace(stage, recipe=recipe)
 
     async def _attempt(self, stage: Stage) -> Attempt:
         attempt = Attempt(stage, self.plugin)

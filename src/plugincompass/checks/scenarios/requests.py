@@ -14,7 +14,7 @@ from plugincompass.findings.records import of_kind
 from plugincompass.models.scenario import Scenario
 
 AJAX_URL = "/wp-admin/admin-ajax.php"
-_NONCE_FIELDS = ("_wpnonce", "_ajax_nonce", "nonce", "security")
+NONCE_FIELDS = ("_wpnonce", "_ajax_nonce", "nonce", "security")
 
 
 def user_of(scenario: Scenario) -> str:
@@ -110,7 +110,7 @@ async def _visit_for(step: Step, scenario: Scenario, user: str) -> Visit:
         fields["action"] = scenario.ajax_action
     if scenario.nonce_action:
         nonce = await _nonce(step, scenario.nonce_action, user)
-        names = [scenario.nonce_field] if scenario.nonce_field else _NONCE_FIELDS
+        names = [scenario.nonce_field] if scenario.nonce_field else NONCE_FIELDS
         fields = {**dict.fromkeys(names, nonce), **fields}
     # Without this header the REST API ignores the login cookies.
     is_rest = "wp-json" in url or "rest_route=" in url

@@ -4,18 +4,19 @@ import re
 import secrets
 
 from plugincompass.checks.bench import Step
-from plugincompass.checks.client import Page, Visit
+from plugincompass.checks.client import Visit
 from plugincompass.checks.scenarios.assertions import Output
 from plugincompass.checks.scenarios.requests import check_status, page_output, user_of
-from plugincompass.checks.traffic import Traffic, probe_call
+from plugincompass.checks.traffic import probe_call
 from plugincompass.findings.records import of_kind
 from plugincompass.models.scenario import Scenario
 
 
-async def show_in_page(traffic: Traffic, content: str, tags: list[str], user: str) -> Page:
+def page_holding(content: str, user: str, watched: list[str], *, keep: bool = False) -> Visit:
+    """A visit to a page that it creates. `watched` names the shortcodes and blocks to observe."""
     slug = f"page-{secrets.token_hex(4)}"
     visit = Visit(f"/{slug}/", user=user)
-    return await traffic.visit(probe_call("page", visit, slug=slug, content=content, tags=tags))
+    return probe_call("page", visit, slug=slug, content=content, tags=watched, keep=keep)
 
 
 async def render_shortcode(step: Step, scenario: Scenario) -> Output:
@@ -24,7 +25,7 @@ async def render_shortcode(step: Step, scenario: Scenario) -> Output:
         content = f"[{content}]"
     tag = re.split(r"[\s/\]]", content.partition("[")[2].lstrip())[0]
     step.result.command = content
-    page = await show_in_page(step, content, [tag], user_of(scenario))
+    page = await step.visit(page_holding(content, user_of(scenario), [tag]))
     step.show(page)
     output = page_output(page)
     rendered = of_kind(await step.records(), "shortcode")

@@ -1,46 +1,53 @@
 <?php
 /**
- * Publishes a page for the length of this request, which goes on to show it.
+ * Publishes a page, by default for the length of this request alone, which goes on to show it.
  *
  * Tells which of the given shortcodes are registered, and which printed in place of returning.
  */
 
 namespace PluginCompass;
 
-function watch_shortcodes( array $tags ) {
-	$levels = array();
-	add_filter(
-		'pre_do_shortcode_tag',
-		static function ( $answer, $tag ) use ( $tags, &$levels ) {
-			if ( false === $answer && in_array( $tag, $tags, true ) ) {
-				ob_start();
-				$levels[] = ob_get_level();
-			}
-			return $answer;
-		},
-		PHP_INT_MAX,
-		2
-	);
-	add_filter(
-		'do_shortcode_tag',
-		static function ( $returned, $tag ) use ( $tags, &$levels ) {
-			if ( in_array( $tag, $tags, true ) ) {
-				$level   = array_pop( $levels );
-				$printed = '';
-				// A callback that forgot to close its own buffer has printed that too.
-				while ( $level && ob_get_level() >= $level ) {
-					$printed = ob_get_clean() . $printed;
-				}
-				echo $printed;
-				$callback = describe_callback( $GLOBALS['shortcode_tags'][ $tag ] ?? '' );
-				$data     = array( 'tag' => $tag, 'printed' => substr( $printed, 0, 300 ), 'callback' => $callback );
-				Journal::write( 'shortcode', $data, is_scalar( $returned ) ? (string) $returned : '' );
-			}
-			return $returned;
-		},
-		PHP_INT_MIN,
-		2
-	);
+final class Printing {
+	private static $levels = array();
+
+	public static function start() {
+		ob_start();
+		self::$levels[] = ob_get_level();
+	}
+
+	public static function record( $kind, $tag, $callback, $returned ) {
+		$level   = array_pop( self::$levels );
+		$printed = '';
+		// A callback that forgot to close its own buffer has printed that too.
+		while ( $level && ob_get_level() >= $level ) {
+			$printed = ob_get_clean() . $printed;
+		}
+		echo $printed;
+		$data = array( 'tag' => $tag, 'printed' => substr( trim( $printed ), 0, 300 ), 'callback' => describe_callback( $callback ) );
+		Journal::write( $kind, $data, is_scalar( $returned ) ? (string) $returned : '' );
+	}
+}
+
+/** `$tags` names shortcodes and blocks. */
+function watch_printing( array $tags ) {
+	$before = static function ( $answer, $subject ) use ( $tags ) {
+		if ( ! $answer && in_array( $subject['blockName'] ?? $subject, $tags, true ) ) {
+			Printing::start();
+		}
+		return $answer;
+	};
+	$after  = static function ( $returned, $subject ) use ( $tags ) {
+		$tag = $subject['blockName'] ?? $subject;
+		if ( in_array( $tag, $tags, true ) ) {
+			$block = is_array( $subject ) ? \WP_Block_Type_Registry::get_instance()->get_registered( $tag ) : null;
+			Printing::record( $block ? 'block' : 'shortcode', $tag, $block->render_callback ?? $GLOBALS['shortcode_tags'][ $tag ] ?? '', $returned );
+		}
+		return $returned;
+	};
+	foreach ( array( 'do_shortcode_tag', 'render_block' ) as $hook ) {
+		add_filter( "pre_$hook", $before, PHP_INT_MAX, 2 );
+		add_filter( $hook, $after, PHP_INT_MIN, 2 );
+	}
 }
 
 return static function ( array $arguments ) {
@@ -68,11 +75,11 @@ return static function ( array $arguments ) {
 	);
 	$page = $wpdb->insert_id;
 	register_shutdown_function(
-		static function () use ( $wpdb, $page ) {
-			$wpdb->delete( $wpdb->posts, array( 'ID' => $page ) );
+		static function () use ( $wpdb, $page, $arguments ) {
+			$arguments['keep'] || $wpdb->delete( $wpdb->posts, array( 'ID' => $page ) );
 		}
 	);
-	watch_shortcodes( $arguments['tags'] );
+	watch_printing( $arguments['tags'] );
 	add_action(
 		'shutdown',
 		static function () {

@@ -14,7 +14,8 @@ final class Workers {
 	private static $locks = array();
 
 	public static function admit() {
-		if ( Site::order( 'patient' ) && ! self::take_slot() ) {
+		// wp-cron.php has answered by now, and so cannot be told to come back.
+		if ( Site::order( 'patient' ) && ! defined( 'DOING_CRON' ) && ! self::take_slot() ) {
 			http_response_code( 503 );
 			header( 'X-PluginCompass-Busy: 1' );
 			exit;

@@ -3,7 +3,8 @@
  * For `wp eval-file`: turns a fresh WooCommerce into a store that is ready for checkout.
  */
 
-defined( 'WP_CLI' ) || exit;
+// Any plugin can be installed under WooCommerce's slug.
+defined( 'WP_CLI' ) && class_exists( 'WC_Install' ) || exit;
 
 $settings = array(
 	'woocommerce_coming_soon'                       => 'no',

@@ -1,0 +1,1 @@
+"""Repairs for the faults that have one certain cure. Each is only a proposal until re-tested."""

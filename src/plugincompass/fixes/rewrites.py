@@ -1,0 +1,112 @@
+"""Rewrite rules and post types that 404: register them, then flush, at activation."""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from plugincompass.fixes.source import (
+    FUNCTIONS,
+    Change,
+    Source,
+    arguments,
+    called_name,
+    calls,
+    enclosing,
+    merged,
+    php_sources,
+    php_string,
+    source_of,
+    statement_of,
+    text,
+    within,
+)
+from plugincompass.models.result import Finding, RunResult
+from plugincompass.plugins.bundle import Bundle
+
+_REGISTRARS = "add_rewrite_rule add_rewrite_endpoint add_permastruct add_feed register_post_type register_taxonomy"
+_CALLS = ("function_call_expression", "member_call_expression", "scoped_call_expression")
+_WHY = "// Activation comes after init, so register the rules again before flushing them."
+_WHY_LATER = "// The rules are registered once the plugin is active, so flush on the next request."
+
+
+def flush_at_activation(finding: Finding, plugin: Bundle, result: RunResult) -> Iterator[Change]:
+    if any(_WHY_LATER.encode() in content for content in plugin.files.values()):
+        return
+    sources = php_sources(plugin)
+    if any(_WHY.encode() in source.content for source in sources):
+        return
+    registering = _registering_functions(sources)
+    is_nested = False
+    for source in sources:
+        for hooking in calls(source.root, "add_action"):
+            hook, callback, *_ = (*arguments(hooking), None, None)
+            is_early = text(hook).strip("'\"") in ("init", "wp_loaded", "after_setup_theme")
+            if callback and is_early and _registers(callback, registering):
+                _also_at_activation(source, hooking, callback, plugin)
+                is_nested |= enclosing(hooking, *FUNCTIONS) is not None
+    changes = [merged(sources), _flush_on_next_request(plugin)]
+    # Hooks that are added from plugins_loaded do not exist yet during activation.
+    loads_late = is_nested and any(b"plugins_loaded" in source.content for source in sources)
+    yield from reversed(changes) if loads_late else changes
+
+
+def _registering_functions(sources: list[Source]) -> set[str]:
+    """The functions and methods that register rules, themselves or through others."""
+    callees = [
+        (
+            text(function.child_by_field_name("name")).lower(),
+            {called_name(c) for c in within(function, *_CALLS)},
+        )
+        for source in sources
+        for function in within(source.root, "function_definition", "method_declaration")
+    ]
+    names = set(_REGISTRARS.split())
+    while more := {name for name, called in callees if called & names} - names:
+        names |= more
+    return names
+
+
+def _registers(callback: Node, names: set[str]) -> bool:
+    if callback.type in FUNCTIONS:
+        return any(called_name(call) in names for call in within(callback, *_CALLS))
+    words = re.findall(r"\w+", text(callback))
+    return bool(words) and words[-1].lower() in names
+
+
+def _also_at_activation(source: Source, hooking: Node, callback: Node, plugin: Bundle) -> None:
+    statement, name = statement_of(hooking), text(callback)
+    if callback.type in FUNCTIONS or "new " in name:
+        # Global scope is shared with every other plugin.
+        name = f"${_identifier(plugin)}_rules_{callback.start_point.row + 1}"
+        indent = source.indent_at(statement)
+        definition = f"{name} = {text(callback)};" + source.lines("\n") + indent
+        source.splice(statement.start_byte, statement.start_byte, definition)
+        source.replace(callback, name)
+    main = _main_file_from(source.name, plugin)
+    source.insert_after(
+        statement,
+        f"{_WHY}\nregister_activation_hook( {main}, {' '.join(name.split())} );\n"
+        f"register_activation_hook( {main}, function () {{\n\tflush_rewrite_rules();\n}} );",
+    )
+
+
+def _identifier(plugin: Bundle) -> str:
+    return re.sub(r"\W|^(?=\d)", "_", plugin.slug)
+
+
+def _main_file_from(name: str, plugin: Bundle) -> str:
+    if name == plugin.main_file:
+        return "__FILE__"
+    return f"dirname( __FILE__, {name.count('/') + 1} ) . {php_string(f'/{plugin.main_file}')}"
+
+
+def _flush_on_next_request(plugin: Bundle) -> Change:
+    main, flag = source_of(plugin, plugin.main_file), f"'{_identifier(plugin)}_needs_flush'"
+    main.insert_at_top(
+        f"{_WHY_LATER}\nregister_activation_hook( __FILE__, function () {{\n"
+        f"\tupdate_option( {flag}, true );\n}} );\n"
+        f"add_action( 'wp_loaded', function () {{\n\tif ( get_option( {flag} ) ) {{\n"
+        f"\t\tdelete_option( {flag} );\n\t\tflush_rewrite_rules();\n\t}}\n}} );"
+    )
+    return main.change()

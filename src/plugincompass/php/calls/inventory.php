@@ -1,0 +1,142 @@
+<?php
+/**
+ * Lists what the plugin has registered, once a real request has run its course.
+ */
+
+namespace PluginCompass;
+
+/** Adds the callback's last line, and whether it takes anything from its caller. */
+function described( $callback ) {
+	$code = reflect_callback( $callback );
+	return describe_callback( $callback ) + array(
+		'last_line'  => $code && $code->getFileName() ? $code->getEndLine() : 0,
+		'parameters' => $code instanceof \ReflectionFunctionAbstract ? $code->getNumberOfParameters() : 0,
+	);
+}
+
+/** The plugin's callbacks by hook, and everyone's that cannot be called. */
+function hooked_callbacks() {
+	$found = array( 'hooks' => array(), 'uncallable' => array(), 'callable' => array() );
+	foreach ( $GLOBALS['wp_filter'] as $hook => $callbacks ) {
+		foreach ( $callbacks as $entries ) {
+			foreach ( $entries as $entry ) {
+				$callback = described( $entry['function'] ) + array( 'hook' => (string) $hook );
+				if ( ! $callback['exists'] ) {
+					$found['uncallable'][] = $callback;
+				} elseif ( $callback['own'] ) {
+					$found['hooks'][] = $callback;
+				} elseif ( is_admin() && is_string( $entry['function'] ) ) {
+					$found['callable'][] = $entry['function'];
+				}
+			}
+		}
+	}
+	return $found;
+}
+
+function own_shortcodes() {
+	$found = array();
+	foreach ( $GLOBALS['shortcode_tags'] as $tag => $callback ) {
+		$found[] = described( $callback ) + array( 'hook' => (string) $tag );
+	}
+	return array_values( wp_list_filter( $found, array( 'own' => true ) ) );
+}
+
+function own_admin_pages() {
+	$listed = array_column( $GLOBALS['menu'] ?? array(), 2 );
+	foreach ( array_intersect_key( $GLOBALS['submenu'] ?? array(), array_flip( $listed ) ) as $items ) {
+		$listed = array_merge( $listed, array_column( $items, 2 ) );
+	}
+	$pages = array();
+	foreach ( $GLOBALS['_parent_pages'] ?? array() as $slug => $parent ) {
+		$hook = get_plugin_page_hookname( (string) $slug, (string) $parent );
+		foreach ( $GLOBALS['wp_filter'][ $hook ] ?? array() as $entries ) {
+			$callback = described( reset( $entries )['function'] );
+			if ( $callback['own'] ) {
+				$url            = html_entity_decode( menu_page_url( $slug, false ) );
+				$pages[ $slug ] = $callback + array( 'hook' => (string) $slug, 'url' => $url, 'listed' => in_array( $slug, $listed, true ) );
+			}
+		}
+	}
+	return array_values( $pages );
+}
+
+function own_routes() {
+	$routes = array();
+	foreach ( did_action( 'rest_api_init' ) ? rest_get_server()->get_routes() : array() as $route => $handlers ) {
+		foreach ( $handlers as $handler ) {
+			$callback = described( $handler['callback'] ?? '' );
+			if ( $callback['own'] || ! $callback['exists'] ) {
+				$routes[] = $callback + array( 'hook' => $route, 'method' => (string) array_key_first( $handler['methods'] ) );
+			}
+		}
+	}
+	return $routes;
+}
+
+function scheduled_events() {
+	$hooks = array();
+	foreach ( _get_cron_array() as $events ) {
+		foreach ( array_keys( $events ) as $hook ) {
+			$hooks[ $hook ] = has_action( $hook );
+		}
+	}
+	return (object) $hooks;
+}
+
+/** The rules that WordPress would store if it flushed now. Those of hidden types serve no page. */
+function rewrite_rules() {
+	global $wp_rewrite, $wp;
+	$stored = (array) get_option( 'rewrite_rules' );
+	foreach ( array_keys( $wp_rewrite->extra_permastructs ) as $name ) {
+		if ( ( post_type_exists( $name ) && ! is_post_type_viewable( $name ) ) || ( taxonomy_exists( $name ) && ! is_taxonomy_viewable( $name ) ) ) {
+			unset( $wp_rewrite->extra_permastructs[ $name ] );
+		}
+	}
+	$wp_rewrite->matches = 'matches';
+	return array(
+		'added'      => (object) ( $wp_rewrite->extra_rules_top + $wp_rewrite->extra_rules ),
+		'unstored'   => array_map( 'strval', array_keys( array_diff_key( (array) $wp_rewrite->rewrite_rules(), $stored ) ) ),
+		'query_vars' => array_values( $wp->public_query_vars ),
+	);
+}
+
+return static function ( array $arguments ) {
+	$own = array( 'post_types' => array(), 'taxonomies' => array(), 'blocks' => array() );
+	foreach ( array( 'registered_post_type' => 'post_types', 'registered_taxonomy' => 'taxonomies' ) as $hook => $kind ) {
+		add_action(
+			$hook,
+			static function ( $name ) use ( $kind, &$own ) {
+				$type = 'post_types' === $kind ? get_post_type_object( $name ) : get_taxonomy( $name );
+				if ( ! $type->_builtin && is_called_by_plugin() ) {
+					$own[ $kind ][ $name ] = array( 'name' => $name, 'has_screen' => (bool) $type->show_ui );
+				}
+			}
+		);
+	}
+	add_filter(
+		'register_block_type_args',
+		static function ( $block, $name ) use ( &$own ) {
+			if ( is_called_by_plugin() ) {
+				$is_inner                = ! empty( $block['parent'] ) || ! empty( $block['ancestor'] );
+				$own['blocks'][ $name ] = array( 'name' => $name, 'stands_alone' => ! $is_inner );
+			}
+			return $block;
+		},
+		10,
+		2
+	);
+	add_action(
+		'shutdown',
+		static function () use ( &$own, $arguments ) {
+			$found = array_map( 'array_values', $own ) + hooked_callbacks() + array( 'shortcodes' => own_shortcodes(), 'routes' => own_routes() );
+			if ( is_admin() ) {
+				$found['admin_pages'] = own_admin_pages();
+			} elseif ( $arguments['with_rules'] ) {
+				$found += array( 'rules' => rewrite_rules(), 'events' => scheduled_events() );
+			}
+			reply( $found );
+		},
+		0
+	);
+};
