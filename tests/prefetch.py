@@ -14,7 +14,7 @@ from plugincompass.hosts.embedded.php import CONDA_PHP
 from plugincompass.hosts.embedded.runtime import open_runtime
 from plugincompass.models.events import ignore_event
 from plugincompass.storage.locks import build_once
-from tests.support import CACHE, DEBIAN_WORDPRESS, NPM_CACHE, private_home
+from tests.support import CACHE, DEBIAN_WORDPRESS, NPM_CACHE, OPENCODE, private_home
 
 
 async def main():
@@ -25,9 +25,21 @@ async def main():
         settings = Settings(home=private_home(Path(scratch, "home")))
         async with open_runtime(settings, Platform(), ignore_event):
             pass
-    for spec in (CONDA_PHP, "php 7.4.*", "bubblewrap", "nodejs"):
+    for spec in (CONDA_PHP, "php 7.4.*", "bubblewrap", "nodejs", "temporalio-cli"):
         await conda_program(CACHE, spec, ignore_event)
     await build_once(DEBIAN_WORDPRESS, unpack_debians_wordpress)
+    await build_once(OPENCODE, install_opencode)
+
+
+async def npm_install(folder, package, node="nodejs"):
+    programs = await conda_program(CACHE, node, ignore_event)
+    env = {**os.environ, "PATH": f"{programs}:{os.environ['PATH']}"}
+    command = ["npm", "install", "--silent", "--no-audit", "--no-package-lock", "--prefix", "."]
+    subprocess.run([*command, package], cwd=folder, env=env, check=True)
+
+
+async def install_opencode(folder):
+    await npm_install(folder, "opencode-ai@1.19")
 
 
 async def unpack_debians_wordpress(folder):

@@ -7,6 +7,7 @@ EXAMPLE = ROOT / "examples" / "vendor-login"
 # Filled by `python -m tests.prefetch`, so that the tests themselves need no network.
 CACHE = ROOT / ".cache" / "tests"
 NPM_CACHE = ROOT / ".cache" / "npm"
+OPENCODE = ROOT / ".cache" / "opencode"
 DEBIAN_WORDPRESS = ROOT / ".cache" / "debian-wordpress"
 
 

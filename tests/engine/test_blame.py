@@ -20,7 +20,7 @@ def on_try(code):
         ("add_action( 'shutdown', fn() => boom() ); // here", "boom"),
         ("$GLOBALS['o'] = new class { function __destruct() { boom(); } }; // here", "boom"),
         (
-            "function f() { $a = zeroise( 1, 9999 ) . get_option( 'a' ); f(); } f(); // here",
+            "function f() { $a = str_repeat( 'a', 9999 ) . get_option( 'a' ); f(); } f(); // here",
             "memory",
         ),
     ],
@@ -28,7 +28,7 @@ def on_try(code):
 async def test_a_fatal_error_is_traced_to_the_plugins_line(run, make_plugin, code, said):
     plugin = make_plugin(on_try(code))
     result = await run(plugin, FRONT)
-    fatal = only(result.errors, "php_fatal")
+    fatal = only(result.errors, "callback_missing" if "callback" in said else "php_fatal")
     assert (result.status, fatal.source, fatal.step) == ("failed", "plugin", "front")
     assert (fatal.file, fatal.line) == ("sample.php", line_of(plugin, "// here"))
     assert said in fatal.message

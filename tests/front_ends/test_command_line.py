@@ -49,7 +49,7 @@ def test_a_windows_spec_is_read_and_an_unwritable_report_loses_no_result(
     assert result["status"] == "passed"
     assert "Entrée" in [step["name"] for step in result["test_results"]["cli_tests"]["results"]]
     assert result["login_url"] is None
-    assert "Cannot write the JUnit report" in done.stderr
+    assert "Cannot write the report" in done.stderr
     assert done.returncode == 2
 
 
@@ -69,7 +69,6 @@ def test_host_trouble_exits_3(cli, tmp_path):
         ([EXAMPLE, "--mode", "fast"], "fast"),
         ([EXAMPLE, "--spec", "absent.yml"], "absent.yml"),
         ([EXAMPLE, "--spec", "typo.yml"], "test_scenarios"),
-        ([EXAMPLE, "--html", "report.html"], "not available"),
     ],
 )
 def test_bad_input_is_an_invalid_result(cli, tmp_path, arguments, cause):

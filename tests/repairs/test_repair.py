@@ -9,7 +9,7 @@ from plugincompass import run_test
 from plugincompass.models.events import PhaseStarted
 from tests.support import codes
 
-ADMIN_ONLY = "add_action( 'wp', fn() => is_plugin_active( 'a/a.php' ) );"
+ADMIN_ONLY = "add_action( 'wp', fn() => get_home_path() );"
 GATEWAY = (
     "add_action( 'plugins_loaded', function () { class Mine extends WC_Payment_Gateway {} } );"
 )

@@ -113,7 +113,8 @@ async def test_faults_in_the_browser_are_placed_in_the_plugin(run):
 
 async def test_a_dependencys_script_errors_are_not_the_plugins(run, make_plugin):
     noisy = make_plugin(
-        """add_action( 'wp_enqueue_scripts', fn() => wp_enqueue_script( 'n', plugins_url( 'n.js', __FILE__ ) ) );
+        """add_action( 'wp_enqueue_scripts',
+            fn() => wp_enqueue_script( 'n', plugins_url( 'n.js', __FILE__ ) ) );
         add_action( 'wp_footer', fn() => print( '<script>alsoBroken()</script>' ) );""",
         "noisy",
         {"n.js": "broken();"},

@@ -6,7 +6,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from plugincompass.cli import config, doctor, host, mcp, sites, test
+from plugincompass.cli import config, doctor, host, mcp, serve, sites, test
 
 app = typer.Typer(
     add_completion=False,
@@ -17,6 +17,7 @@ app = typer.Typer(
 app.command("test")(test.test)
 app.command("config")(config.config)
 app.command("mcp")(mcp.mcp)
+app.command("serve")(serve.serve)
 app.command("doctor")(doctor.doctor)
 app.command("cleanup")(sites.cleanup)
 app.add_typer(host.app, name="host")

@@ -9,6 +9,7 @@ from plugincompass.cli.signals import Interrupted, run_until_signal
 from plugincompass.models.problems import HostError, Problem
 from plugincompass.models.result import RunResult
 from plugincompass.models.settings import load_settings
+from plugincompass.run.caller import Caller
 from plugincompass.run.session import run_test
 from plugincompass.run.verdict import refusal
 
@@ -17,7 +18,8 @@ def run_and_report(flags: Flags, *, as_json: bool, junit: Path | None, html: Pat
     try:
         request, settings = build_request(flags), load_settings()
         with show_progress(plain=as_json) as on_event:
-            result = run_until_signal(run_test(request, settings=settings, on_event=on_event))
+            run = run_test(request, settings=settings, on_event=on_event, caller=Caller("cli"))
+            result = run_until_signal(run)
         status = EXIT_CODES[result.status]
     except Problem as problem:
         result = refusal(problem)

@@ -75,12 +75,14 @@ def delete_sites(site_ids: Annotated[list[str], typer.Argument(metavar="ID...")]
 
 
 def cleanup() -> None:
-    """Remove the sites that have expired, and those that a killed run left half made."""
+    """Remove the sites that have expired or were left half made, and prune the history."""
     from plugincompass.cli.problems import exit_on_problem
     from plugincompass.cli.signals import run_until_signal
+    from plugincompass.models.settings import load_settings
+    from plugincompass.run.upkeep import clean_up
 
     with exit_on_problem():
-        removed = run_until_signal(_host().cleanup())
+        removed = run_until_signal(clean_up(load_settings()))
     typer.echo("\n".join(f"Removed {site_id}" for site_id in removed) or "Nothing has expired.")
 
 

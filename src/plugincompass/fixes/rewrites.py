@@ -24,7 +24,10 @@ from plugincompass.fixes.source import (
 from plugincompass.models.result import Finding, RunResult
 from plugincompass.plugins.bundle import Bundle
 
-_REGISTRARS = "add_rewrite_rule add_rewrite_endpoint add_permastruct add_feed register_post_type register_taxonomy"
+_REGISTRARS = (
+    "add_rewrite_rule add_rewrite_endpoint add_permastruct add_feed "
+    "register_post_type register_taxonomy"
+)
 _CALLS = ("function_call_expression", "member_call_expression", "scoped_call_expression")
 _WHY = "// Activation comes after init, so register the rules again before flushing them."
 _WHY_LATER = "// The rules are registered once the plugin is active, so flush on the next request."

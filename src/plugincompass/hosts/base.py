@@ -12,7 +12,7 @@ from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from plugincompass.models.events import Emit
-from plugincompass.models.health import KeptSite
+from plugincompass.models.health import KeptSite, Usage
 from plugincompass.models.problems import HostError, InvalidRequest
 from plugincompass.models.settings import Settings
 from plugincompass.plugins.bundle import Bundle
@@ -129,6 +129,9 @@ class Host(ABC):
     @abstractmethod
     async def describe(self) -> str:
         """One line on a host that is ready; raises what stands in the way of one that is not."""
+
+    @abstractmethod
+    async def usage(self) -> Usage: ...
 
     @abstractmethod
     async def list_sites(self) -> list[KeptSite]: ...

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from importlib.metadata import version
+from pathlib import Path
 
 from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
@@ -16,6 +17,7 @@ from plugincompass.mcp_server.tools import (
 )
 from plugincompass.models.problems import Problem
 from plugincompass.models.settings import Settings, load_settings
+from plugincompass.run.caller import Caller
 from plugincompass.run.door import Door
 
 SERVER_NAME = "wp-cli-testing"
@@ -23,7 +25,11 @@ SERVER_NAME = "wp-cli-testing"
 State = Workbench | Problem
 
 
-def build_server(read_settings: Callable[[], Settings] = load_settings) -> Server[State]:
+def build_server(
+    read_settings: Callable[[], Settings] = load_settings,
+    caller: Caller | None = None,
+    feed: Path | None = None,
+) -> Server[State]:
     """The low-level server, because the high-level one cannot give a flat, strict schema."""
 
     @asynccontextmanager
@@ -36,7 +42,7 @@ def build_server(read_settings: Callable[[], Settings] = load_settings) -> Serve
             yield type(problem)(problem.code, problem.message, hint)
             return
         async with Door(settings) as door:
-            yield Workbench(settings, door)
+            yield Workbench(settings, door, caller or Caller("mcp"), feed)
 
     return Server(
         SERVER_NAME,

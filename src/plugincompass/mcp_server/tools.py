@@ -2,12 +2,14 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from mcp import types
 from pydantic import BaseModel, Field
 
+from plugincompass.mcp_server.feed import feeding, note
 from plugincompass.mcp_server.progress import with_progress
 from plugincompass.mcp_server.schemas import input_schema, output_schema
 from plugincompass.models.events import Emit
@@ -18,10 +20,11 @@ from plugincompass.models.settings import Settings
 from plugincompass.reports.agent_text import render_agent_text
 from plugincompass.reports.config_text import render_config
 from plugincompass.reports.printable import one_line
+from plugincompass.run.caller import Caller
 from plugincompass.run.door import Door
 from plugincompass.run.readiness import HostState, describe_host
 from plugincompass.run.session import run_test
-from plugincompass.run.verdict import refusal
+from plugincompass.run.verdict import new_session_id, refusal
 
 _MOST_IMAGES = 3
 _IMAGE_SIZE = (800, 1200)
@@ -33,6 +36,8 @@ class Workbench:
 
     settings: Settings
     door: Door
+    caller: Caller = field(default_factory=lambda: Caller("mcp"))
+    feed: Path | None = None
 
 
 class ConfigReport(BaseModel):
@@ -45,11 +50,12 @@ TEST_TOOL = types.Tool(
     name="test_plugin_external_wp",
     title="Test a WordPress plugin",
     description=(
-        "Install a WordPress plugin on a fresh, real WordPress site, activate it, load the front "
-        "page and the dashboard, and run your test_scenarios. Call it after each change to a "
-        "plugin, before you say that it works. Only plugin_path is required; give an absolute "
-        "path. The answer starts with PASSED, FAILED (fix the plugin at the file and line given), "
-        "INVALID (fix the request) or ERROR (the host's trouble: no verdict on the plugin)."
+        "Install a WordPress plugin on a fresh, real WordPress site, activate it, exercise what it "
+        "registers, and run your test_scenarios. Call it after each change to a plugin, before you "
+        "say that it works. It repairs certain faults in the plugin's files unless auto_fix is "
+        "false, and shows the diff. Only plugin_path is required; give an absolute path. The "
+        "answer starts with PASSED, FAILED (fix the plugin at the file and line given), INVALID "
+        "(fix the request) or ERROR (the host's trouble: no verdict on the plugin)."
     ),
     input_schema=input_schema(RunRequest),
     output_schema=output_schema(RunResult),
@@ -72,7 +78,16 @@ async def call_test_tool(
     async def run(on_event: Emit) -> RunResult:
         if isinstance(bench, Problem):
             return refusal(bench)
-        result = await run_test(arguments, settings=bench.settings, on_event=on_event)
+        session_id = new_session_id()
+        try:
+            result = await run_test(
+                arguments,
+                settings=bench.settings,
+                on_event=feeding(bench.feed, session_id, on_event),
+                caller=replace(bench.caller, session_id=session_id),
+            )
+        finally:
+            note(bench.feed, session_id, None)
         return result.model_copy(update={"login_url": await bench.door.login_url(result)})
 
     result = await with_progress(run, notify)

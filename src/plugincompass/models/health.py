@@ -24,6 +24,24 @@ class Health(BaseModel):
         return all(check.status != "failed" for check in self.checks)
 
 
+class Usage(BaseModel):
+    """How busy a host is at one moment. Sizes are bytes; 0 is unknown."""
+
+    lanes: int
+    # Those in a lane, and those waiting for one.
+    runs: int
+    disk_free: int = 0
+    memory_available: int = 0
+
+    @property
+    def lanes_in_use(self) -> int:
+        return min(self.runs, self.lanes)
+
+    @property
+    def queue_length(self) -> int:
+        return self.runs - self.lanes_in_use
+
+
 class KeptSite(BaseModel):
     id: str
     # An embedded site has one only while it is served.

@@ -96,6 +96,7 @@ class Fix(BaseModel):
     code: str = Field(description="The code of the finding that it repairs.")
     diff: str
     applied: bool = Field(description="Whether it was written to the plugin's files.")
+    proven: bool = Field(False, description="Whether a re-test showed that it works.")
     note: str | None = Field(None, description="Why it was not, or where the originals are.")
 
 

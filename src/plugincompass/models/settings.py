@@ -101,6 +101,25 @@ class Settings(BaseModel):
     artifact_url: SecretStr | None = _setting(
         "TEST_ARTIFACT_URL", None, "The shared folder or S3 bucket of a fleet."
     )
+    history_days: float = _setting(
+        "PLUGINCOMPASS_HISTORY_DAYS", 30, "Days that a run and its artifacts are kept.", ge=0
+    )
+    history_limit: float = _setting(
+        "PLUGINCOMPASS_HISTORY_LIMIT", 1000, "Megabytes to keep of runs' artifacts.", ge=0
+    )
+    token: SecretStr | None = _setting(
+        "PLUGINCOMPASS_TOKEN", None, "The token of `serve`. Unset: a new one at each start."
+    )
+    plugin_root: LocalPath | None = _setting(
+        "PLUGINCOMPASS_PLUGIN_ROOT", None, "The folder whose files callers of `serve` may name."
+    )
+    health_interval: float = _setting(
+        "PLUGINCOMPASS_HEALTH_INTERVAL", 60, "Seconds between health checks and cleanups.", gt=0
+    )
+    alert_urls: SecretStr | None = _setting(
+        "PLUGINCOMPASS_ALERT_URLS", None, "Apprise URLs for alerts, separated by spaces."
+    )
+    opencode: str = _setting("PLUGINCOMPASS_OPENCODE", "opencode", "The Builder's OpenCode.")
     home: LocalPath | None = _setting(
         "PLUGINCOMPASS_HOME", None, "One folder for cache and state. Unset: the user's own."
     )

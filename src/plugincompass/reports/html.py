@@ -3,6 +3,7 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from plugincompass.models.result import RunResult
+from plugincompass.reports.digest import duration
 from plugincompass.reports.images import as_jpeg
 from plugincompass.reports.printable import printable
 
@@ -15,15 +16,11 @@ _MEANINGS = {
 }
 
 
-def duration(milliseconds: float) -> str:
-    return f"{milliseconds:.0f} ms" if milliseconds < 1000 else f"{milliseconds / 1000:.1f} s"
-
-
 def _as_text(value: object) -> object:
     return printable(value) if type(value) is str else value
 
 
-_TEMPLATES = Environment(
+TEMPLATES = Environment(
     loader=PackageLoader("plugincompass.reports"),
     autoescape=True,
     undefined=StrictUndefined,
@@ -31,9 +28,9 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters |= {"duration": duration, "jpeg": lambda path: as_jpeg(path, _SCREENSHOT_SIZE)}
+TEMPLATES.filters |= {"duration": duration, "jpeg": lambda path: as_jpeg(path, _SCREENSHOT_SIZE)}
+TEMPLATES.globals["meanings"] = _MEANINGS
 
 
 def render_html(result: RunResult) -> str:
-    template = _TEMPLATES.get_template("report.html")
-    return template.render(result=result, meaning=_MEANINGS[result.status])
+    return TEMPLATES.get_template("report.html").render(result=result)

@@ -4,7 +4,7 @@ import asyncio
 import re
 import secrets
 import time
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from datetime import UTC, datetime
 from typing import Self
 
@@ -30,26 +30,25 @@ class Door:
         self._warmth = keep_warm()
         self._listener: asyncio.Server | None = None
         self._links: dict[str, tuple[str, datetime]] = {}
-        self._visits: set[asyncio.Task[None]] = set()
+        self._visits: dict[str, asyncio.Task[None]] = {}
 
     async def __aenter__(self) -> Self:
         await self._warmth.__aenter__()
-        self._listener = await asyncio.start_server(self._accept, "127.0.0.1", 0)
+        self._listener = await asyncio.start_server(self._answer, "127.0.0.1", 0)
         return self
 
     async def __aexit__(self, *_: object) -> None:
         if self._listener:
             self._listener.close()
-        for visit in self._visits:
-            visit.cancel()
-        await asyncio.gather(*self._visits, return_exceptions=True)
+        for site_id in list(self._visits):
+            await self.leave(site_id)
         await self._warmth.__aexit__(None, None, None)
 
     async def login_url(self, result: RunResult) -> str | None:
         expires = result.cleanup_scheduled or NEVER
         if not (result.site_id and self._listener) or expires <= datetime.now(UTC):
             return None
-        if result._direct_login:
+        if result._direct_login or self._settings.temporal_address:
             return result._direct_login
         token = secrets.token_urlsafe(24)
         self._links[token] = (result.site_id, expires)
@@ -57,22 +56,36 @@ class Door:
             del self._links[next(iter(self._links))]
         return f"http://127.0.0.1:{self._listener.sockets[0].getsockname()[1]}/{token}"
 
-    def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        visit = asyncio.create_task(self._answer(reader, writer))
-        self._visits.add(visit)
-        visit.add_done_callback(self._visits.discard)
+    async def enter(self, site_id: str, expires: datetime) -> str:
+        """Serve the site until it expires, and give a one-use link into it."""
+        await self.leave(site_id)
+        held = AsyncExitStack()
+        url = await held.enter_async_context(choose_host(self._settings).visit(site_id))
+
+        async def stay() -> None:
+            async with held:
+                await asyncio.sleep(min(expires.timestamp() - time.time(), _MOST_SECONDS_OPEN))
+
+        self._visits = {name: task for name, task in self._visits.items() if not task.done()}
+        self._visits[site_id] = asyncio.create_task(stay())
+        # A task that is cancelled before its first step would never release the site.
+        await asyncio.sleep(0)
+        return url
+
+    async def leave(self, site_id: str) -> None:
+        if visit := self._visits.pop(site_id, None):
+            visit.cancel()
+            await asyncio.wait([visit])
 
     async def _answer(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         try:
             with suppress(OSError, EOFError, asyncio.LimitOverrunError):
                 head = await asyncio.wait_for(reader.readuntil(b"\r\n\r\n"), 10)
                 asked = re.match(rb"GET /([\w-]+) ", head)
-                if not (link := self._links.pop(asked[1].decode(), None) if asked else None):
+                if link := self._links.pop(asked[1].decode(), None) if asked else None:
+                    _reply(writer, f"302 Found\r\nLocation: {await self.enter(*link)}", "")
+                else:
                     _reply(writer, "410 Gone", "This link has been used. Run the test again.")
-                    return
-                async with choose_host(self._settings).visit(link[0]) as url:
-                    _reply(writer, f"302 Found\r\nLocation: {url}", "")
-                    await asyncio.sleep(min(link[1].timestamp() - time.time(), _MOST_SECONDS_OPEN))
         except Problem as problem:
             _reply(writer, "410 Gone", str(problem))
         finally:
@@ -82,4 +95,3 @@ class Door:
 def _reply(writer: asyncio.StreamWriter, status: str, text: str) -> None:
     head = f"HTTP/1.1 {status}\r\nContent-Type: text/plain; charset=utf-8\r\nConnection: close"
     writer.write(f"{head}\r\n\r\n{text}".encode())
-    writer.close()

@@ -5,10 +5,12 @@ import time
 from collections import Counter
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Self
 
 from plugincompass.models.events import Emit, Event, PhaseStarted, StepFinished, describe
 from plugincompass.models.result import RunResult
-from plugincompass.storage.locks import write_atomically
+from plugincompass.storage.history import LOG_FILE, RESULT_FILE
+from plugincompass.storage.locks import try_lock, write_atomically
 
 RESULT_FORMAT = 1
 
@@ -21,10 +23,19 @@ class RunFolder:
         self.path = runs / session_id
         runs.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.path.mkdir()
+        self.result: RunResult | None = None
+        self._log = (self.path / LOG_FILE).open("ab", buffering=0)
+        try_lock(self._log)
         self._listener = listener
         self._started = self._phase_started = time.monotonic()
         self._phase = "prepare"
         self._milliseconds: Counter[str] = Counter()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._log.close()
 
     def emit(self, event: Event) -> None:
         lines = [describe(event)]
@@ -36,8 +47,8 @@ class RunFolder:
         self._listener(event)
 
     def log(self, text: str) -> None:
-        with (self.path / "run.log").open("a", encoding="utf-8", errors="replace") as log:
-            log.write(f"{datetime.now(UTC):%H:%M:%S.%f} {text}\n")
+        if not self._log.closed:
+            self._log.write(f"{datetime.now(UTC):%H:%M:%S.%f} {text}\n".encode(errors="replace"))
 
     def _enter(self, phase: str) -> None:
         now = time.monotonic()
@@ -55,4 +66,5 @@ class RunFolder:
             self.log(f"{finding.code} ({finding.source}){place}: {finding.message}")
         self.log(f"Status: {result.status}")
         stored = {"format": RESULT_FORMAT, **result.model_dump(mode="json", exclude={"login_url"})}
-        write_atomically(self.path / "result.json", json.dumps(stored, indent=2).encode())
+        write_atomically(self.path / RESULT_FILE, json.dumps(stored, indent=2).encode())
+        self.result = result

@@ -129,7 +129,7 @@ class Repair:
         if proven.fixes:
             obstacle = write_fixes(original.plugin, proven.plugin, originals)
             for fix in proven.fixes:
-                fix.applied = not obstacle
+                fix.proven, fix.applied = True, not obstacle
                 fix.note = (
                     f"A re-test proved it. {obstacle}"
                     if obstacle

@@ -12,12 +12,16 @@ from plugincompass.models.problems import HostError, Problem
 from plugincompass.models.request import RunRequest, parse_request
 from plugincompass.models.result import RunResult
 from plugincompass.models.settings import Settings, load_settings
+from plugincompass.plugins.confinement import confine
 from plugincompass.plugins.reading import read_plugin
+from plugincompass.run.caller import Caller
 from plugincompass.run.folder import RunFolder
 from plugincompass.run.matrix import labelling, platforms_of, sum_up
 from plugincompass.run.plan import Plan
+from plugincompass.run.recording import Recording
 from plugincompass.run.trial import Trial
 from plugincompass.run.verdict import new_session_id, refusal
+from plugincompass.storage.history import History
 from plugincompass.storage.warmth import keep_warm
 
 
@@ -26,22 +30,35 @@ async def run_test(
     *,
     settings: Settings | None = None,
     on_event: Emit = ignore_event,
+    caller: Caller | None = None,
 ) -> RunResult:
     """Test a plugin. A bad request or a failing host is told in the result, not raised."""
+    caller = caller or Caller()
     try:
         settings = settings or load_settings()
-        folder = RunFolder(settings.state_dir / "runs", new_session_id(), on_event)
+        history = History(settings)
+        folder = RunFolder(history.runs, caller.session_id or new_session_id(), on_event)
     except Problem as problem:
         return refusal(problem)
     except OSError as error:
         return refusal(_local_trouble(error))
-    async with keep_warm():
-        return await _recorded(folder, _run(request, settings, folder))
+    recording = Recording(history, folder, caller.front_end)
+    with folder:
+        async with keep_warm():
+            try:
+                return await _finished(folder, _run(request, settings, caller, folder, recording))
+            finally:
+                if folder.result:
+                    await asyncio.shield(recording.end(folder.result))
 
 
-async def _recorded(folder: RunFolder, work: Awaitable[RunResult]) -> RunResult:
+async def _finished(folder: RunFolder, work: Awaitable[RunResult]) -> RunResult:
     try:
         result = await work
+    except asyncio.CancelledError:
+        stop = HostError("interrupted", "The run was stopped.", "Run it again for a verdict.")
+        folder.finish(refusal(stop))
+        raise
     except Problem as problem:
         result = refusal(problem)
     except OSError as error:
@@ -64,24 +81,32 @@ def _local_trouble(error: OSError) -> HostError:
 
 
 async def _run(
-    asked: RunRequest | Mapping[str, Any], settings: Settings, folder: RunFolder
+    asked: RunRequest | Mapping[str, Any],
+    settings: Settings,
+    caller: Caller,
+    folder: RunFolder,
+    recording: Recording,
 ) -> RunResult:
     request = parse_request(asked)
+    if caller.folders is not None:
+        request = confine(request, caller.folders)
     platforms = platforms_of(request)
     # Runs side by side must not write to the same files.
     plan = Plan(request.model_copy(update={"auto_fix": False}) if len(platforms) > 1 else request)
     plan.require_allowed(settings)
     plugin = await asyncio.to_thread(read_plugin, Path(request.plugin_path), request.plugin_slug)
+    recording.begin(plugin.slug)
 
-    def trial(into: RunFolder, platform: Platform) -> Awaitable[RunResult]:
-        return Trial(into, plan, settings, plugin).run(platform)
+    async def trial(into: RunFolder, platform: Platform) -> RunResult:
+        return await Trial(into, plan, settings, plugin).run(platform)
+
+    async def one_of_several(number: int, platform: Platform) -> RunResult:
+        emit = labelling(folder.emit, platform)
+        with RunFolder(folder.path, f"{folder.session_id}-{number}", emit) as own:
+            return await _finished(own, trial(own, platform))
 
     if len(platforms) == 1:
         return await trial(folder, platforms[0])
-    runs = {}
     async with asyncio.TaskGroup() as group:
-        for number, platform in enumerate(platforms, 1):
-            emit = labelling(folder.emit, platform)
-            own = RunFolder(folder.path, f"{folder.session_id}-{number}", emit)
-            runs[platform] = group.create_task(_recorded(own, trial(own, platform)))
+        runs = {p: group.create_task(one_of_several(n, p)) for n, p in enumerate(platforms, 1)}
     return sum_up({platform: run.result() for platform, run in runs.items()}, folder.session_id)

@@ -36,7 +36,7 @@ def _is_missing(callback: Callback, blame: Blame, callable_elsewhere: set[str]) 
         owner = re.escape(callback.name.partition("::")[0].rpartition("\\")[2])
         return not callback.file and not blame.of_text(rf"(?i)\bclass\s+{owner}\b")
     # A function may be in a file that loads later, unless it is a method or in a namespace.
-    declared = blame.of_text(rf"(?im)(^|[;{{}}])\s*function\s+&?{re.escape(name)}\s*\(")
+    declared = blame.of_text(rf"(?im)(^|[;{{}}:]|\*/|<\?php)\s*function\s+&?{re.escape(name)}\s*\(")
     if not (declared and declared.file):
         return True
     is_namespaced = re.search(

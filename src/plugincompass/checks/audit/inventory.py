@@ -73,9 +73,9 @@ class Survey(BaseModel):
         hooks = self.hooks
         signs = {
             "gateway": "woocommerce_payment_gateways" in hooks,
-            "block": self.front.blocks,
-            "shortcode": self.front.shortcodes,
-            "post_type": self.front.post_types,
+            "block": self.front.blocks or self.admin.blocks,
+            "shortcode": self.front.shortcodes or self.admin.shortcodes,
+            "post_type": self.front.post_types or self.admin.post_types,
             "rest_api": self.rest.routes,
             "ajax": any(hook.startswith("wp_ajax_") for hook in hooks),
             "widget": "widgets_init" in hooks,

@@ -22,7 +22,7 @@ from plugincompass.hosts.base import (
 )
 from plugincompass.hosts.embedded.archive import archive_dir
 from plugincompass.hosts.embedded.folder import SiteFolder
-from plugincompass.hosts.embedded.lanes import take_lane
+from plugincompass.hosts.embedded.lanes import live_tickets, take_lane
 from plugincompass.hosts.embedded.records import (
     RECORD,
     SiteRecord,
@@ -34,7 +34,7 @@ from plugincompass.hosts.embedded.records import (
 from plugincompass.hosts.embedded.runtime import Runtime, open_runtime
 from plugincompass.hosts.embedded.site import EmbeddedSite
 from plugincompass.models.events import Emit, PhaseStarted, ignore_event
-from plugincompass.models.health import KeptSite
+from plugincompass.models.health import KeptSite, Usage
 from plugincompass.models.problems import HostError
 from plugincompass.models.settings import Settings
 from plugincompass.plugins.bundle import Bundle
@@ -95,6 +95,17 @@ class EmbeddedHost(Host):
         if is_built(archive_dir(self.settings.cache_dir)):
             return "WordPress is in the cache, and runs work offline."
         return "The first run fetches WordPress, and PHP if there is none, into the cache."
+
+    async def usage(self) -> Usage:
+        import psutil
+
+        self.sites.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return Usage(
+            lanes=self.settings.max_concurrent,
+            runs=live_tickets(self.settings.state_dir / "lanes"),
+            disk_free=shutil.disk_usage(self.sites).free,
+            memory_available=psutil.virtual_memory().available,
+        )
 
     def _root(self, site_id: str) -> Path:
         if not (site_id.replace("-", "").isalnum() and (self.sites / site_id / RECORD).exists()):

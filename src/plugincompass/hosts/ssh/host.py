@@ -1,5 +1,6 @@
 """The SSH host: lanes, templates and sites on the user's own WordPress."""
 
+import asyncio
 import hashlib
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
@@ -22,7 +23,7 @@ from plugincompass.hosts.ssh.agent import Agent, start_agent
 from plugincompass.hosts.ssh.remote import Remote, greet, install_code
 from plugincompass.hosts.ssh.site import SshSite
 from plugincompass.models.events import Emit, PhaseStarted
-from plugincompass.models.health import KeptSite
+from plugincompass.models.health import KeptSite, Usage
 from plugincompass.models.problems import HostError
 from plugincompass.models.settings import Settings
 from plugincompass.plugins.bundle import Bundle
@@ -77,6 +78,12 @@ class SshHost(Host):
         async with self.session() as (_, remote):
             self._require_ready(remote)
             return f"WordPress {remote.wordpress} at {remote.base_url(self.settings)} is set up."
+
+    async def usage(self) -> Usage:
+        async with self.session() as (agent, remote):
+            runs, memory = await asyncio.gather(agent.call("tickets"), agent.call("memory"))
+        lanes = self.settings.max_concurrent
+        return Usage(lanes=lanes, runs=runs, disk_free=remote.free_bytes, memory_available=memory)
 
     async def list_sites(self) -> list[KeptSite]:
         return [

@@ -23,9 +23,12 @@ function hooked_callbacks() {
 				$callback = described( $entry['function'] ) + array( 'hook' => (string) $hook );
 				if ( ! $callback['exists'] ) {
 					$found['uncallable'][] = $callback;
-				} elseif ( $callback['own'] ) {
+					continue;
+				}
+				if ( $callback['own'] ) {
 					$found['hooks'][] = $callback;
-				} elseif ( is_admin() && is_string( $entry['function'] ) ) {
+				}
+				if ( is_admin() && is_string( $entry['function'] ) ) {
 					$found['callable'][] = $entry['function'];
 				}
 			}

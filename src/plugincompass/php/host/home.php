@@ -126,6 +126,12 @@ function op_hello( array $request ) {
 	);
 }
 
+/** Bytes, or 0 where the system does not say. */
+function op_memory() {
+	preg_match( '/MemAvailable:\s*(\d+)/', (string) @file_get_contents( '/proc/meminfo' ), $found );
+	return 1024 * (int) ( $found[1] ?? 0 );
+}
+
 function op_sql( array $request ) {
 	return sql( $request['statement'] );
 }

@@ -1,0 +1,81 @@
+"""Running OpenCode."""
+
+import asyncio
+import re
+import shutil
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+from plugincompass.builder.gate import agent_environment, with_config
+from plugincompass.builder.projects import Project
+from plugincompass.models.problems import HostError
+from plugincompass.models.settings import Settings
+from plugincompass.storage.processes import run_process, tethered
+
+MODEL_PATTERN = r"[\w.@-]+/\S+"
+MODEL_HINT = (
+    "Run `opencode auth login` as this server's user, or add a provider to OpenCode's "
+    "opencode.json. `opencode models` must then list the model."
+)
+_OUR_CONFIG = {
+    "instructions": [str(Path(__file__).with_name("instructions.md"))],
+    # Nobody is there to ask, and a refusal would otherwise end the turn without a word.
+    "experimental": {"continue_loop_on_deny": True},
+}
+
+
+def find_opencode(settings: Settings) -> str:
+    if program := shutil.which(settings.opencode):
+        return str(Path(program).absolute())
+    raise HostError(
+        "opencode_missing",
+        f"The Builder needs OpenCode, and there is no program {settings.opencode!r}.",
+        "Install it with `npm install --global opencode-ai`, or set PLUGINCOMPASS_OPENCODE to its "
+        "path. Then run `opencode auth login` to connect a model.",
+    )
+
+
+async def list_models(settings: Settings) -> list[str]:
+    folder = settings.state_dir
+    argv = [find_opencode(settings), "models"]
+    done = await run_process(argv, env=agent_environment({}, folder), cwd=folder, seconds=60)
+    if models := re.findall(f"^{MODEL_PATTERN}$", done.stdout, re.MULTILINE):
+        return models
+    said = without_colours(done.stderr)[-300:]
+    raise HostError("model_missing", f"OpenCode lists no model. {said}".strip(), MODEL_HINT)
+
+
+def without_colours(text: str) -> str:
+    return re.sub(r"\x1b\[[\d;]*m", "", text).strip()
+
+
+@asynccontextmanager
+async def running_opencode(
+    program: str, project: Project, workspace: Path, env: Mapping[str, str], scratch: Path
+) -> AsyncIterator[asyncio.subprocess.Process]:
+    """Reads `prompt` in the scratch folder, and writes `events` and `errors` there."""
+    # The prompt goes by stdin, where it can be neither a flag nor seen in the process list.
+    argv = ["/bin/sh", "-c", 'exec "$@" <"$0"', str(scratch / "prompt"), program, "run"]
+    argv += ["--format=json", f"--title={project.name}", f"--dir={workspace}"]
+    argv += [f"--model={project.model}"] if project.model else []
+    argv += [f"--session={project.session}"] if project.session else []
+    env = {**with_config(env, _OUR_CONFIG), "PWD": str(workspace)}
+    with (scratch / "events").open("ab") as out, (scratch / "errors").open("ab") as errors:
+        outputs = {"stdout": out.fileno(), "stderr": errors.fileno()}
+        async with tethered(argv, env=env, cwd=workspace, **outputs) as process:
+            try:
+                yield process
+            finally:
+                if process.returncode is None:
+                    _kill_descendants(process.pid)
+
+
+def _kill_descendants(pid: int) -> None:
+    """OpenCode starts each shell command in a process group of its own."""
+    with suppress(psutil.Error):
+        for descendant in psutil.Process(pid).children(recursive=True):
+            with suppress(psutil.Error):
+                descendant.kill()

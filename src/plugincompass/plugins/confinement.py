@@ -1,0 +1,61 @@
+"""Keeps a caller who is not this machine's user to the folders that it was given."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from plugincompass.models.problems import InvalidRequest
+from plugincompass.models.request import RequiredPlugin, RunRequest
+
+# Whatever else is given, the embedded host takes for a path.
+_VERSIONS = {
+    "php_version": r"\d+(\.\d+){0,2}",
+    "wordpress_version": r"latest|\d+\.\d+(\.\d+)?(-(beta|RC)\d+)?",
+}
+
+
+def confine(request: RunRequest, folders: Sequence[Path]) -> RunRequest:
+    """The request with its paths resolved. A relative one starts in the first folder."""
+
+    def confined(entry: RequiredPlugin) -> RequiredPlugin:
+        if entry.source_url is None or "://" in entry.source_url:
+            return entry
+        return entry.model_copy(update={"source_url": str(inside(entry.source_url, folders))})
+
+    require_version_numbers(request)
+    paths = {
+        "plugin_path": str(inside(request.plugin_path, folders)),
+        "required_plugins": [confined(entry) for entry in request.required_plugins],
+    }
+    return request.model_copy(update=paths)
+
+
+def require_version_numbers(request: RunRequest) -> None:
+    """A path here would name a program to run, or a tree whose links are followed."""
+    for key, number in _VERSIONS.items():
+        versions = getattr(request, key) or []
+        for version in [versions] if isinstance(versions, str) else versions:
+            if not re.fullmatch(number, version):
+                raise InvalidRequest(
+                    "path_not_allowed",
+                    f"{key} is {version!r}, and cannot be a path here.",
+                    "Give a version number.",
+                )
+
+
+def inside(name: str, folders: Sequence[Path]) -> Path:
+    if not folders:
+        raise InvalidRequest(
+            "path_not_allowed",
+            "This server lets no caller name its files.",
+            "Upload the plugin to /api/runs, or start the server with PLUGINCOMPASS_PLUGIN_ROOT.",
+        )
+    if "\0" not in name:
+        # Path.resolve() raises on a loop of links.
+        path = Path(os.path.realpath(folders[0] / name))
+        if any(path.is_relative_to(folder.resolve()) for folder in folders):
+            return path
+    raise InvalidRequest(
+        "path_not_allowed", f"{name!r} is outside {folders[0]}.", "Name a path inside that folder."
+    )

@@ -1,0 +1,15 @@
+"""Who asks for a run."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from plugincompass.models.history import FrontEnd
+
+
+@dataclass(frozen=True)
+class Caller:
+    front_end: FrontEnd = "python"
+    # The only folders whose files it may name. None: any, as for this machine's own user.
+    folders: tuple[Path, ...] | None = None
+    # For a front end that must name the run before it ends.
+    session_id: str | None = None

@@ -1,0 +1,37 @@
+"""A run's place in the history. Trouble there is logged, and never costs a verdict."""
+
+import asyncio
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from plugincompass.models.history import FrontEnd, RunEntry
+from plugincompass.models.problems import Problem
+from plugincompass.models.result import RunResult
+from plugincompass.run.folder import RunFolder
+from plugincompass.storage.history import History
+
+
+class Recording:
+    def __init__(self, history: History, folder: RunFolder, front_end: FrontEnd) -> None:
+        self._history = history
+        self._folder = folder
+        self._entry = RunEntry(
+            session_id=folder.session_id, started=datetime.now(UTC), front_end=front_end
+        )
+        self._beginning: asyncio.Task[None] | None = None
+
+    def begin(self, plugin: str) -> None:
+        """The run does not wait for the disk."""
+        self._entry.plugin = plugin
+        self._beginning = asyncio.create_task(self._write(self._history.begin, self._entry))
+
+    async def end(self, result: RunResult) -> None:
+        if self._beginning:
+            await self._beginning
+        await self._write(self._history.end, self._entry.ended_with(result))
+
+    async def _write(self, write: Callable[[RunEntry], None], entry: RunEntry) -> None:
+        try:
+            await asyncio.to_thread(write, entry)
+        except (Problem, OSError, ValueError) as trouble:
+            self._folder.log(f"The run is not in the history. {trouble}")

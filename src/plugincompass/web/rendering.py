@@ -1,0 +1,30 @@
+"""Pages and their parts, from templates that escape everything."""
+
+from typing import Any
+
+from fastapi.responses import HTMLResponse
+from jinja2 import ChoiceLoader, PackageLoader
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+from plugincompass.reports.html import TEMPLATES
+from plugincompass.reports.printable import printable
+
+# No HTML, links or images: a model's words must not load or lead anywhere.
+_MARKDOWN = MarkdownIt("zero").enable(
+    ["backticks", "emphasis", "escape", "fence", "heading", "list", "newline", "table"]
+)
+_PAGES = TEMPLATES.overlay(
+    loader=ChoiceLoader(
+        [PackageLoader("plugincompass.web"), PackageLoader("plugincompass.reports")]
+    )
+)
+_PAGES.filters["markdown"] = lambda text: Markup(_MARKDOWN.render(printable(text)))
+
+
+def render(template: str, **values: Any) -> str:
+    return _PAGES.get_template(template).render(values)
+
+
+def page(template: str, **values: Any) -> HTMLResponse:
+    return HTMLResponse(render(template, **values))

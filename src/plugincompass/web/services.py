@@ -1,0 +1,46 @@
+"""What the routes share for the life of the server."""
+
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from plugincompass.builder.conversation import Conversation
+from plugincompass.builder.projects import Projects
+from plugincompass.models.settings import Settings
+from plugincompass.run.door import Door
+from plugincompass.storage.history import History
+from plugincompass.web.monitor import Monitor
+from plugincompass.web.submissions import Submissions
+
+
+class Services:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.history = History(settings)
+        self.monitor = Monitor(settings)
+        self.door = Door(settings)
+        self.submissions = Submissions(settings)
+        self.projects = Projects(settings.state_dir / "projects")
+        self._conversations: dict[str, Conversation] = {}
+
+    def conversation(self, project_id: str) -> Conversation:
+        if project_id not in self._conversations:
+            project = self.projects.load(project_id)
+            for item in project.items:
+                # A server that was killed left it running.
+                item.failed |= item.kind == "test" and not item.result
+            self._conversations[project_id] = Conversation(self.projects, project)
+        return self._conversations[project_id]
+
+    async def stop_work(self) -> None:
+        for conversation in list(self._conversations.values()):
+            await conversation.stop()
+        await self.submissions.stop_all()
+
+
+async def _services(request: Request) -> Services:
+    services: Services = request.app.state.services
+    return services
+
+
+Shared = Annotated[Services, Depends(_services)]
