@@ -94,6 +94,20 @@ async def test_blind_calls_blame_nothing_and_leftovers_are_listed(run_on_both, m
     assert "ajax action rename as administrator" in result.audit.exercised
 
 
+async def test_faults_that_no_user_meets_fail_nothing(run, make_plugin):
+    code = """
+        namespace Shop;
+        add_action( 'fired_by_nobody', 'long_gone' );
+        add_action( 'wp_ajax_hide', function () {
+            if ( empty( $_POST['id'] ) ) {
+                throw new Exception( 'Which one?' );
+            }
+        } );
+    """
+    result = await run(make_plugin(code), audit=True)
+    assert (result.errors, codes(result.warnings)) == ([], ["callback_missing"])
+
+
 async def test_a_large_plugin_is_bounded_and_says_what_was_left_out(run, make_plugin):
     code = 'foreach ( range( 1, 500 ) as $n ) { add_action( "wp_ajax_a$n", fn() => wp_die() ); }'
     result = await run(make_plugin(code), audit=True)

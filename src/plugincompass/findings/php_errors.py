@@ -103,7 +103,11 @@ def _last_part(name: str) -> str:
 
 def missing_callback_finding(name: str, blame: Blame) -> Finding:
     """The same finding whether the hook fired or was only inspected."""
-    return (blame.of_name(_last_part(name)) or blame.main_file).finding(
+    # A method's name is often a common word, so the line that hooks it comes first.
+    hooking = rf"""add_(action|filter)\s*\(.*,.*['"\\:]{re.escape(_last_part(name))}['"]"""
+    owner = re.escape(_last_part(name.rpartition("::")[0]))
+    origin = blame.of_text(rf"(?=add_.*\b{owner}\b){hooking}") or blame.of_text(hooking)
+    return (origin or blame.of_name(_last_part(name)) or blame.main_file).finding(
         "callback_missing",
         f"The callback {_last_part(name)} does not exist or cannot be called, so its hook ends in "
         "a fatal error.",

@@ -1,21 +1,44 @@
 """Callbacks that were hooked and do not exist, whether or not their hook has fired."""
 
 import re
-from collections.abc import Iterator
 
 from plugincompass.checks.audit.inventory import Callback, Survey
+from plugincompass.checks.bench import Bench
 from plugincompass.findings.blame import Blame
 from plugincompass.findings.php_errors import missing_callback_finding
-from plugincompass.models.result import Finding
+
+# Hooks whose names WordPress puts together as it runs, so that no search finds them.
+_COMPOSED = re.compile(
+    r"(wp_ajax|admin_post|admin_action|save_post|publish|manage|add_meta_boxes|(pre_)?update_option"
+    r"|(pre_)?option|add_option|plugin_action_links|(de)?activate|created?|edited|delete|rest"
+    r"|render_block|(handle_)?bulk_actions|load|admin_(head|footer|print_\w+))[_-].+"
+    r"|.+_(form_fields|template|row_actions)"
+)
 
 
-def missing_callbacks(survey: Survey, blame: Blame) -> Iterator[Finding]:
+async def audit_callbacks(bench: Bench, survey: Survey) -> None:
+    """One on a hook that nothing is known to fire breaks nobody's site, and only warns."""
     in_admin = set(survey.admin.callable)
-    hooked = [callback for view in survey.views for callback in view.uncallable]
-    routes = [callback for callback in survey.rest.routes if not callback.exists]
-    for callback in {callback.name: callback for callback in (*hooked, *routes)}.values():
-        if _is_missing(callback, blame, in_admin):
-            yield missing_callback_finding(callback.name, blame)
+    hooked, routes = (
+        [callback for callback in found if _is_missing(callback, bench.blame, in_admin)]
+        for found in (
+            {(c.name, c.hook): c for view in survey.views for c in view.uncallable}.values(),
+            [callback for callback in survey.rest.routes if not callback.exists],
+        )
+    )
+    # WooCommerce fires its hooks for the plugin's users, whether or not it is on this site.
+    others = () if bench.plugin.slug == "woocommerce" else "woocommerce_"
+    doubtful = [
+        callback.hook
+        for callback in hooked
+        if not (_COMPOSED.fullmatch(callback.hook) or callback.hook.startswith(others))
+        and callback.hook not in survey.front.events
+    ]
+    idle = (await bench.traffic().ask("fired", hooks=doubtful))["unseen"] if doubtful else []
+    for callback in (*hooked, *routes):
+        finding = missing_callback_finding(callback.name, bench.blame)
+        finding.step = "Audit: callbacks"
+        (bench.ledger.warn if callback.hook in idle else bench.ledger.error)(finding)
 
 
 def _short_name(callback: Callback) -> str:

@@ -59,6 +59,13 @@ def _reads_no_input(callback: Callback | None, finding: Finding, blame: Blame) -
     return not (callback.parameters or _READS_INPUT.search(body))
 
 
+def _is_in_a_refusal(finding: Finding, blame: Blame) -> bool:
+    """Whether the fault lies in the very line that turns our made-up call away."""
+    lines = blame.plugin.files.get(finding.file or "", b"").split(b"\n")
+    line = b"".join(lines[(finding.line or 1) - 1 : finding.line or 0])
+    return bool(re.match(rb"\s*(return\s+new\s+WP_Error|throw\s+new)\b", line))
+
+
 def partial(blame: Blame, callback: Callback | None = None) -> Sieve:
     """For a call that users also make bare, like a shortcode: all counts but what no input explains."""
 
@@ -87,7 +94,8 @@ def blind(blame: Blame, callback: Callback | None = None) -> Sieve:
         return [
             finding
             for finding in partial(blame, callback)(findings)
-            if _is_certain(finding, findings) or _reads_no_input(callback, finding, blame)
+            if (_is_certain(finding, findings) and not _is_in_a_refusal(finding, blame))
+            or _reads_no_input(callback, finding, blame)
         ]
 
     return sieve

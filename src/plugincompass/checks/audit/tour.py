@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from plugincompass.checks.audit import surfaces
 from plugincompass.checks.audit.auditor import Auditor, as_user
-from plugincompass.checks.audit.callbacks import missing_callbacks
+from plugincompass.checks.audit.callbacks import audit_callbacks
 from plugincompass.checks.audit.inventory import Inventory, Rules, Survey
 from plugincompass.checks.audit.removal import audit_removal, site_state
 from plugincompass.checks.audit.rewrites import audit_urls
@@ -44,8 +44,7 @@ async def run_audit(
         return
     survey = await _survey(auditor)
     auditor.report.plugin_types = survey.plugin_types()
-    for finding in missing_callbacks(survey, auditor.blame):
-        auditor.bench.ledger.error(finding.model_copy(update={"step": "Audit: callbacks"}))
+    await audit_callbacks(auditor.bench, survey)
     await _check_syntax(auditor)
     # Before any page that might flush the rules, and so hide that activation did not.
     await audit_urls(auditor, survey.front, await _compare_front_page(auditor))
