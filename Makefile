@@ -2,21 +2,25 @@ PYTHON ?= python3
 PHP ?= php
 BIN := .venv/bin
 
-.PHONY: demo test host lint
+.PHONY: demo test bench host lint test-tools
 
 demo: .venv/installed
 	$(BIN)/plugincompass test examples/vendor-login
 
-test: .venv/installed-dev
-	scripts/install-test-packages
-	$(BIN)/python -m tests.prefetch
+test: test-tools
 	$(BIN)/pytest -n 2
 
+# For example: make bench SECTIONS='embedded ssh'
+bench: test-tools
+	$(BIN)/python -m benchmarks $(SECTIONS)
+
 # For example: make host HOST_OPTIONS='--web apache --https'
-host: .venv/installed-dev
+host: test-tools
+	$(BIN)/python -m tests.stack $(HOST_OPTIONS)
+
+test-tools: .venv/installed-dev
 	scripts/install-test-packages
 	$(BIN)/python -m tests.prefetch
-	$(BIN)/python -m tests.stack $(HOST_OPTIONS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

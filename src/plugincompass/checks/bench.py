@@ -96,6 +96,8 @@ class Bench:
         self.connection = Connection(
             site, tuple(f"{verb}-plugin_{plugin.basename}" for verb in ("activate", "deactivate"))
         )
+        if "Network" not in plugin.headers:
+            self.connection.site_level_plugins.add(plugin.basename)
         self.results: list[StepResult] = []
         self.hangs = 0
         self.loaded_assets: set[str] = set()

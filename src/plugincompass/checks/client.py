@@ -1,24 +1,20 @@
 """HTTP to one site. Its secret goes nowhere else."""
 
 import asyncio
-import os
 import random
 import ssl
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache
 from urllib.parse import urlsplit
 
 import httpx
 
+from plugincompass.checks.wire import early_connection, new_request, unreachable
 from plugincompass.hosts.base import SiteFacts
-from plugincompass.models.problems import HostError
 from plugincompass.storage.processes import MAX_OUTPUT_BYTES
 
 ANONYMOUS = "anonymous"
 ADMINISTRATOR = "administrator"
-_USER_AGENT = "Mozilla/5.0 (compatible; PluginCompass)"
-_SECONDS_TO_CONNECT = 20
 
 
 def role_named(user: str) -> str:
@@ -60,55 +56,10 @@ class Page:
         return urlsplit(self.url).path.endswith("/wp-login.php")
 
 
-def _unreachable(url: str, error: Exception) -> HostError:
-    return HostError(
-        "site_unreachable",
-        f"The site gave no answer at {url}: {str(error) or type(error).__name__}",
-        "Check that the web server and PHP are running. On an SSH host, TEST_WP_BASE_URL must be "
-        "reachable from here, and SSL_CERT_FILE can name a private certificate authority.",
-    )
-
-
-def _request(method: str, url: str, headers: httpx.Headers, body: bytes = b"") -> httpx.Request:
-    target = httpx.URL(url)
-    headers.setdefault("User-Agent", _USER_AGENT)
-    headers.setdefault("Accept", "*/*")
-    headers["Host"] = target.netloc.decode()
-    extensions = {"timeout": {"connect": _SECONDS_TO_CONNECT}, "sni_hostname": target.host}
-    # RFC 6761 says so, and browsers and curl follow it, but the system's resolver may not.
-    if target.host.endswith(".localhost"):
-        target = target.copy_with(host="127.0.0.1")
-    return httpx.Request(method, target, headers=headers, content=body, extensions=extensions)
-
-
-def _transport(url: str) -> httpx.AsyncHTTPTransport:
-    authorities = os.environ.get("SSL_CERT_FILE", "") if url.startswith("https:") else None
-    return httpx.AsyncHTTPTransport(verify=_tls(authorities))
-
-
-async def web_server_of(url: str) -> str:
-    """What the server at a host's address calls itself, in lower case."""
-    async with _transport(url) as transport:
-        request = _request("HEAD", f"{url}/wp-includes/css/dashicons.css", httpx.Headers())
-        try:
-            response = await asyncio.wait_for(transport.handle_async_request(request), 60)
-        except (httpx.TransportError, OSError) as error:
-            raise _unreachable(url, error) from error
-        return str(response.headers.get("server", "")).lower()
-
-
-@cache
-def _tls(authorities: str | None) -> ssl.SSLContext:
-    # Loading the system's certificates takes as long as a request.
-    if authorities is None:
-        return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    return ssl.create_default_context(cafile=authorities or None)
-
-
 class SiteClient:
     def __init__(self, site: SiteFacts) -> None:
         self._site = site
-        self._transport = _transport(site.url)
+        self._transport = early_connection().take(site.url)
 
     async def close(self) -> None:
         await self._transport.aclose()
@@ -137,11 +88,11 @@ class SiteClient:
         sent = httpx.Headers(headers, encoding="utf-8")
         sent["X-PluginCompass-Secret"] = self._site.secret
         sent["X-PluginCompass-Patient"] = "1"
-        request = _request(method, url, sent, body)
+        request = new_request(method, url, sent, body)
         try:
             response = await self._transport.handle_async_request(request)
         except (httpx.TransportError, ssl.SSLError) as error:
-            raise _unreachable(url, error) from error
+            raise unreachable(url, error) from error
         page = Page(url, response.status_code, headers=response.headers)
         content = bytearray()
         try:

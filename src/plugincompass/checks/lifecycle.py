@@ -1,11 +1,12 @@
 """The steps that every run takes: activate the plugin, then see that the site still stands."""
 
+from collections.abc import Sequence
 from urllib.parse import quote, urlencode
 
 from plugincompass.checks.bench import Bench, Step
 from plugincompass.checks.client import ADMINISTRATOR, Page, Visit
 from plugincompass.checks.html import visible_text
-from plugincompass.checks.traffic import Traffic
+from plugincompass.checks.traffic import Traffic, probe_call
 from plugincompass.findings.blame import Origin
 from plugincompass.findings.records import Record, of_kind
 
@@ -28,6 +29,8 @@ async def switch_plugin(traffic: Traffic, action: str, basename: str) -> Page:
 
 async def _is_network_wide(traffic: Traffic, action: str, basename: str) -> bool:
     if not traffic.connection.site.facts.multisite:
+        return False
+    if action == "activate" and basename in traffic.connection.site_level_plugins:
         return False
     plugins = (await traffic.ask("plugins"))["plugins"]
     key = "network_only" if action == "activate" else "network_active"
@@ -82,10 +85,17 @@ def _fail(step: Step, origin: Origin, code: str, message: str, hint: str) -> Non
     step.report(origin.finding(code, message, hint))
 
 
-async def load_page(bench: Bench, name: str, visit: Visit) -> None:
+async def load_page(
+    bench: Bench, name: str, visit: Visit, nonce_actions: Sequence[str] = ()
+) -> None:
+    """The page also makes the nonces that later steps need, which saves each of them a request."""
     async with bench.step(name, "page") as step:
         step.result.command = f"GET {visit.url}"
-        page = await step.visit(visit)
+        login = await step.login(visit.user)
+        errand = probe_call("nonces", visit, actions=nonce_actions, goes_on=True)
+        page = await step.visit(errand if nonce_actions else visit)
+        for reply in await step.replies(page):
+            login.plugin_nonces = dict(zip(nonce_actions, reply["nonces"], strict=True))
         step.show(page)
         await judge_page(step, visit, page)
         if not step.result.failures and not await step.breakage():

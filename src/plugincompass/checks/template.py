@@ -16,6 +16,7 @@ from plugincompass.models.problems import HostError
 from plugincompass.plugins.dependencies import Dependency
 
 _LIMIT = Limit(seconds=180, cpu_seconds=180)
+_PLUGINS_SCREEN = Visit("/wp-admin/plugins.php", user=ADMINISTRATOR)
 # Loaded once, so that clones start with compiled code and filled transients.
 _WARMING = (
     *(Visit(url) for url in ("/", "/sample-page/", "/hello-world/", "/?s=a", "/feed/", "/absent")),
@@ -26,6 +27,8 @@ _WARMING = (
     ),
     Visit("/wp-admin/admin-ajax.php?action=-", user=ADMINISTRATOR),
 )
+# Twice, since each of the site's workers has caches of its own.
+_SPARE_WARMING = 2 * (Visit("/sample-page/"), DASHBOARD, Visit("/"), _PLUGINS_SCREEN)
 _STORE_WARMING = tuple(map(Visit, ("/shop/", "/product/test-product/", "/cart/", "/checkout/")))
 
 
@@ -41,7 +44,18 @@ def recipe_for(dependencies: Sequence[Dependency] = ()) -> Recipe:
             await connection.client.close()
 
     key = " ".join(f"{needed.slug}:{needed.digest}:{needed.activate}" for needed in dependencies)
-    return Recipe(key or "base", build)
+    return Recipe(key or "base", build, _warm_up)
+
+
+async def _warm_up(site: Site, is_wanted: asyncio.Event) -> None:
+    """The template has been through these too, so they change nothing that a plugin could see."""
+    connection = Connection(site)
+    try:
+        for visit in _SPARE_WARMING:
+            if not is_wanted.is_set():
+                await Traffic(connection, _LIMIT).visit(visit)
+    finally:
+        await connection.client.close()
 
 
 class _Builder:

@@ -27,6 +27,8 @@ class Login:
     cookies: dict[str, str] = field(default_factory=dict)
     nonces: dict[str, str] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=dict)
+    # Made with the plugin loaded, in a request that was made anyway.
+    plugin_nonces: dict[str, str] = field(default_factory=dict)
 
 
 class Connection:
@@ -37,6 +39,8 @@ class Connection:
         self.client = SiteClient(site.facts)
         self.journal = Journal(site)
         self.logins = {ANONYMOUS: Login()}
+        # Those that surely have no Network header.
+        self.site_level_plugins: set[str] = set()
         self.nonce_actions = ("wp_rest", *nonce_actions)
 
     def log_everyone_out(self) -> None:

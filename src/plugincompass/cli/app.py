@@ -1,5 +1,6 @@
 """The list of commands, and what happens when a command line cannot be parsed."""
 
+import gc
 import io
 import sys
 from typing import Annotated, NoReturn
@@ -40,6 +41,8 @@ def root(
 
 
 def main() -> NoReturn:
+    # At the default of 700, collections take much of the start-up time.
+    gc.set_threshold(50_000)
     # httpx loads its own command line, with Rich and Pygments, unless that import fails.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     if isinstance(sys.stdout, io.TextIOWrapper):

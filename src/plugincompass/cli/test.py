@@ -1,5 +1,6 @@
 """`plugincompass test`: its flags."""
 
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -59,6 +60,9 @@ def test(
     """
     from plugincompass.cli.flags import Flags
     from plugincompass.cli.runner import run_and_report
+
+    # Modules are no garbage, so later collections, and the one at exit, can pass them by.
+    gc.freeze()
 
     flags = Flags(
         plugin=plugin,

@@ -1,5 +1,6 @@
 """What every kind of host offers. Nothing above this layer knows which kind it has."""
 
+import asyncio
 import hmac
 import secrets
 import time
@@ -93,6 +94,8 @@ class Recipe:
 
     key: str
     build: Callable[[Site], Awaitable[None]]
+    # Loads the pages that a run will, on a clone that waits for one, until the event is set.
+    warm_up: Callable[[Site, asyncio.Event], Awaitable[None]] | None = None
 
 
 @dataclass(frozen=True)
@@ -105,6 +108,8 @@ class Lane(ABC):
     """A run's turn on a host."""
 
     versions: Versions
+    # A web server that is up before the site is, and so can be connected to meanwhile.
+    web_address: str | None = None
 
     @abstractmethod
     async def prepare(self, recipe: Recipe) -> None:

@@ -127,11 +127,12 @@ class Attempt:
             return "The plugin could not be activated."
         if not await run_setup(bench, self.stage.plan.request.setup):
             return "The plugin broke the set-up."
-        for name, visit in (("Front page loads", Visit("/")), ("Dashboard loads", DASHBOARD)):
-            await load_page(bench, name, visit)
-            if bench.hangs:
-                return "The plugin hangs the site."
-        return None
+        await load_page(bench, "Front page loads", Visit("/"))
+        if not bench.hangs:
+            scenarios = self.stage.plan.request.test_scenarios
+            actions = sorted({s.nonce_action for s in scenarios if s.nonce_action})
+            await load_page(bench, "Dashboard loads", DASHBOARD, actions)
+        return "The plugin hangs the site." if bench.hangs else None
 
     def _require_versions(self) -> None:
         """A plugin that says what it needs is not at fault on a site that lacks it."""

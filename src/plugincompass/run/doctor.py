@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 from plugincompass.checks.canary import prove_routing
 from plugincompass.hosts.base import Platform, require_disk_space
-from plugincompass.hosts.embedded.host import EmbeddedHost, EmbeddedLane
+from plugincompass.hosts.embedded.cloning import EmbeddedLane
+from plugincompass.hosts.embedded.host import EmbeddedHost
 from plugincompass.hosts.embedded.lanes import live_tickets
 from plugincompass.models.events import ignore_event
 from plugincompass.models.health import Check, Health
 from plugincompass.models.problems import Problem
 from plugincompass.models.settings import Settings
+from plugincompass.storage.warmth import keep_warm
 
 if TYPE_CHECKING:
     from plugincompass.hosts.ssh.agent import Agent
@@ -61,10 +63,11 @@ class Examination:
 async def examine(settings: Settings, *, proven: bool = True) -> Health:
     """Takes no lane. `proven=False` is for set-up, whose proof this is."""
     examination = Examination(settings)
-    if settings.host:
-        await _examine_ssh(examination, proven)
-    else:
-        await _examine_embedded(examination)
+    async with keep_warm():
+        if settings.host:
+            await _examine_ssh(examination, proven)
+        else:
+            await _examine_embedded(examination)
     return examination.health
 
 

@@ -22,12 +22,12 @@ _MOST_SECONDS_OPEN = 8 * 3600
 class Door:
     """An embedded site stops with its run, so its link leads here, and is served on demand.
 
-    While the door is open, runs also keep their SSH connections for the next.
+    While the door is open, runs also keep their connections, and get things ready, for the next.
     """
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._warmth = keep_warm()
+        self._warmth = keep_warm(is_server=True)
         self._listener: asyncio.Server | None = None
         self._links: dict[str, tuple[str, datetime]] = {}
         self._visits: dict[str, asyncio.Task[None]] = {}

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from plugincompass.checks.clock import Clock
 from plugincompass.checks.template import recipe_for
+from plugincompass.checks.wire import early_connection
 from plugincompass.hosts.base import Lane, Platform, Recipe
 from plugincompass.hosts.choice import choose_host
 from plugincompass.models.events import PhaseStarted
@@ -62,7 +63,9 @@ class Trial:
 
     async def _on(self, platform: Platform) -> Attempt:
         host = choose_host(self.settings)
+        early_connection().open()
         async with host.lane(platform, self.emit) as lane:
+            early_connection().address = lane.web_address
             if self.plan.uses_browser:
                 from plugincompass.checks.browser.launcher import launcher_for
 

@@ -18,6 +18,7 @@ Shared = TypeVar("Shared", bound=Closable)
 @dataclass
 class _Shelf:
     users: int = 0
+    expects_more: bool = False
     items: dict[Hashable, Closable] = field(default_factory=dict)
 
 
@@ -25,11 +26,12 @@ _shelves: WeakKeyDictionary[asyncio.AbstractEventLoop, _Shelf] = WeakKeyDictiona
 
 
 @asynccontextmanager
-async def keep_warm() -> AsyncIterator[None]:
+async def keep_warm(*, is_server: bool = False) -> AsyncIterator[None]:
     """Each run holds this. A server holds it for its whole life, so its runs start sooner."""
     loop = asyncio.get_running_loop()
     shelf = _shelves.setdefault(loop, _Shelf())
     shelf.users += 1
+    shelf.expects_more |= is_server
     try:
         yield
     finally:
@@ -37,6 +39,11 @@ async def keep_warm() -> AsyncIterator[None]:
         if not shelf.users:
             del _shelves[loop]
             await asyncio.shield(asyncio.gather(*(item.close() for item in shelf.items.values())))
+
+
+def expects_more_runs() -> bool:
+    shelf = _shelves.get(asyncio.get_running_loop())
+    return bool(shelf and shelf.expects_more)
 
 
 def shared(key: Hashable, make: Callable[[], Shared]) -> Shared:

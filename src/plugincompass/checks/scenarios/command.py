@@ -23,6 +23,9 @@ async def run_line(step: Step, line: str) -> Completed:
     done = await step.command(line)
     step.result.exit_code = done.exit_code
     step.result.output = "\n".join(filter(None, (done.output, step.result.output)))
+    # A line can change whatever a plugin makes its nonces from.
+    for login in bench.connection.logins.values():
+        login.plugin_nonces.clear()
     if re.search(r"\b(user|db)\b|password", line):
         bench.connection.log_everyone_out()
     records = await step.records()

@@ -129,11 +129,14 @@ async def _visit_for(step: Step, scenario: Scenario, user: str) -> Visit:
 
 
 async def _nonce(step: Step, action: str, user: str) -> str:
-    page = await step.visit(probe_call("nonce", Visit("/", user=user, follow=False), action=action))
+    if known := (await step.login(user)).plugin_nonces.get(action):
+        return known
+    visit = Visit("/", user=user, follow=False)
+    page = await step.visit(probe_call("nonces", visit, actions=[action], goes_on=False))
     replies = await step.replies(page)
     # A plugin that cannot load fails the request itself; one that redirects all is left out.
     if not replies and not of_kind(await step.records(), "fatal", "hang"):
         control = step.bench.traffic(without_plugin=True)
         assert isinstance(step.last, Visit)
         replies = await control.replies(await control.visit(step.last))
-    return str(replies[0]["nonce"]) if replies else ""
+    return str(replies[0]["nonces"][0]) if replies else ""

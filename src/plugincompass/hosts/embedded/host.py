@@ -1,26 +1,25 @@
 """The embedded host: lanes, templates and sites on this machine."""
 
 import asyncio
-import secrets
 import shutil
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
 from plugincompass.hosts.base import (
     Host,
     Lane,
     Platform,
-    Recipe,
-    Site,
-    Versions,
-    new_site_id,
     no_such_site,
     require_disk_space,
 )
 from plugincompass.hosts.embedded.archive import archive_dir
+from plugincompass.hosts.embedded.cloning import (
+    EmbeddedLane,
+    prune_templates,
+    sites_dir,
+    templates_dir,
+)
 from plugincompass.hosts.embedded.folder import SiteFolder
 from plugincompass.hosts.embedded.lanes import live_tickets, take_lane
 from plugincompass.hosts.embedded.records import (
@@ -29,17 +28,15 @@ from plugincompass.hosts.embedded.records import (
     kept_sites,
     reap_expired,
     remove_if_idle,
-    templates_of,
 )
-from plugincompass.hosts.embedded.runtime import Runtime, open_runtime
+from plugincompass.hosts.embedded.runtime import open_runtime
 from plugincompass.hosts.embedded.site import EmbeddedSite
 from plugincompass.models.events import Emit, PhaseStarted, ignore_event
 from plugincompass.models.health import KeptSite, Usage
 from plugincompass.models.problems import HostError
 from plugincompass.models.settings import Settings
-from plugincompass.plugins.bundle import Bundle
-from plugincompass.storage.locks import build_once, is_built
-from plugincompass.storage.pruning import in_use, prune
+from plugincompass.storage.locks import is_built
+from plugincompass.storage.warmth import expects_more_runs
 
 # Few enough to be gone before the run ends, and more than the one site that it adds.
 _REAPED_PER_RUN = 10
@@ -50,8 +47,8 @@ class EmbeddedHost(Host):
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.sites = settings.state_dir / "sites"
-        self.templates = settings.cache_dir / "templates"
+        self.sites = sites_dir(settings)
+        self.templates = templates_dir(settings)
 
     @asynccontextmanager
     async def lane(self, platform: Platform, emit: Emit) -> AsyncIterator[Lane]:
@@ -64,14 +61,15 @@ class EmbeddedHost(Host):
                     asyncio.to_thread(reap_expired, self.sites, _REAPED_PER_RUN)
                 )
                 yield lane
+            # On a busy host this would only take time from other runs.
+            if expects_more_runs() and not live_tickets(self.settings.state_dir / "lanes"):
+                lane.stock_spares()
         await reaping
 
     @asynccontextmanager
-    async def lane_out_of_turn(
-        self, platform: Platform, emit: Emit
-    ) -> AsyncIterator["EmbeddedLane"]:
+    async def lane_out_of_turn(self, platform: Platform, emit: Emit) -> AsyncIterator[EmbeddedLane]:
         async with open_runtime(self.settings, platform, emit) as runtime, AsyncExitStack() as held:
-            yield EmbeddedLane(self, platform, runtime, held, emit)
+            yield EmbeddedLane(self.settings, platform, runtime, held, emit)
 
     @asynccontextmanager
     async def visit(self, site_id: str) -> AsyncIterator[str]:
@@ -87,9 +85,6 @@ class EmbeddedHost(Host):
                 yield site.facts.login_url()
             finally:
                 await site.stop()
-
-    def prune_templates(self) -> None:
-        prune(self.templates, self.settings.cache_limit * 10**6, lambda: templates_of(self.sites))
 
     async def describe(self) -> str:
         if is_built(archive_dir(self.settings.cache_dir)):
@@ -122,7 +117,7 @@ class EmbeddedHost(Host):
     async def cleanup(self) -> list[str]:
         reaped = await asyncio.to_thread(reap_expired, self.sites)
         if self.templates.exists():
-            await asyncio.to_thread(self.prune_templates)
+            await asyncio.to_thread(prune_templates, self.settings)
         return reaped
 
 
@@ -132,68 +127,3 @@ def _in_use(site_id: str) -> HostError:
         f"The site {site_id} is running or open elsewhere.",
         "Wait for its run to end, or close it there.",
     )
-
-
-class EmbeddedLane(Lane):
-    def __init__(
-        self,
-        host: EmbeddedHost,
-        platform: Platform,
-        runtime: Runtime,
-        held: AsyncExitStack,
-        emit: Emit,
-    ):
-        self.versions = Versions(runtime.php.version, runtime.wordpress_version)
-        self._host = host
-        self._platform = platform
-        self.runtime = runtime
-        self._held = held
-        self._emit = emit
-        self._multisite = bool(host.settings.multisite)
-
-    def _template(self, recipe: Recipe) -> Path:
-        return self._host.templates / self.runtime.template_name(recipe.key, self._multisite)
-
-    def _new_record(self, **fields: Any) -> SiteRecord:
-        # Expired from the start: only its lock keeps it, so a killed run's site is reaped.
-        return SiteRecord(
-            id=new_site_id(),
-            secret=secrets.token_hex(32),
-            multisite=self._multisite,
-            platform=self._platform,
-            expires=datetime.now(UTC),
-            **fields,
-        )
-
-    async def prepare(self, recipe: Recipe) -> None:
-        async def build(root: Path) -> None:
-            self._emit(PhaseStarted(phase="template", message="Installing WordPress (once)"))
-            site = EmbeddedSite(SiteFolder(root), self._new_record(), self.runtime, None)
-            site.folder.create(self.runtime, None)
-            try:
-                await site.start()
-                await recipe.build(site)
-                await site.settle_database()
-            finally:
-                await site.stop()
-            await asyncio.to_thread(self._host.prune_templates)
-
-        await self._held.enter_async_context(in_use(self._template(recipe)))
-        await build_once(self._template(recipe), build)
-
-    async def open_site(self, recipe: Recipe, probe: Mapping[str, Any], plugin: Bundle) -> Site:
-        template = SiteFolder(self._template(recipe))
-        record = self._new_record(plugin=plugin.slug, template=template.root.name, probe=probe)
-        folder = SiteFolder(self._host.sites / record.id)
-        folder.root.mkdir()
-        site = EmbeddedSite(folder, record, self.runtime, template)
-        try:
-            site.claim()
-            record.save(folder.root)
-            await asyncio.to_thread(folder.create, self.runtime, template)
-            await site.deploy(plugin)
-            await site.start()
-        except BaseException:
-            await site.close(None)
-            raise
-        return site

@@ -43,6 +43,9 @@ def kept_sites(sites: Path) -> list[KeptSite]:
             record = SiteRecord.model_validate_json((site / RECORD).read_bytes())
             running = not try_lock(lock, shared=True)
             expires = kept_until(record.expires.timestamp(), running)
+            # A spare that waits for a run is nobody's site.
+            if running and not record.plugin:
+                continue
             kept.append(
                 KeptSite(id=record.id, plugin=record.plugin, expires=expires, running=running)
             )

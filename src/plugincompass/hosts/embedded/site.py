@@ -10,11 +10,12 @@ from contextlib import AsyncExitStack
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from plugincompass.hosts.base import Site, SiteFacts
 from plugincompass.hosts.embedded import mysql
 from plugincompass.hosts.embedded.folder import SiteFolder
-from plugincompass.hosts.embedded.records import IN_USE, SiteRecord
+from plugincompass.hosts.embedded.records import IN_USE, RECORD, SiteRecord
 from plugincompass.hosts.embedded.runtime import Runtime
 from plugincompass.hosts.embedded.sandbox import SCRATCH_ALIAS
 from plugincompass.hosts.php_code import CODE_DIR
@@ -117,6 +118,8 @@ class EmbeddedSite(Site):
             if ready in log.read_bytes():
                 if owner is self._database:
                     self._mysql = server
+                else:
+                    self._web = server
                 return None
             await asyncio.sleep(0.004)
         await owner.aclose()
@@ -141,6 +144,19 @@ class EmbeddedSite(Site):
             await self.run(shlex.join(["php", "-r", mysql.SHUT_DOWN, self._socket]), {}, 60)
             await asyncio.wait_for(self._mysql.wait(), 120)
             (self.folder.database / "ibtmp1").unlink(missing_ok=True)
+
+    @property
+    def is_serving(self) -> bool:
+        return self._web.returncode is None and (self.folder.root / RECORD).exists()
+
+    async def receive(self, plugin: Bundle, probe: Mapping[str, Any]) -> None:
+        """Make a clone that has no plugin yet this plugin's site, with nothing in its logs."""
+        self.record.plugin, self.record.probe = plugin.slug, dict(probe)
+        self.record.save(self.folder.root)
+        self._configure()
+        self.folder.error_log.write_bytes(b"")
+        self._journal.read()
+        await self.deploy(plugin)
 
     async def deploy(self, plugin: Bundle) -> None:
         await asyncio.to_thread(self.folder.deploy, plugin)

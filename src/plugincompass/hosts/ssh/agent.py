@@ -6,7 +6,7 @@ import itertools
 import json
 import secrets
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import cache
 from typing import Any
 
@@ -18,7 +18,8 @@ from plugincompass.models.events import Emit, Queued, ignore_event
 from plugincompass.models.problems import HostError, InvalidRequest, Problem
 from plugincompass.models.settings import Settings
 from plugincompass.storage.processes import MAX_OUTPUT_BYTES, TETHER, Completed
-from plugincompass.storage.warmth import keep_warm, shared
+from plugincompass.storage.spares import Spares
+from plugincompass.storage.warmth import expects_more_runs, keep_warm, shared
 
 # The same in every login shell. The code comes on stdin, so nothing need be installed first.
 _COMMAND = (
@@ -43,10 +44,10 @@ def _agent_code() -> list[str]:
 
 
 class Agent:
-    def __init__(self, process: asyncssh.SSHClientProcess[bytes], emit: Emit) -> None:
+    def __init__(self, process: asyncssh.SSHClientProcess[bytes]) -> None:
         self.journals: dict[str, bytearray] = {}
         self._process = process
-        self._emit = emit
+        self.emit: Emit = ignore_event
         self._mark = secrets.token_hex(8)
         self._numbers = itertools.count()
         self._waiting: dict[int, asyncio.Future[Any]] = {}
@@ -56,6 +57,10 @@ class Agent:
     def _write(self, message: object) -> None:
         with suppress(OSError, asyncssh.Error):
             self._process.stdin.write(json.dumps(message).encode() + b"\n")
+
+    @property
+    def is_alive(self) -> bool:
+        return not (self._lost or self._process.is_closing() or self._process.stdout.at_eof())
 
     def require_alive(self) -> None:
         if self._lost:
@@ -105,7 +110,7 @@ class Agent:
             if (journal := self.journals.get(message["site"])) is not None:
                 journal += base64.b64decode(message["journal"])
         elif "queued" in message:
-            self._emit(Queued(place=message["queued"]))
+            self.emit(Queued(place=message["queued"]))
         elif not (answer := self._waiting.pop(message["id"])).done():
             if code := message.get("failure"):
                 kind = InvalidRequest if code == "no_such_site" else HostError
@@ -137,16 +142,34 @@ class Agent:
             self._write({})
 
 
+class _Route:
+    """The ways to one host: its connections, and an agent that waits for the next run."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._pool = ConnectionPool(settings)
+        self.spares = Spares[Agent]()
+
+    async def start(self, held: AsyncExitStack, _: object = None) -> Agent:
+        agent = Agent(await held.enter_async_context(self._pool.process(_COMMAND)))
+        for work in (agent.listen(), agent.show_life()):
+            held.callback(asyncio.create_task(work).cancel)
+        return agent
+
+    async def close(self) -> None:
+        await self.spares.close()
+        await self._pool.close()
+
+
 @asynccontextmanager
-async def start_agent(settings: Settings, emit: Emit = ignore_event) -> AsyncIterator[Agent]:
-    route = (settings.host, settings.ssh_port, settings.ssh_user, settings.ssh_key)
-    async with keep_warm():
-        pool = shared((*route, settings.ssh_known_hosts), lambda: ConnectionPool(settings))
-        async with pool.process(_COMMAND) as process:
-            agent = Agent(process, emit)
-            tasks = [asyncio.create_task(work) for work in (agent.listen(), agent.show_life())]
-            try:
-                yield agent
-            finally:
-                for task in tasks:
-                    task.cancel()
+async def start_agent(settings: Settings, emit: Emit | None = None) -> AsyncIterator[Agent]:
+    """With `emit` it is a run's, and may be one that was started ahead of time."""
+    key = (settings.host, settings.ssh_port, settings.ssh_user, settings.ssh_key)
+    async with keep_warm(), AsyncExitStack() as held:
+        route = shared((*key, settings.ssh_known_hosts), lambda: _Route(settings))
+        if spare := emit and await route.spares.take(key):
+            await held.enter_async_context(spare[1])
+        agent = spare[0] if spare and spare[0].is_alive else await route.start(held)
+        agent.emit = emit or ignore_event
+        yield agent
+        if emit and expects_more_runs():
+            route.spares.stock(key, 1, route.start)

@@ -105,6 +105,7 @@ class SshLane(Lane):
         self, agent: Agent, remote: Remote, settings: Settings, templates: set[str], emit: Emit
     ) -> None:
         self.versions = Versions(remote.php, remote.wordpress)
+        self.web_address = None if remote.subdomains else remote.base_url(settings)
         self._agent = agent
         self._remote = remote
         self._settings = settings

@@ -14,6 +14,9 @@ if ( ! property_exists( 'wpdb', 'allow_unsafe_unquoted_parameters' ) ) {
 	};
 }
 
+// Waiting for the disk would only protect a test site from a power cut.
+$GLOBALS['wpdb']->dbh && $GLOBALS['wpdb']->dbh->get_sqlite_pdo()->exec( 'PRAGMA synchronous = OFF' );
+
 // MySQL's way of saying "no limit", which WooCommerce uses, is too large a number for SQLite.
 add_filter(
 	'query',

@@ -11,7 +11,7 @@ final class Watchdog {
 	private static $seconds;
 	private static $cpu_seconds;
 	private static $waited_at_start;
-	private static $hooks   = 0;
+	private static $on_hook;
 	private static $sampled = false;
 
 	public static function start() {
@@ -23,7 +23,12 @@ final class Watchdog {
 		if ( function_exists( 'set_time_limit' ) ) {
 			set_time_limit( (int) ceil( self::$cpu_seconds + 0.2 ) );
 		}
-		add_action( 'all', array( self::class, 'on_hook' ) );
+		// Called thousands of times a request, and a closure is the cheapest thing to call.
+		$hooks         = 0;
+		self::$on_hook = static function () use ( &$hooks ) {
+			++$hooks & 63 || self::look();
+		};
+		add_action( 'all', self::$on_hook );
 		if ( function_exists( 'pcntl_alarm' ) ) {
 			pcntl_async_signals( true );
 			pcntl_signal( SIGALRM, array( self::class, 'on_alarm' ), false );
@@ -44,10 +49,7 @@ final class Watchdog {
 		return Lifetime::seconds() - ( self::waited_for_processor() - self::$waited_at_start );
 	}
 
-	public static function on_hook() {
-		if ( ++self::$hooks & 63 ) {
-			return;
-		}
+	private static function look() {
 		// Running out of memory leaves no stack either, so one is taken on the way there.
 		if ( ! self::$sampled && memory_get_usage() > self::LARGE_MEMORY ) {
 			self::$sampled = true;
@@ -67,7 +69,7 @@ final class Watchdog {
 	}
 
 	private static function stop() {
-		remove_action( 'all', array( self::class, 'on_hook' ) );
+		remove_action( 'all', self::$on_hook );
 		remove_all_actions( 'shutdown' );
 		Journal::write( 'hang', array( 'seconds' => Lifetime::seconds() ), '', Journal::stack() );
 		headers_sent() || http_response_code( 500 );

@@ -1,0 +1,1 @@
+"""Speed, load and fault measurements. See docs/performance.md."""

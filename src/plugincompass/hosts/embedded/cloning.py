@@ -1,0 +1,147 @@
+"""A run's turn on the embedded host: its template, and the sites cloned from that."""
+
+import asyncio
+import secrets
+from collections.abc import Hashable, Mapping
+from contextlib import AsyncExitStack
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from plugincompass.hosts.base import Lane, Platform, Recipe, Site, Versions, new_site_id
+from plugincompass.hosts.embedded.folder import SiteFolder
+from plugincompass.hosts.embedded.records import SiteRecord, templates_of
+from plugincompass.hosts.embedded.runtime import Runtime
+from plugincompass.hosts.embedded.site import EmbeddedSite
+from plugincompass.models.events import Emit, PhaseStarted
+from plugincompass.models.settings import Settings
+from plugincompass.plugins.bundle import Bundle
+from plugincompass.storage.locks import build_once
+from plugincompass.storage.pruning import in_use, prune
+from plugincompass.storage.spares import Spares
+from plugincompass.storage.warmth import expects_more_runs, shared
+
+
+def sites_dir(settings: Settings) -> Path:
+    return settings.state_dir / "sites"
+
+
+def templates_dir(settings: Settings) -> Path:
+    return settings.cache_dir / "templates"
+
+
+def prune_templates(settings: Settings) -> None:
+    most_bytes = settings.cache_limit * 10**6
+    prune(templates_dir(settings), most_bytes, lambda: templates_of(sites_dir(settings)))
+
+
+class EmbeddedLane(Lane):
+    def __init__(
+        self,
+        settings: Settings,
+        platform: Platform,
+        runtime: Runtime,
+        held: AsyncExitStack,
+        emit: Emit,
+    ):
+        self.versions = Versions(runtime.php.version, runtime.wordpress_version)
+        self._settings = settings
+        self._sites = sites_dir(settings)
+        self._opened: list[Recipe] = []
+        self._platform = platform
+        self.runtime = runtime
+        self._held = held
+        self._emit = emit
+        self._multisite = bool(settings.multisite)
+
+    def _template(self, recipe: Recipe) -> Path:
+        return templates_dir(self._settings) / self.runtime.template_name(
+            recipe.key, self._multisite
+        )
+
+    def _new_record(self, **fields: Any) -> SiteRecord:
+        # Expired from the start: only its lock keeps it, so a killed run's site is reaped.
+        return SiteRecord(
+            id=new_site_id(),
+            secret=secrets.token_hex(32),
+            multisite=self._multisite,
+            platform=self._platform,
+            expires=datetime.now(UTC),
+            **fields,
+        )
+
+    async def prepare(self, recipe: Recipe) -> None:
+        async def build(root: Path) -> None:
+            self._emit(PhaseStarted(phase="template", message="Installing WordPress (once)"))
+            site = EmbeddedSite(SiteFolder(root), self._new_record(), self.runtime, None)
+            site.folder.create(self.runtime, None)
+            try:
+                await site.start()
+                await recipe.build(site)
+                await site.settle_database()
+            finally:
+                await site.stop()
+            await asyncio.to_thread(prune_templates, self._settings)
+
+        await self._held.enter_async_context(in_use(self._template(recipe)))
+        await build_once(self._template(recipe), build)
+
+    async def open_site(self, recipe: Recipe, probe: Mapping[str, Any], plugin: Bundle) -> Site:
+        self._opened.append(recipe)
+        site = await self._take_spare(recipe) or await self._clone(recipe)
+        try:
+            await site.receive(plugin, probe)
+        except BaseException:
+            await site.close(None)
+            raise
+        return site
+
+    async def _clone(self, recipe: Recipe) -> EmbeddedSite:
+        template = SiteFolder(self._template(recipe))
+        record = self._new_record(template=template.root.name)
+        folder = SiteFolder(self._sites / record.id)
+        folder.root.mkdir()
+        site = EmbeddedSite(folder, record, self.runtime, template)
+        try:
+            site.claim()
+            record.save(folder.root)
+            await asyncio.to_thread(folder.create, self.runtime, template)
+            await site.start()
+        except BaseException:
+            await site.close(None)
+            raise
+        return site
+
+    def _spare_kind(self, recipe: Recipe) -> Hashable:
+        # A template that was removed and built again is another one.
+        built = (self._template(recipe) / "control").stat().st_mtime_ns
+        return (self._sites, self._template(recipe), built, self._platform)
+
+    async def _take_spare(self, recipe: Recipe) -> EmbeddedSite | None:
+        if not (expects_more_runs() and (spare := await _spares().take(self._spare_kind(recipe)))):
+            return None
+        site, unless_used = spare
+        if site.is_serving:
+            return site
+        await unless_used.aclose()
+        return None
+
+    def stock_spares(self) -> None:
+        """Get sites like this run's ready for the next: one, and one for the audit."""
+        # A database server is too large to leave idle, and a chosen WordPress may be pruned.
+        if not self._opened or self.runtime.mysql or self._platform.wordpress:
+            return
+        recipe = self._opened[-1]
+
+        async def make(held: AsyncExitStack, is_wanted: asyncio.Event) -> EmbeddedSite:
+            site = await self._clone(recipe)
+            held.push_async_callback(site.close, None)
+            if recipe.warm_up:
+                await recipe.warm_up(site, is_wanted)
+            return site
+
+        _spares().stock(self._spare_kind(recipe), min(len(self._opened), 2), make)
+
+
+def _spares() -> Spares[EmbeddedSite]:
+    return shared(EmbeddedSite, Spares[EmbeddedSite])
