@@ -10,8 +10,8 @@ import psutil
 
 from benchmarks.job import output_of, result_of, start, start_command
 from benchmarks.measuring import judge
-from benchmarks.plugins import is_right, known_plugin
 from tests.front_ends.support import COMMAND, survivors
+from tests.known_plugins import is_right, known_plugin
 from tests.stack.client import environment
 
 _RUNS, _AT_ONCE = 200, 8

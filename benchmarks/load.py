@@ -9,8 +9,8 @@ from statistics import median
 
 from benchmarks.job import REFERENCE, mcp_server, output_of, result_of, start, start_command
 from benchmarks.measuring import judge, mebibytes, peak_memory, timed
-from benchmarks.plugins import is_right, known_plugin
 from tests.front_ends.support import COMMAND
+from tests.known_plugins import is_right, known_plugin
 from tests.stack.client import environment
 from tests.support import EXAMPLE
 

@@ -24,6 +24,9 @@ _AJAX = (
     "'admin-ajax.php?action=vendor_login_status&nonce=' . wp_create_nonce( 'vendor_login_status' )"
 )
 _STEPS = (
+    ("Success", "option", "update", "blogname", "Test Site"),
+    ("Success", "option", "update", "permalink_structure", "/%postname%/"),
+    ("", "rewrite", "flush"),
     ("Success", "plugin", "activate", "vendor-login"),
     ("Vendor login", "eval", _get("home_url( '/vendor-login' )")),
     ("pwd", "eval", "echo do_shortcode( '[vendor_login]' );"),

@@ -12,7 +12,7 @@ from benchmarks.measuring import busy_seconds, in_turn, judge, peak_memory, time
 from benchmarks.playground import Playground
 from benchmarks.slow_link import slow_link
 
-ROUNDS = 3
+ROUNDS = 5
 _ROUND_TRIP = 0.05
 _VISUAL_TEST = {
     "name": "The form shows",

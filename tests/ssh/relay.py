@@ -26,6 +26,9 @@ class Relay:
     def cut(self):
         """Drop every connection, and take no more."""
         self._server.close()
+        self.drop()
+
+    def drop(self):
         for writer in self._writers:
             writer.transport.abort()
 

@@ -3,6 +3,8 @@
 import os
 import sys
 
+from pydantic import SecretStr
+
 from plugincompass import Settings
 from plugincompass.models.settings import spellings
 from tests.stack.servers import call
@@ -18,6 +20,7 @@ def environment(settings):
     ours = {spelling for name in Settings.model_fields for spelling in spellings(name)}
     inherited = {name: value for name, value in os.environ.items() if name not in ours}
     chosen = settings.model_dump(mode="json", exclude_defaults=True)
+    chosen |= {name: v.get_secret_value() for name, v in settings if isinstance(v, SecretStr)}
     return inherited | {spellings(name)[0]: str(value) for name, value in chosen.items()}
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from plugincompass.cli import config, doctor, host, mcp, serve, sites, test
+from plugincompass.cli import config, doctor, host, mcp, serve, sites, test, worker
 
 app = typer.Typer(
     add_completion=False,
@@ -19,6 +19,7 @@ app.command("test")(test.test)
 app.command("config")(config.config)
 app.command("mcp")(mcp.mcp)
 app.command("serve")(serve.serve)
+app.command("worker")(worker.worker)
 app.command("doctor")(doctor.doctor)
 app.command("cleanup")(sites.cleanup)
 app.add_typer(host.app, name="host")

@@ -21,3 +21,11 @@ def show_result(result: RunResult, *, as_json: bool) -> None:
 
 def complain(message: str) -> None:
     print(f"plugincompass: {printable(message)}", file=sys.stderr)
+
+
+def log_to_stderr() -> None:
+    """For the commands that keep running."""
+    import logging
+
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("plugincompass").setLevel(logging.INFO)

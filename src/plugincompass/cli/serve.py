@@ -14,9 +14,11 @@ def serve(
     ] = None,
 ) -> None:
     """Serve the Builder, the runs, health and metrics, the API and MCP over HTTP."""
+    from plugincompass.cli.output import log_to_stderr
     from plugincompass.cli.problems import exit_on_problem
     from plugincompass.models.settings import load_settings
     from plugincompass.web.server import run_server
 
+    log_to_stderr()
     with exit_on_problem():
         run_server(load_settings(), host, port, allow_host or [])

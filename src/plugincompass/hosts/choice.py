@@ -9,7 +9,9 @@ from plugincompass.models.settings import Settings
 def choose_host(settings: Settings) -> Host:
     if settings.temporal_address:
         raise InvalidRequest(
-            "not_available", "This version has no fleet.", "Unset TEST_TEMPORAL_ADDRESS."
+            "sites_on_workers",
+            "A fleet's sites are on its workers' hosts.",
+            "Use `plugincompass sites` where the worker runs, with TEST_TEMPORAL_ADDRESS empty.",
         )
     if settings.host:
         # asyncssh takes a third of a second to import.

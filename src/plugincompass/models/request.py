@@ -74,6 +74,9 @@ class RunRequest(StrictModel):
         None, description="A version such as 8.1, or the path of a php. A list runs each."
     )
 
+    def timeout_or(self, default: float) -> float:
+        return self.timeout if "timeout" in self.model_fields_set else default
+
     @field_validator("plugin_path", mode="before")
     @classmethod
     def _from_path_object(cls, path: Any) -> Any:

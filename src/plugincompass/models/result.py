@@ -139,11 +139,14 @@ class RunResult(BaseModel):
     timings: dict[str, int] = Field(default_factory=dict, description="Milliseconds per phase.")
     duration: int = Field(0, description="Milliseconds.")
     site_id: str | None = Field(None, description="Names the site while it is kept.")
+    worker: str | None = Field(None, description="In a fleet, the worker whose host has the site.")
     cleanup_scheduled: datetime | None = Field(None, description="When the kept site expires.")
     artifacts_path: str | None = Field(None, description="The folder with this result and its log.")
     login_url: str | None = Field(
         None, description="One-use link into the kept site as administrator. Keep it private."
     )
+    # The verdict on the files as they were before fixes were written.
+    _unrepaired: "RunResult | None" = PrivateAttr(None)
     # Into a site that needs no process of ours. It is never serialised.
     _direct_login: str | None = PrivateAttr(None)
 

@@ -98,6 +98,20 @@ class Settings(BaseModel):
     temporal_address: str | None = _setting(
         "TEST_TEMPORAL_ADDRESS", None, "The Temporal server of a fleet."
     )
+    temporal_namespace: str = _setting("TEST_TEMPORAL_NAMESPACE", "default", "Its namespace.")
+    temporal_api_key: SecretStr | None = _setting("TEST_TEMPORAL_API_KEY", None, "Its API key.")
+    temporal_tls: bool | None = _setting(
+        "TEST_TEMPORAL_TLS", None, "Whether to use TLS. Unset: with an API key or a certificate."
+    )
+    temporal_tls_ca: LocalPath | None = _setting(
+        "TEST_TEMPORAL_TLS_CA", None, "The PEM file of a private certificate authority."
+    )
+    temporal_tls_cert: LocalPath | None = _setting(
+        "TEST_TEMPORAL_TLS_CERT", None, "The PEM file of the client's certificate."
+    )
+    temporal_tls_key: LocalPath | None = _setting(
+        "TEST_TEMPORAL_TLS_KEY", None, "The PEM file of that certificate's key."
+    )
     artifact_url: SecretStr | None = _setting(
         "TEST_ARTIFACT_URL", None, "The shared folder or S3 bucket of a fleet."
     )

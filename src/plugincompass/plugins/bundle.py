@@ -39,13 +39,18 @@ class Bundle:
         return digest.hexdigest()
 
     def as_tar(self) -> bytes:
-        """The files under the slug, as one gzipped archive."""
-        buffer = io.BytesIO()
-        with tarfile.open(
-            fileobj=buffer, mode="w:gz", compresslevel=1, format=tarfile.GNU_FORMAT
-        ) as archive:
-            for name, content in self.files.items():
-                entry = tarfile.TarInfo(f"{self.slug}/{name}")
-                entry.size, entry.mtime, entry.mode = len(content), DEPLOYED_AT, 0o666
-                archive.addfile(entry, io.BytesIO(content))
-        return buffer.getvalue()
+        """The files under the slug."""
+        return as_tar({f"{self.slug}/{name}": content for name, content in self.files.items()})
+
+
+def as_tar(files: Mapping[str, bytes]) -> bytes:
+    """One gzipped archive."""
+    buffer = io.BytesIO()
+    with tarfile.open(
+        fileobj=buffer, mode="w:gz", compresslevel=1, format=tarfile.GNU_FORMAT
+    ) as tar:
+        for name, content in files.items():
+            entry = tarfile.TarInfo(name)
+            entry.size, entry.mtime, entry.mode = len(content), DEPLOYED_AT, 0o666
+            tar.addfile(entry, io.BytesIO(content))
+    return buffer.getvalue()

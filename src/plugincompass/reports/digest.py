@@ -118,6 +118,7 @@ def run_facts(result: RunResult) -> list[tuple[str, str]]:
         ("Artifacts", result.artifacts_path),
         ("Traces", ", ".join(result.test_results.visual_tests.traces)),
         ("Session", result.session_id),
+        ("Worker", result.worker),
         ("Site", " ".join(filter(None, [result.site_id, result.subsite_url]))),
         ("Kept until", expiry.isoformat(sep=" ", timespec="seconds") if expiry else None),
         ("Plugins", ", ".join(plugins)),

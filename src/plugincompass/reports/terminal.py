@@ -59,7 +59,8 @@ def _way_in(result: RunResult) -> list[tuple[str, str]]:
     expires = result.cleanup_scheduled
     if not result.site_id or (expires and expires <= datetime.now(UTC)):
         return []
-    return [("Open it", f"plugincompass sites open {result.site_id}")]
+    where = f"on {result.worker}: TEST_TEMPORAL_ADDRESS= " if result.worker else ""
+    return [("Open it", f"{where}plugincompass sites open {result.site_id}")]
 
 
 def _text(text: str, style: str = "") -> Text:

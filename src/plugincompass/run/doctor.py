@@ -1,5 +1,6 @@
 """Examines a host, and says what to do about each thing that is wrong."""
 
+import asyncio
 import shutil
 from collections.abc import Awaitable
 from typing import TYPE_CHECKING, Any
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 _SSH_CHECKS = (
     "ssh wp_cli multisite database setup web_routing disk_space lanes php_workers core_files"
 )
+# The first may have to fetch WordPress.
+_SECONDS_FOR_A_ROUND = 900
 _CHECK_OF_CODE = {"wordpress_missing": "setup", "database_trouble": "database"}
 
 
@@ -64,11 +67,27 @@ async def examine(settings: Settings, *, proven: bool = True) -> Health:
     """Takes no lane. `proven=False` is for set-up, whose proof this is."""
     examination = Examination(settings)
     async with keep_warm():
+        if settings.temporal_address and proven:
+            from plugincompass.fleet.roster import examine_fleet
+
+            return await examine_fleet(settings)
         if settings.host:
             await _examine_ssh(examination, proven)
         else:
             await _examine_embedded(examination)
     return examination.health
+
+
+async def examine_or_fail(settings: Settings, last: Health) -> Health:
+    """For a server's rounds: whatever stops the checks is a failure, and the rest are unknown."""
+    try:
+        return await asyncio.wait_for(examine(settings), _SECONDS_FOR_A_ROUND)
+    except Exception as error:
+        detail = str(error) if isinstance(error, Problem) else f"The checks stopped: {error!r}"
+        failure = Check(name="doctor", status="failed", detail=detail, remedy="Run it by hand.")
+        unknown = [check.name for check in last.checks if check.name != "doctor"]
+        skipped = [Check(name=name, status="skipped", detail="Not checked.") for name in unknown]
+        return Health(checks=[failure, *skipped])
 
 
 async def _examine_embedded(exam: Examination) -> None:

@@ -55,10 +55,14 @@ class RunFolder:
         self._milliseconds[self._phase] += round((now - self._phase_started) * 1000)
         self._phase, self._phase_started = phase, now
 
+    def take_time_of(self, phase: str) -> int:
+        return self._milliseconds.pop(phase, 0)
+
     def finish(self, result: RunResult) -> None:
         self._enter("")
         result.session_id = self.session_id
-        result.timings = dict(self._milliseconds)
+        # A worker has timed its own phases better than their events can.
+        result.timings = dict(self._milliseconds) | result.timings
         result.duration = round((time.monotonic() - self._started) * 1000)
         result.artifacts_path = str(self.path)
         for finding in (*result.errors, *result.warnings):

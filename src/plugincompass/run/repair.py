@@ -12,9 +12,10 @@ from plugincompass.models.events import PhaseStarted
 from plugincompass.models.problems import HostError, Problem
 from plugincompass.models.result import Finding, Fix, RunResult
 from plugincompass.plugins.bundle import Bundle
-from plugincompass.plugins.writing import diff_of, write_fixes
+from plugincompass.plugins.writing import diff_of
 from plugincompass.run.attempt import Attempt
 from plugincompass.run.plan import Plan
+from plugincompass.run.settling import settle_fixes
 from plugincompass.run.stage import Stage
 
 
@@ -125,18 +126,13 @@ class Repair:
     async def _conclude(self) -> RunResult:
         """The result is that of the files as they are on disk."""
         original, proven = self._original, self._proven
-        result, originals = original.result, original.stage.folder.path / "originals"
-        if proven.fixes:
-            obstacle = write_fixes(original.plugin, proven.plugin, originals)
-            for fix in proven.fixes:
-                fix.proven, fix.applied = True, not obstacle
-                fix.note = (
-                    f"A re-test proved it. {obstacle}"
-                    if obstacle
-                    else f"The originals are in {originals}."
-                )
-            result = result if obstacle else proven.result
+        result = original.result
         result.fixes = self._tried
+        for fix in proven.fixes:
+            fix.proven = True
+        if proven.fixes:
+            before, after = (original.plugin, result), (proven.plugin, proven.result)
+            result = settle_fixes(before, after, self._tried, original.stage.folder.path)
         for site_id in filter(None, set(self._sites) - {result.site_id}):
             # It expires anyway.
             with suppress(Problem):

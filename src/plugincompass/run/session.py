@@ -96,6 +96,10 @@ async def _run(
     plan.require_allowed(settings)
     plugin = await asyncio.to_thread(read_plugin, Path(request.plugin_path), request.plugin_slug)
     recording.begin(plugin.slug)
+    if settings.temporal_address:
+        from plugincompass.run.on_fleet import run_on_fleet
+
+        return await run_on_fleet(request, plugin, settings, folder)
 
     async def trial(into: RunFolder, platform: Platform) -> RunResult:
         return await Trial(into, plan, settings, plugin).run(platform)

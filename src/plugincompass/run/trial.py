@@ -34,10 +34,7 @@ class Trial:
 
     def __post_init__(self) -> None:
         self.emit = self.folder.emit
-        request = self.plan.request
-        timeout = (
-            request.timeout if "timeout" in request.model_fields_set else self.settings.timeout
-        )
+        timeout = self.plan.request.timeout_or(self.settings.timeout)
         self._clock = Clock(timeout, self.settings.step_timeout)
 
     async def run(self, platform: Platform) -> RunResult:

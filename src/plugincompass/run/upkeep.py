@@ -1,13 +1,30 @@
-"""Removing what has had its time."""
+"""Looking after the host or fleet that the settings name."""
 
 import asyncio
 
 from plugincompass.hosts.choice import choose_host
+from plugincompass.models.health import Usage
 from plugincompass.models.settings import Settings
 from plugincompass.storage.history import History
+from plugincompass.storage.warmth import keep_warm
 
 
 async def clean_up(settings: Settings) -> list[str]:
-    """Gives the sites that were removed."""
+    """Gives the sites that were removed. A fleet's workers remove their own."""
     await asyncio.to_thread(History(settings).prune)
-    return await choose_host(settings).cleanup()
+    if not settings.temporal_address:
+        return await choose_host(settings).cleanup()
+    from plugincompass.fleet.roster import sweep
+
+    async with keep_warm():
+        await sweep(settings)
+    return []
+
+
+async def usage_of(settings: Settings) -> Usage:
+    if not settings.temporal_address:
+        return await choose_host(settings).usage()
+    from plugincompass.fleet.roster import fleet_usage
+
+    async with keep_warm():
+        return await fleet_usage(settings)

@@ -6,17 +6,16 @@ from collections import deque
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from plugincompass.hosts.choice import choose_host
 from plugincompass.models.health import Check, Health, Usage
 from plugincompass.models.problems import Problem
 from plugincompass.models.settings import Settings
-from plugincompass.run.doctor import examine
-from plugincompass.run.upkeep import clean_up
+from plugincompass.run.doctor import examine_or_fail
+from plugincompass.run.upkeep import clean_up, usage_of
 from plugincompass.web.alerts import Alerts
 
 _SECONDS_BETWEEN_SAMPLES = 5
 _SAMPLES_KEPT = 720
-_SECONDS_FOR_A_ROUND = 300
+_SECONDS_FOR_CLEANUP = 300
 _SECONDS_FOR_A_SAMPLE = 20
 
 log = logging.getLogger(__name__)
@@ -26,7 +25,9 @@ class Monitor:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._alerts = Alerts(settings)
-        self.health = Health(checks=[_failed("start", "The first checks are still running.")])
+        self.health = Health(
+            checks=[Check(name="start", status="failed", detail="Not checked yet.")]
+        )
         self.checked: datetime | None = None
         self.has_checked = asyncio.Event()
         self.samples: deque[Usage] = deque(maxlen=_SAMPLES_KEPT)
@@ -41,19 +42,15 @@ class Monitor:
             self.has_checked.set()
             await self._alerts.tell(health)
             try:
-                await asyncio.wait_for(clean_up(self._settings), _SECONDS_FOR_A_ROUND)
+                await asyncio.wait_for(clean_up(self._settings), _SECONDS_FOR_CLEANUP)
             except (Problem, OSError) as trouble:
                 log.warning("Cleanup failed: %s", trouble)
             await asyncio.sleep(self._settings.health_interval)
 
     async def _examine(self) -> Health:
-        try:
-            return await asyncio.wait_for(examine(self._settings), _SECONDS_FOR_A_ROUND)
-        # Whatever stops the checks must turn health red, not end the watch.
-        except Exception as error:
-            unknown = [c for c in self.health.checks if c.name not in ("start", "doctor")]
-            skipped = [Check(name=c.name, status="skipped", detail="Not checked.") for c in unknown]
-            return Health(checks=[_failed("doctor", f"The checks stopped: {error!r}"), *skipped])
+        return await examine_or_fail(
+            self._settings, self.health if self.checked else Health(checks=[])
+        )
 
     async def watch_usage(self) -> None:
         while True:
@@ -64,14 +61,8 @@ class Monitor:
     async def usage(self) -> Usage | None:
         """None while the host cannot be reached, which the health checks explain."""
         with suppress(Problem, OSError):
-            return await asyncio.wait_for(
-                choose_host(self._settings).usage(), _SECONDS_FOR_A_SAMPLE
-            )
+            return await asyncio.wait_for(usage_of(self._settings), _SECONDS_FOR_A_SAMPLE)
         return None
-
-
-def _failed(name: str, detail: str) -> Check:
-    return Check(name=name, status="failed", detail=detail, remedy="Run `plugincompass doctor`.")
 
 
 def _failures(health: Health) -> set[str]:

@@ -1,6 +1,5 @@
 """Listen, print the link, and serve until a signal."""
 
-import logging
 import secrets
 import socket
 from collections.abc import Sequence
@@ -25,8 +24,6 @@ def run_server(settings: Settings, host: str, port: int, host_names: Sequence[st
         )
     app = build_app(settings, token, [host, *host_names])
     listener = _listen(host, port)
-    logging.basicConfig(format="%(asctime)s %(message)s")
-    logging.getLogger("plugincompass").setLevel(logging.INFO)
     name = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
     # A token that outlives this process stays out of the service's log.
     shown = "$PLUGINCOMPASS_TOKEN" if settings.token else token

@@ -1,0 +1,83 @@
+"""A run that a worker does. Its artifacts and fixes are written here, as a local run's are."""
+
+import asyncio
+from dataclasses import replace
+from pathlib import Path
+
+from plugincompass.fleet.parcels import Order, Outcome, files_in, write_into
+from plugincompass.fleet.submission import Submission
+from plugincompass.models.problems import InvalidRequest
+from plugincompass.models.request import RunRequest
+from plugincompass.models.result import RunResult
+from plugincompass.models.settings import Settings
+from plugincompass.plugins.bundle import Bundle, as_tar
+from plugincompass.plugins.confinement import require_version_numbers
+from plugincompass.plugins.reading import read_plugin
+from plugincompass.plugins.requested import check_requested
+from plugincompass.run.folder import RunFolder
+from plugincompass.run.settling import settle_fixes
+
+
+async def run_on_fleet(
+    request: RunRequest, plugin: Bundle, settings: Settings, folder: RunFolder
+) -> RunResult:
+    require_version_numbers(request)
+    submission = Submission(settings, folder.session_id, folder.emit)
+    order, plugins = await asyncio.to_thread(_pack, request, plugin, settings)
+    files = dict(files_in(await submission.outcome(order, plugins)))
+    outcome = Outcome.model_validate_json(files["outcome.json"])
+    _bring_artifacts_home(outcome, files, settings, folder)
+    result = outcome.result
+    result._direct_login = outcome.login_url
+    if outcome.unrepaired:
+        fixed = {name: files.get(f"fixed/{name}", old) for name, old in plugin.files.items()}
+        repaired = (replace(plugin, files=fixed), result)
+        timings = result.timings
+        result = settle_fixes((plugin, outcome.unrepaired), repaired, result.fixes, folder.path)
+        result.timings = timings
+    # The wait for a worker is this run's time in the queue.
+    result.timings["queue"] = result.timings.get("queue", 0) + folder.take_time_of("fleet")
+    return result
+
+
+def _pack(request: RunRequest, plugin: Bundle, settings: Settings) -> tuple[Order, bytes]:
+    bundles, required = [plugin], []
+    for slug, entry in check_requested(request.required_plugins, plugin.slug).items():
+        is_local = entry.source == "local"
+        required.append(entry.model_copy(update={"source_url": slug}) if is_local else entry)
+        try:
+            bundles += (
+                [read_plugin(Path(str(entry.source_url)), slug, whole=True)] if is_local else []
+            )
+        except InvalidRequest as problem:
+            message = f"The required plugin {slug} cannot be used. {problem.message}"
+            raise InvalidRequest(problem.code, message, problem.hint) from problem
+    changes = {
+        "plugin_path": plugin.slug,
+        "plugin_slug": plugin.slug,
+        "required_plugins": required,
+        "timeout": request.timeout_or(settings.timeout),
+    }
+    sent = request.model_copy(update=changes).model_dump(
+        mode="json", by_alias=True, exclude_unset=True
+    )
+    files = {f"{b.slug}/{name}": content for b in bundles for name, content in b.files.items()}
+    return Order(request=sent), as_tar(files)
+
+
+def _bring_artifacts_home(
+    outcome: Outcome, files: dict[str, bytes], settings: Settings, folder: RunFolder
+) -> None:
+    chosen = settings.screenshot_path
+    album = chosen / folder.session_id if chosen else folder.path / "screenshots"
+
+    def home(name: str) -> str:
+        return str(write_into(album, name, files[f"artifacts/{name}"]))
+
+    write_into(folder.path, "worker.log", files["worker.log"])
+    for result in outcome.results:
+        result.artifacts_path = str(folder.path)
+        visual = result.test_results.visual_tests
+        visual.traces = list(map(home, visual.traces))
+        for screenshot in visual.screenshots:
+            screenshot.path = home(screenshot.path)

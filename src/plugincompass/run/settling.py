@@ -1,0 +1,23 @@
+"""From proven fixes to the verdict on the files as they then are on disk."""
+
+from pathlib import Path
+
+from plugincompass.models.result import Fix, RunResult
+from plugincompass.plugins.bundle import Bundle
+from plugincompass.plugins.writing import write_fixes
+
+Tested = tuple[Bundle, RunResult]
+
+
+def settle_fixes(original: Tested, repaired: Tested, fixes: list[Fix], folder: Path) -> RunResult:
+    originals = folder / "originals"
+    obstacle = write_fixes(original[0], repaired[0], originals)
+    for fix in filter(lambda fix: fix.proven, fixes):
+        fix.applied = not obstacle
+        fix.note = (
+            f"A re-test proved it. {obstacle}" if obstacle else f"The originals are in {originals}."
+        )
+    result = original[1] if obstacle else repaired[1]
+    result.fixes = fixes
+    result._unrepaired = None if obstacle else original[1]
+    return result

@@ -1,0 +1,1 @@
+"""`plugincompass worker`: one host's share of a fleet's runs."""
