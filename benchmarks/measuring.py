@@ -40,11 +40,11 @@ def mebibytes(pid):
     return total / 2**20
 
 
-async def peak_memory(pid, work):
+async def peak_memory(pid, work, interval=0.02):
     task, peak = asyncio.ensure_future(work), 0
     while not task.done():
         peak = max(peak, mebibytes(pid))
-        await asyncio.wait([task], timeout=0.02)
+        await asyncio.wait([task], timeout=interval)
     task.result()
     return peak
 

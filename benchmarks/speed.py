@@ -8,7 +8,7 @@ from statistics import median
 
 from benchmarks import one_command_a_step
 from benchmarks.job import mcp_server, output_of, start_command
-from benchmarks.measuring import busy_seconds, in_turn, judge, peak_memory, timed
+from benchmarks.measuring import busy_seconds, in_turn, judge, mebibytes, peak_memory, timed
 from benchmarks.playground import Playground
 from benchmarks.slow_link import slow_link
 
@@ -122,6 +122,11 @@ async def profile(place):
                 before = busy_seconds()
                 await asyncio.gather(*(server.passes(audit=audit) for _ in range(10)))
                 costs.append((busy_seconds() - before) / 10)
+            # The SSH host's servers are our descendants too.
+            idle = mebibytes(os.getpid())
+            twenty = asyncio.gather(*(server.passes(audit=True) for _ in range(20)))
+            memory = (await peak_memory(os.getpid(), twenty, 0.5) - idle) / 20
+        print(f"  {host}: {memory:.0f} MiB a run with the audit, beside {idle:.0f} MiB when idle")
         print(f"  {host}: {costs[0]:.2f} processor seconds a run; {costs[1]:.2f} with the audit")
         for phase in results[-1]["timings"]:
             print(f"    {phase}: {median(result['timings'][phase] for result in results[1:])} ms")

@@ -3,10 +3,8 @@
 import asyncio
 import os
 import ssl
-import sys
 from contextlib import suppress
 from functools import cache
-from importlib import import_module
 
 import httpx
 
@@ -67,11 +65,6 @@ async def web_server_of(url: str) -> str:
         return str((await _knock(transport, url)).headers.get("server", "")).lower()
 
 
-def _load_network_modules() -> None:
-    for name in ("httpcore", "anyio._backends._asyncio"):
-        import_module(name)
-
-
 class EarlyConnection:
     """Connects to the last run's web server while the next run's site is still being made.
 
@@ -84,9 +77,6 @@ class EarlyConnection:
         self._transport: httpx.AsyncHTTPTransport | None = None
 
     def open(self) -> None:
-        if "httpcore" not in sys.modules:
-            # The first request would import these, and the run now waits for PHP anyway.
-            asyncio.get_running_loop().run_in_executor(None, _load_network_modules)
         if self.address and (not self._opening or self._opening.done()):
             self._transport = self._transport or new_transport(self.address)
             self._opening = asyncio.create_task(self._open(self._transport, self.address))

@@ -26,10 +26,7 @@ def doctor(
             health = run_until_signal(examine(load_settings()))
         except Problem as problem:
             if as_json:
-                check = Check(
-                    name=problem.code, status="failed", detail=problem.message, remedy=problem.hint
-                )
-                health = Health(checks=[check])
+                health = Health(checks=[Check.failing(problem.code, problem)])
                 typer.echo(health.model_dump_json(indent=2, ensure_ascii=True))
             raise
     if as_json:

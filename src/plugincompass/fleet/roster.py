@@ -12,7 +12,7 @@ from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
 from temporalio.client import WorkflowExecutionStatus
 from temporalio.service import RPCError, RPCStatusCode
 
-from plugincompass.fleet.parcels import Shelf
+from plugincompass.fleet.parcels import RUNS, Shelf
 from plugincompass.fleet.store import Store
 from plugincompass.fleet.temporal import TASK_QUEUE, connect, explaining_temporal
 from plugincompass.models.health import Check, Health, Usage
@@ -98,7 +98,7 @@ async def examine_fleet(settings: Settings) -> Health:
 
     def note(name: str, detail: str | Problem) -> None:
         health.checks.append(
-            Check(name=name, status="failed", detail=detail.message, remedy=detail.hint)
+            Check.failing(name, detail)
             if isinstance(detail, Problem)
             else Check(name=name, status="ok", detail=detail)
         )

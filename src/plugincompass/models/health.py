@@ -5,12 +5,18 @@ from typing import Literal
 
 from pydantic import BaseModel, computed_field
 
+from plugincompass.models.problems import Problem
+
 
 class Check(BaseModel):
     name: str
     status: Literal["ok", "warning", "failed", "skipped"]
     detail: str
     remedy: str | None = None
+
+    @classmethod
+    def failing(cls, name: str, problem: Problem) -> "Check":
+        return cls(name=name, status="failed", detail=problem.message, remedy=problem.hint)
 
 
 class Health(BaseModel):

@@ -3,17 +3,11 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from plugincompass.models.result import RunResult
-from plugincompass.reports.digest import duration
+from plugincompass.reports.digest import duration, meaning
 from plugincompass.reports.images import as_jpeg
 from plugincompass.reports.printable import printable
 
 _SCREENSHOT_SIZE = (1000, 2000)
-_MEANINGS = {
-    "passed": "Every check that ran held.",
-    "failed": "The plugin has a fault.",
-    "invalid": "The request or a setting is wrong, so the plugin was not judged.",
-    "error": "The run could not finish, so there is no verdict on the plugin.",
-}
 
 
 def _as_text(value: object) -> object:
@@ -29,7 +23,7 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 TEMPLATES.filters |= {"duration": duration, "jpeg": lambda path: as_jpeg(path, _SCREENSHOT_SIZE)}
-TEMPLATES.globals["meanings"] = _MEANINGS
+TEMPLATES.globals["meaning"] = meaning
 
 
 def render_html(result: RunResult) -> str:

@@ -40,8 +40,7 @@ class Examination:
         self.health.checks.append(Check(name=name, status="warning", detail=detail, remedy=remedy))
 
     def fail(self, name: str, problem: Problem) -> None:
-        check = Check(name=name, status="failed", detail=problem.message, remedy=problem.hint)
-        self.health.checks.append(check)
+        self.health.checks.append(Check.failing(name, problem))
 
     async def attempt(self, name: str, check: Awaitable[str]) -> None:
         try:

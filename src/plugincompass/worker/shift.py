@@ -13,7 +13,7 @@ from temporalio.worker import Worker
 from plugincompass.fleet.roster import SECONDS_BETWEEN_REPORTS, WorkerReport, report_name, sweep
 from plugincompass.fleet.store import Store
 from plugincompass.fleet.temporal import ACTIVITY, MOST_ATTEMPTS, TASK_QUEUE, RunWorkflow, connect
-from plugincompass.models.health import Health, Usage
+from plugincompass.models.health import Check, Health, Usage
 from plugincompass.models.problems import HostError, Problem
 from plugincompass.models.result import RunResult
 from plugincompass.models.settings import Settings
@@ -44,7 +44,6 @@ class Shift:
         async with keep_warm(is_server=True):
             client = await connect(self._fleet)
             await self._examine()
-            await self._report()
             chores = asyncio.gather(self._keep_reporting(), self._keep_house())
             try:
                 while True:
@@ -97,6 +96,9 @@ class Shift:
                 # The cause may quote a site, so Temporal's history does not get it.
                 raise ApplicationError(f"The host of {self._name} had trouble.")
             await job.deliver(result)
+        except Problem:
+            await self._examine()
+            raise
         except asyncio.CancelledError:
             await job.withdraw()
             raise
@@ -108,6 +110,10 @@ class Shift:
 
         async def examine() -> None:
             was_ok, self._health = self._health.ok, await examine_or_fail(self._own, self._health)
+            try:
+                await self._report()
+            except Problem as problem:
+                self._health.checks.append(Check.failing("artifacts", problem))
             if not self._health.ok:
                 self._has_failed.set()
             for check in self._health.checks if was_ok else ():

@@ -19,7 +19,7 @@ from plugincompass.plugins.bundle import Bundle
 from plugincompass.storage.locks import build_once
 from plugincompass.storage.pruning import in_use, prune
 from plugincompass.storage.spares import Spares
-from plugincompass.storage.warmth import expects_more_runs, shared
+from plugincompass.storage.warmth import shared
 
 
 def sites_dir(settings: Settings) -> Path:
@@ -47,6 +47,8 @@ class EmbeddedLane(Lane):
         self.versions = Versions(runtime.php.version, runtime.wordpress_version)
         self._settings = settings
         self._sites = sites_dir(settings)
+        # Off for the checks of `doctor`, which would use up what a run is to get.
+        self.uses_spares = False
         self._opened: list[Recipe] = []
         self._platform = platform
         self.runtime = runtime
@@ -118,7 +120,7 @@ class EmbeddedLane(Lane):
         return (self._sites, self._template(recipe), built, self._platform)
 
     async def _take_spare(self, recipe: Recipe) -> EmbeddedSite | None:
-        if not (expects_more_runs() and (spare := await _spares().take(self._spare_kind(recipe)))):
+        if not (self.uses_spares and (spare := await _spares().take(self._spare_kind(recipe)))):
             return None
         site, unless_used = spare
         if site.is_serving:

@@ -55,6 +55,7 @@ class EmbeddedHost(Host):
         self.sites.mkdir(mode=0o700, parents=True, exist_ok=True)
         require_disk_space(shutil.disk_usage(self.sites).free, self.settings)
         async with self.lane_out_of_turn(platform, emit) as lane:
+            lane.uses_spares = expects_more_runs()
             emit(PhaseStarted(phase="queue", message="Taking a lane"))
             async with take_lane(self.settings, emit):
                 reaping = asyncio.create_task(
@@ -62,7 +63,7 @@ class EmbeddedHost(Host):
                 )
                 yield lane
             # On a busy host this would only take time from other runs.
-            if expects_more_runs() and not live_tickets(self.settings.state_dir / "lanes"):
+            if lane.uses_spares and not live_tickets(self.settings.state_dir / "lanes"):
                 lane.stock_spares()
         await reaping
 
