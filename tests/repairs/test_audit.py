@@ -1,5 +1,7 @@
 """Faults on each surface, found with no scenario; and sound code that a blind call must not blame."""
 
+import pytest
+
 from tests.support import EXAMPLE, codes, line_of
 
 FAULTY = """
@@ -16,7 +18,21 @@ FAULTY = """
     register_activation_hook( __FILE__, fn() => wp_schedule_event( time() + 999, 'daily', 'nightly' ) );
     add_action( 'nightly', fn() => wp_delete_user( 5 ) );
     add_action( 'save_post_post', fn() => on_saving() );
-    add_action( 'comment_post', 'never_written' );
+    add_action( 'wp_logout', 'never_written' );
+    add_action( 'admin_menu', fn() => add_menu_page( 'B', 'B', 'manage_options', 'b', 'no_page' ) );
+    add_shortcode( 'gone', 'no_shortcode' );
+    add_action( 'init', fn() => register_block_type( 'a/c', array( 'render_callback' => 'no_block' ) ) );
+    add_filter( 'the_excerpt', function ( $forgets_to_give_back ) {} );
+    add_filter( 'preprocess_comment', fn() => on_commenting() );
+    add_action( 'show_user_profile', fn() => on_the_profile() );
+    add_action( 'wp_login', fn() => on_logging_in() );
+    add_action( 'user_register', fn() => on_a_new_user() );
+    add_action( 'before_delete_post', fn() => on_deleting() );
+    class Box extends WP_Widget {
+        function __construct() { parent::__construct( 'box', 'Box' ); }
+        function widget( $place, $settings ) { in_a_widget(); }
+    }
+    add_action( 'widgets_init', fn() => register_widget( 'Box' ) );
     add_action( 'init', function () {
         register_post_type( 'book', array( 'public' => true ) );
         register_block_type( 'a/b', array( 'render_callback' => function () { echo 'block'; } ) );
@@ -66,7 +82,12 @@ async def test_each_surface_is_exercised(run_on_both, make_plugin):
         "wp_delete_user": "php_fatal",
         "on_saving": "php_fatal",
         "In_Route": "php_fatal",
-        "never_written": "callback_missing",
+        **dict.fromkeys(("on_commenting", "on_the_profile", "on_logging_in"), "php_fatal"),
+        **dict.fromkeys(("on_a_new_user", "on_deleting", "in_a_widget"), "php_fatal"),
+        **dict.fromkeys(
+            ("never_written", "no_page", "no_shortcode", "no_block"), "callback_missing"
+        ),
+        "forgets_to_give_back": "filter_returns_nothing",
         "register_post_type": "rewrite_not_flushed",
         "echo 'block'": "block_echoes",
         "gone.css": "asset_missing",
@@ -98,6 +119,7 @@ async def test_faults_that_no_user_meets_fail_nothing(run, make_plugin):
     code = """
         namespace Shop;
         add_action( 'fired_by_nobody', 'long_gone' );
+        add_action( 'do_feed_rss2', fn() => wp_die( 'There is no feed.' ), 1 );
         add_action( 'wp_ajax_hide', function () {
             if ( empty( $_POST['id'] ) ) {
                 throw new Exception( 'Which one?' );
@@ -105,7 +127,23 @@ async def test_faults_that_no_user_meets_fail_nothing(run, make_plugin):
         } );
     """
     result = await run(make_plugin(code), audit=True)
-    assert (result.errors, codes(result.warnings)) == ([], ["callback_missing"])
+    assert (result.errors, codes(result.warnings)) == ([], ["callback_missing", "page_closed"])
+
+
+@pytest.mark.parametrize(
+    ("code", "found"),
+    [
+        (
+            "add_action( 'template_redirect', fn() => wp_redirect( home_url( '/' ) ) && exit );",
+            "page_failed",
+        ),
+        ("current_user_can( 'read' );", "php_fatal"),
+    ],
+)
+async def test_a_fault_on_every_page_is_one_finding(run, make_plugin, code, found):
+    plugin = make_plugin(code)
+    result = await run(plugin, audit=True)
+    assert [(error.code, error.line) for error in result.errors] == [(found, line_of(plugin, code))]
 
 
 async def test_a_large_plugin_is_bounded_and_says_what_was_left_out(run, make_plugin):

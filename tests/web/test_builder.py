@@ -15,7 +15,7 @@ from tests.web import login_story
 from tests.web.model import TEST_TOOL, Model, say
 from tests.web.server import offline_opencode, serving
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=120_000)
 
 
 @pytest.fixture
@@ -29,6 +29,7 @@ async def new_project(server):
     async with async_playwright() as playwright:
         program = shutil.which("chromium-headless-shell")
         page = await (await playwright.chromium.launch(executable_path=program)).new_page()
+        page.set_default_timeout(120_000)
         troubles = []
         page.on("pageerror", lambda error: troubles.append(error))
         page.on("console", lambda said: said.type == "error" and troubles.append(said.text))

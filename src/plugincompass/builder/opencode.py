@@ -3,6 +3,7 @@
 import asyncio
 import re
 import shutil
+import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
@@ -20,6 +21,7 @@ MODEL_HINT = (
     "Run `opencode auth login` as this server's user, or add a provider to OpenCode's "
     "opencode.json. `opencode models` must then list the model."
 )
+_SECONDS_TO_TRUST_MODELS = 60
 _OUR_CONFIG = {
     "instructions": [str(Path(__file__).with_name("instructions.md"))],
     # Nobody is there to ask, and a refusal would otherwise end the turn without a word.
@@ -38,7 +40,23 @@ def find_opencode(settings: Settings) -> str:
     )
 
 
-async def list_models(settings: Settings) -> list[str]:
+class ModelList:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._models: list[str] = []
+        self._stale_at = 0.0
+        # OpenCode fails when two of its processes set up its database at once.
+        self.asking = asyncio.Lock()
+
+    async def get(self) -> list[str]:
+        async with self.asking:
+            if time.monotonic() > self._stale_at:
+                self._models = await _ask_for_models(self._settings)
+                self._stale_at = time.monotonic() + _SECONDS_TO_TRUST_MODELS
+        return self._models
+
+
+async def _ask_for_models(settings: Settings) -> list[str]:
     folder = settings.state_dir
     argv = [find_opencode(settings), "models"]
     done = await run_process(argv, env=agent_environment({}, folder), cwd=folder, seconds=60)

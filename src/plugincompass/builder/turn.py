@@ -12,6 +12,7 @@ from plugincompass.builder.conversation import Conversation
 from plugincompass.builder.gate import SERVER_NAME, agent_environment
 from plugincompass.builder.opencode import (
     MODEL_HINT,
+    ModelList,
     find_opencode,
     running_opencode,
     without_colours,
@@ -28,7 +29,8 @@ _MOST_OUTPUT = 4000
 
 
 class Turn:
-    def __init__(self, conversation: Conversation, settings: Settings) -> None:
+    def __init__(self, conversation: Conversation, settings: Settings, models: ModelList) -> None:
+        self._models = models
         self._conversation = conversation
         self._settings = settings
         self._tests: dict[str, Item] = {}
@@ -55,7 +57,8 @@ class Turn:
     async def _run(self, message: Mapping[str, Any], scratch: Path) -> None:
         project, workspace = self._conversation.project, self._conversation.workspace
         program = find_opencode(self._settings)
-        env = agent_environment(message, workspace, feed=scratch / "feed")
+        async with self._models.asking:
+            env = agent_environment(message, workspace, feed=scratch / "feed")
         (scratch / "prompt").write_text(message["content"], encoding="utf-8")
         for name in ("events", "feed"):
             (scratch / name).touch()

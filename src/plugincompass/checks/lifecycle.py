@@ -11,6 +11,7 @@ from plugincompass.findings.blame import Origin
 from plugincompass.findings.records import Record, of_kind
 
 DASHBOARD = Visit("/wp-admin/", user=ADMINISTRATOR)
+_DISPENSABLE = ("/feed/", "/?s=", "/wp-json/", "/wp-login.php")
 
 
 async def switch_plugin(traffic: Traffic, action: str, basename: str) -> Page:
@@ -73,8 +74,8 @@ def _warn_of_output(step: Step, activation: Record) -> None:
         step.report(finding, is_error=False)
 
 
-def _stopped_at(step: Step, records: list[Record]) -> Origin:
-    for record in of_kind(records, "wp_die", "deactivated"):
+def _stopped_at(step: Step, records: list[Record], *also: str) -> Origin:
+    for record in of_kind(records, "wp_die", "deactivated", *also):
         if (origin := step.bench.blame.of_stack(record.stack)).source == "plugin":
             return origin
     return step.bench.blame.main_file
@@ -129,9 +130,12 @@ async def judge_page(step: Step, visit: Visit, page: Page) -> None:
         )
         return
     message = f"{visit.url} {trouble}. {visible_text(page.text)[:200]}".strip()
-    origin = _stopped_at(step, records)
+    origin = _stopped_at(step, records, *(["redirect"] if page.redirect_loop else []))
     # Closing the site to visitors is what a maintenance or members-only plugin is for.
-    if visit.user != ADMINISTRATOR and page.status in (401, 403, 404, 410, 503):
+    is_closed = page.status in (401, 403, 404, 410, 503)
+    # wp_die() is the usual way to switch these off, and it answers 500.
+    is_closed |= visit.url.startswith(_DISPENSABLE) and bool(of_kind(records, "wp_die"))
+    if visit.user != ADMINISTRATOR and is_closed:
         hint = "Ignore this if the plugin is meant to close this page to visitors."
         step.report(origin.finding("page_closed", message, hint), is_error=False)
     else:

@@ -37,7 +37,10 @@ class Ledger:
 def _merge(findings: dict[tuple[object, ...], Finding], finding: Finding) -> None:
     by_place = finding.code in _ONE_PER_PLACE and finding.line
     text = finding.message[:25] if by_place else finding.message
-    if finding.code in ("asset_missing", "php_parse_error") and finding.line:
+    if (
+        finding.code in ("asset_missing", "php_parse_error", "page_failed", "page_closed")
+        and finding.line
+    ):
         text = ""
     # A loop is caught on whichever of its lines was running.
     if finding.code == "hang" and finding.file:

@@ -14,7 +14,7 @@ from sse_starlette import EventSourceResponse
 from plugincompass.builder import workspace
 from plugincompass.builder.conversation import Conversation
 from plugincompass.builder.gate import is_testing_enabled
-from plugincompass.builder.opencode import MODEL_PATTERN, list_models
+from plugincompass.builder.opencode import MODEL_PATTERN
 from plugincompass.builder.projects import Item
 from plugincompass.builder.turn import Turn
 from plugincompass.models.problems import Problem
@@ -72,7 +72,7 @@ async def file_page(services: Shared, project_id: str, name: str) -> HTMLRespons
 async def models(services: Shared) -> Models:
     """What OpenCode offers, or how to set it up."""
     try:
-        return Models(models=await list_models(services.settings))
+        return Models(models=await services.models.get())
     except Problem as problem:
         return Models(problem=str(problem))
 
@@ -91,7 +91,7 @@ async def send_message(services: Shared, project_id: str, message: ChatMessage) 
     conversation.project.model = message.model or ""
     label = "testing on" if is_testing_enabled(fields) else "testing off"
     conversation.add(Item(kind="user", text=message.content, label=label))
-    conversation.start(Turn(conversation, services.settings).answer(fields))
+    conversation.start(Turn(conversation, services.settings, services.models).answer(fields))
 
 
 @router.post("/projects/{project_id}/stop", status_code=204)

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from plugincompass.builder.conversation import Conversation
+from plugincompass.builder.opencode import ModelList
 from plugincompass.builder.projects import Projects
 from plugincompass.models.settings import Settings
 from plugincompass.run.door import Door
@@ -21,6 +22,7 @@ class Services:
         self.door = Door(settings)
         self.submissions = Submissions(settings)
         self.projects = Projects(settings.state_dir / "projects")
+        self.models = ModelList(settings)
         self._conversations: dict[str, Conversation] = {}
 
     def conversation(self, project_id: str) -> Conversation:

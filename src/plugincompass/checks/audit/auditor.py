@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Awaitable, Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from plugincompass.checks.audit.assets import Assets
@@ -68,6 +69,12 @@ class Auditor:
             return None
         self.report.exercised.append(name)
         return outcome
+
+    async def with_rest_nonce(self, visit: Visit) -> Visit:
+        """Without it the REST API ignores the login cookies."""
+        nonces = (await self.bench.traffic().login(visit.user)).nonces
+        header = {"X-WP-Nonce": nonces["wp_rest"]} if nonces else {}
+        return replace(visit, headers={**visit.headers, **header})
 
     async def load(self, step: Step, visit: Visit) -> Page:
         """A request whose assets must load."""

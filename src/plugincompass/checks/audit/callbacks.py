@@ -12,30 +12,31 @@ _COMPOSED = re.compile(
     r"(wp_ajax|admin_post|admin_action|save_post|publish|manage|add_meta_boxes|(pre_)?update_option"
     r"|(pre_)?option|add_option|plugin_action_links|(de)?activate|created?|edited|delete|rest"
     r"|render_block|(handle_)?bulk_actions|load|admin_(head|footer|print_\w+))[_-].+"
-    r"|.+_(form_fields|template|row_actions)"
+    r"|.+_(form_fields|template|row_actions|page_.+)"
 )
 
 
 async def audit_callbacks(bench: Bench, survey: Survey) -> None:
     """One on a hook that nothing is known to fire breaks nobody's site, and only warns."""
     in_admin = set(survey.admin.callable)
-    hooked, routes = (
+    registered = (*survey.rest.routes, *survey.front.shortcodes, *survey.front.renderers)
+    hooked, others_missing = (
         [callback for callback in found if _is_missing(callback, bench.blame, in_admin)]
         for found in (
             {(c.name, c.hook): c for view in survey.views for c in view.uncallable}.values(),
-            [callback for callback in survey.rest.routes if not callback.exists],
+            [callback for callback in registered if not callback.exists],
         )
     )
     # WooCommerce fires its hooks for the plugin's users, whether or not it is on this site.
-    others = () if bench.plugin.slug == "woocommerce" else "woocommerce_"
+    foreign = () if bench.plugin.slug == "woocommerce" else "woocommerce_"
     doubtful = [
         callback.hook
         for callback in hooked
-        if not (_COMPOSED.fullmatch(callback.hook) or callback.hook.startswith(others))
+        if not (_COMPOSED.fullmatch(callback.hook) or callback.hook.startswith(foreign))
         and callback.hook not in survey.front.events
     ]
     idle = (await bench.traffic().ask("fired", hooks=doubtful))["unseen"] if doubtful else []
-    for callback in (*hooked, *routes):
+    for callback in (*hooked, *others_missing):
         finding = missing_callback_finding(callback.name, bench.blame)
         finding.step = "Audit: callbacks"
         (bench.ledger.warn if callback.hook in idle else bench.ledger.error)(finding)

@@ -45,6 +45,8 @@ class Inventory(BaseModel):
     callable: list[str] = []
     shortcodes: list[Callback] = []
     routes: list[Callback] = []
+    renderers: list[Callback] = []
+    widgets: list[str] = []
     admin_pages: list[Callback] = []
     post_types: list[ContentType] = []
     taxonomies: list[ContentType] = []

@@ -1,6 +1,7 @@
 """The plugin's admin pages, shortcodes, blocks, REST routes, ajax actions and cron events."""
 
 import hashlib
+import json
 from urllib.parse import urlencode
 
 from plugincompass.checks.audit import evidence
@@ -52,7 +53,9 @@ async def audit_admin_pages(auditor: Auditor, admin: Inventory) -> None:
 
 
 async def audit_content(auditor: Auditor, front: Inventory) -> None:
-    for shortcode in auditor.some(front.shortcodes, 20, "shortcodes"):
+    for shortcode in auditor.some(
+        [code for code in front.shortcodes if code.exists], 20, "shortcodes"
+    ):
         content, sieve = f"[{shortcode.hook}]", evidence.partial(auditor.blame, shortcode)
         for user in (ANONYMOUS, ADMINISTRATOR):
             await auditor.request(
@@ -65,6 +68,10 @@ async def audit_content(auditor: Auditor, front: Inventory) -> None:
         visit = page_holding(content, ANONYMOUS, [name])
         await auditor.request(f"block {name}", visit, evidence.partial(auditor.blame))
         auditor.own_pages.append(page_holding(content, ANONYMOUS, [], keep=True))
+    for name in auditor.some(front.widgets, 8, "widgets"):
+        content = f"<!-- wp:legacy-widget {json.dumps({'idBase': name})} /-->"
+        visit = page_holding(content, ANONYMOUS, [])
+        await auditor.request(f"widget {name}", visit, evidence.blind(auditor.blame))
 
 
 async def audit_routes(auditor: Auditor, rest: Inventory, *, writes: bool) -> None:
@@ -77,9 +84,7 @@ async def audit_routes(auditor: Auditor, rest: Inventory, *, writes: bool) -> No
         is_guess = writes or "(" in route.hook
         sieve = (evidence.blind if is_guess else evidence.partial)(auditor.blame, route)
         for user in (ANONYMOUS, ADMINISTRATOR):
-            login = await auditor.bench.traffic().login(user)
-            headers = {"X-WP-Nonce": login.nonces["wp_rest"]} if login.nonces else {}
-            visit = Visit(f"/wp-json{path}", route.method, user, headers=headers)
+            visit = await auditor.with_rest_nonce(Visit(f"/wp-json{path}", route.method, user))
             page = await auditor.request(f"REST {route.method} {path}", visit, sieve)
             # What visitors may call needs no second try, nor does what hangs.
             if not page or page.status not in (401, 403):

@@ -8,7 +8,9 @@ from dataclasses import replace
 from plugincompass.checks.audit import surfaces
 from plugincompass.checks.audit.auditor import Auditor, as_user
 from plugincompass.checks.audit.callbacks import audit_callbacks
+from plugincompass.checks.audit.filters import filters_without_return
 from plugincompass.checks.audit.inventory import Inventory, Rules, Survey
+from plugincompass.checks.audit.occasions import audit_occasions
 from plugincompass.checks.audit.removal import audit_removal, site_state
 from plugincompass.checks.audit.rewrites import audit_urls
 from plugincompass.checks.bench import Step
@@ -45,6 +47,8 @@ async def run_audit(
     survey = await _survey(auditor)
     auditor.report.plugin_types = survey.plugin_types()
     await audit_callbacks(auditor.bench, survey)
+    for finding in filters_without_return(survey, auditor.blame):
+        auditor.bench.ledger.error(finding.model_copy(update={"step": "Audit: callbacks"}))
     await _check_syntax(auditor)
     # Before any page that might flush the rules, and so hide that activation did not.
     await audit_urls(auditor, survey.front, await _compare_front_page(auditor))
@@ -58,6 +62,7 @@ async def run_audit(
     await _save_post(auditor)
     if in_browser:
         await in_browser(auditor)
+    await audit_occasions(auditor, survey)
     await surfaces.audit_cron(auditor, survey)
     # Blind calls may reset or delete anything, so they come after all that looks at the site.
     await surfaces.audit_routes(auditor, survey.rest, writes=True)
@@ -139,9 +144,9 @@ async def _check_syntax(auditor: Auditor) -> None:
 
 async def _save_post(auditor: Auditor) -> None:
     """Through the REST API, as the block editor does."""
-    login = await auditor.bench.traffic().login(ADMINISTRATOR)
     post = {"title": "Audit post", "content": "<p>Some words.</p>", "status": "publish"}
-    headers = {"X-WP-Nonce": login.nonces["wp_rest"], "Content-Type": "application/json"}
+    headers = {"Content-Type": "application/json"}
     visit = Visit("/wp-json/wp/v2/posts", "POST", ADMINISTRATOR, json.dumps(post).encode(), headers)
+    visit = await auditor.with_rest_nonce(visit)
     await auditor.request("publishing a post", visit)
     await auditor.request("updating a post", replace(visit, url=f"{visit.url}/1"))

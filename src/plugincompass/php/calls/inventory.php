@@ -42,7 +42,24 @@ function own_shortcodes() {
 	foreach ( $GLOBALS['shortcode_tags'] as $tag => $callback ) {
 		$found[] = described( $callback ) + array( 'hook' => (string) $tag );
 	}
-	return array_values( wp_list_filter( $found, array( 'own' => true ) ) );
+	return array_values( wp_list_filter( $found, array( 'own' => true, 'exists' => false ), 'OR' ) );
+}
+
+function block_renderers( array $names ) {
+	$found = array();
+	foreach ( $names as $name ) {
+		$callback = \WP_Block_Type_Registry::get_instance()->get_registered( $name )->render_callback ?? null;
+		$callback && $found[] = described( $callback ) + array( 'hook' => $name );
+	}
+	return $found;
+}
+
+function own_widgets() {
+	$names = array();
+	foreach ( $GLOBALS['wp_widget_factory']->widgets ?? array() as $widget ) {
+		describe_callback( array( $widget, 'widget' ) )['own'] && $names[] = (string) $widget->id_base;
+	}
+	return $names;
 }
 
 function own_admin_pages() {
@@ -133,9 +150,10 @@ return static function ( array $arguments ) {
 		'shutdown',
 		static function () use ( &$own, $arguments ) {
 			$found = array_map( 'array_values', $own ) + hooked_callbacks() + array( 'shortcodes' => own_shortcodes(), 'routes' => own_routes() );
+			$found += array( 'renderers' => block_renderers( array_keys( $own['blocks'] ) ), 'widgets' => own_widgets() );
 			if ( is_admin() ) {
 				$found['admin_pages'] = own_admin_pages();
-			} elseif ( $arguments['with_rules'] ) {
+			} elseif ( $arguments['with_rules'] && isset( $GLOBALS['wp_rewrite'], $GLOBALS['wp'] ) ) {
 				$found += array( 'rules' => rewrite_rules(), 'events' => scheduled_events() );
 			}
 			reply( $found );

@@ -71,6 +71,14 @@ add_action(
 	PHP_INT_MAX
 );
 
+add_filter(
+	'wp_redirect',
+	static function ( $location ) {
+		Journal::write( 'redirect', array(), '', Journal::stack() );
+		return $location;
+	}
+);
+
 function ajax_handlers( $action ) {
 	return array(
 		'users'    => (bool) has_action( "wp_ajax_$action" ),
@@ -78,7 +86,7 @@ function ajax_handlers( $action ) {
 	);
 }
 
-foreach ( array( 'wp_die_handler', 'wp_die_ajax_handler' ) as $plugincompass_hook ) {
+foreach ( array( 'wp_die_handler', 'wp_die_ajax_handler', 'wp_die_json_handler', 'wp_die_xml_handler' ) as $plugincompass_hook ) {
 	add_filter(
 		$plugincompass_hook,
 		static function ( $handler ) {
