@@ -6,6 +6,8 @@ from contextlib import AsyncExitStack
 from functools import partial
 from statistics import median
 
+import httpx
+
 from benchmarks import one_command_a_step
 from benchmarks.job import mcp_server, output_of, start_command
 from benchmarks.measuring import busy_seconds, in_turn, judge, mebibytes, peak_memory, timed
@@ -133,3 +135,6 @@ async def profile(place):
         steps = [result["test_results"]["cli_tests"]["results"] for result in results[1:]]
         for same in zip(*steps, strict=True):
             print(f"      {same[0]['name']}: {median(step['duration'] for step in same)} ms")
+    async with httpx.AsyncClient() as client:
+        bare = median([await timed(client.get(place.stack.url)) for _ in range(15)])
+    print(f"  The SSH host's own front page, with nothing of ours: {bare * 1000:.0f} ms")
