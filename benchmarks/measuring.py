@@ -8,8 +8,14 @@ from statistics import median
 
 import psutil
 
-# Work that a run leaves behind it must not be charged to the next contender.
-_SECONDS_TO_SETTLE = 1.5
+
+async def quiet():
+    """What a run gets ready for the next must not be charged to another contender."""
+    for _ in range(50):
+        before = busy_seconds()
+        await asyncio.sleep(0.3)
+        if busy_seconds() - before < 0.06:
+            return
 
 
 async def timed(work):
@@ -24,7 +30,7 @@ async def in_turn(contenders, rounds):
     for _ in range(rounds + 1):
         for name, job in contenders.items():
             times[name].append(await timed(job()))
-            await asyncio.sleep(_SECONDS_TO_SETTLE)
+            await quiet()
     for name, (_, *seconds) in times.items():
         print(f"  {name}: {median(seconds):.2f} s ({min(seconds):.2f} to {max(seconds):.2f})")
     return {name: median(seconds[1:]) for name, seconds in times.items()}

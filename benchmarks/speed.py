@@ -10,9 +10,10 @@ import httpx
 
 from benchmarks import one_command_a_step
 from benchmarks.job import mcp_server, output_of, start_command
-from benchmarks.measuring import busy_seconds, in_turn, judge, mebibytes, peak_memory, timed
+from benchmarks.measuring import busy_seconds, in_turn, judge, mebibytes, peak_memory, quiet, timed
 from benchmarks.playground import Playground
 from benchmarks.slow_link import slow_link
+from plugincompass.hosts.choice import choose_host
 
 ROUNDS = 5
 _ROUND_TRIP = 0.05
@@ -83,6 +84,7 @@ async def distance(place):
         mcp_server(far) as relayed,
     ):
         seconds = await in_turn({"loopback": direct.passes, "relay": relayed.passes}, ROUNDS)
+    assert len(await choose_host(near).list_sites()) == 2 * (ROUNDS + 1), "A kept site was lost."
     judge("Round trips", (seconds["relay"] - seconds["loopback"]) / _ROUND_TRIP, most=15)
 
 
@@ -118,7 +120,7 @@ async def profile(place):
             results = []
             for _ in range(ROUNDS + 1):
                 results.append(await server.passes())
-                await asyncio.sleep(1.5)
+                await quiet()
             costs = []
             for audit in (False, True):
                 before = busy_seconds()

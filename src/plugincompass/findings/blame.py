@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -92,17 +93,23 @@ class Blame:
 
     def of_text(self, *patterns: str) -> Origin | None:
         """The first line of the plugin's PHP that matches, trying each pattern in turn."""
-        names = sorted(self.plugin.files, key=lambda name: ("vendor/" in name, name.count("/")))
         for pattern in patterns:
             search = re.compile(pattern.encode()).search
-            for name in names:
-                content = self.plugin.files[name]
-                if name.endswith(".php") and (found := search(content)):
+            for name, content in self._php_files:
+                if found := search(content):
                     return Origin("plugin", name, content.count(b"\n", 0, found.start()) + 1)
         return None
 
+    @cached_property
+    def _php_files(self) -> list[tuple[str, bytes]]:
+        files = (file for file in self.plugin.files.items() if file[0].endswith(".php"))
+        return sorted(files, key=lambda file: ("vendor/" in file[0], file[0].count("/")))
+
     def of_name(self, name: str) -> Origin | None:
         """Where the plugin gives this name as a string."""
+        # Most names are nowhere, which a plain search shows many times sooner.
+        if not any(name.encode() in content for _, content in self._php_files):
+            return None
         return self.of_text(rf"""['"](?:[\w\\]*(?:\\|::))?{re.escape(name)}['"]""")
 
     def shorten(self, text: str) -> str:

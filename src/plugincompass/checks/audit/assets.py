@@ -48,8 +48,10 @@ class Assets:
             bench.loaded_assets.add(inside)
             return None
         is_here = urlsplit(url).netloc == urlsplit(bench.site.facts.url).netloc
+        if not is_here or (_OTHERS.search(path) and not inside):
+            return None
         named = bench.blame.of_text(re.escape(path.rpartition("/")[2] or path))
-        if not is_here or not (inside or (named and not _OTHERS.search(path))):
+        if not (inside or named):
             return None
         if bench.connection.client.is_own(url):
             answer = await bench.traffic().visit(Visit(url))

@@ -48,13 +48,14 @@ def _short_name(callback: Callback) -> str:
 
 def _is_missing(callback: Callback, blame: Blame, callable_elsewhere: set[str]) -> bool:
     name = _short_name(callback)
-    if not name or not blame.of_name(name):
+    # WordPress and WooCommerce hook functions that only some requests load.
+    is_others = name.startswith(("wp_", "_", "wc_", "woocommerce_"))
+    if not name or (not callback.own and (is_others or callback.name in callable_elsewhere)):
+        return False
+    if not blame.of_name(name):
         return False
     if callback.own:
         return True
-    # WordPress and WooCommerce hook functions that only some requests load.
-    if name.startswith(("wp_", "_", "wc_", "woocommerce_")) or callback.name in callable_elsewhere:
-        return False
     if "::" in callback.name:
         # A class that is there and lacks the method is someone else's; one that is not may load later.
         owner = re.escape(callback.name.partition("::")[0].rpartition("\\")[2])

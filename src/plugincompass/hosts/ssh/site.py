@@ -20,9 +20,11 @@ from plugincompass.models.problems import HostError
 from plugincompass.models.settings import Settings
 from plugincompass.plugins.bundle import Bundle
 from plugincompass.storage.processes import Completed
+from plugincompass.storage.warmth import expects_more_runs
 
 RECORD_FORMAT = 1
 _SECONDS_TO_CLOSE = 60
+_SECONDS_NEARBY = 0.015
 
 
 class SshSite(Site):
@@ -138,7 +140,9 @@ class SshSite(Site):
         # An agent that is gone has removed the site, or left it expired.
         with suppress(HostError, TimeoutError):
             closing = self._agent.call("close", site=self.facts.id, keep_seconds=keep)
-            await asyncio.wait_for(closing, _SECONDS_TO_CLOSE)
+            # A server's connection stays up, so it need not wait out a distant host's answer.
+            is_hurried = keep_until and expects_more_runs()
+            await asyncio.wait_for(closing, _SECONDS_NEARBY if is_hurried else _SECONDS_TO_CLOSE)
         self._agent.journals.pop(self.facts.id, None)
 
 
