@@ -8,7 +8,7 @@ demo: .venv/installed
 	$(BIN)/plugincompass test examples/vendor-login
 
 test: test-tools
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist worksteal
 
 # For example: make bench SECTIONS='embedded ssh'
 bench: test-tools

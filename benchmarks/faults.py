@@ -5,6 +5,7 @@ import os
 import random
 from collections import Counter
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -85,6 +86,8 @@ async def faults(place):
             saboteur.clients.add(process.pid)
             result = await result_of(process)
             saboteur.clients.remove(process.pid)
+        if result and "internal_error" in str(result["errors"]):
+            print(Path(result["artifacts_path"], "run.log").read_text()[-2000:])
         if not result or result["status"] == "error":
             outcomes[f"error ({result['errors'][-1]['code']})" if result else "killed"] += 1
         elif is_right(number, result):

@@ -89,3 +89,25 @@ async def test_a_server_that_stops_is_not_the_plugins_fault(
         ssh_host.start(server)
     assert (result.status, {error.source for error in result.errors}) == ("error", {"host"})
     assert result.environment, "The run must get as far as its scenarios."
+
+
+@pytest.mark.parametrize(
+    "scenario",
+    [
+        {"type": "endpoint", "url": "/?die", "assertions": {"contains": ["</html>"]}},
+        {"type": "endpoint", "url": "/?die"},
+        {"type": "custom", "wp_cli_command": "wp eval 'die_now();'"},
+    ],
+)
+async def test_a_killed_php_gives_no_verdict(run_on_both, make_plugin, scenario):
+    code = """
+        function die_now() { echo 'Half a page'; flush(); posix_kill( getmypid(), 9 ); }
+        isset( $_GET['die'] ) && add_action( 'template_redirect', 'die_now' );
+    """
+    result = await run_on_both(
+        make_plugin(code), {"name": "Dies", **scenario}, using={"step_timeout": 3}
+    )
+    assert (result.status, [error.code for error in result.errors]) == (
+        "error",
+        ["site_unreachable"],
+    )

@@ -76,7 +76,8 @@ class Step(Traffic):
     async def conclude(self) -> None:
         breakage = await self.breakage() if self.is_binding else []
         self.result.failures[:0] = dict.fromkeys(finding.message for finding in breakage)
-        failed = bool(self.result.failures)
+        if failed := bool(self.result.failures):
+            await self.connection.journal.refuse_if_killed(self.tag, self.limit.seconds)
         refuse_if_host_trouble(await self.records(), self.bench.blame, step_failed=failed)
         for finding in await self.findings():
             self.report(finding, is_error=finding in breakage)

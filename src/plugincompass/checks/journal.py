@@ -7,8 +7,9 @@ from contextlib import suppress
 
 from pydantic import ValidationError
 
-from plugincompass.findings.records import Record
+from plugincompass.findings.records import Record, of_kind
 from plugincompass.hosts.base import Site
+from plugincompass.models.problems import HostError
 
 _SECONDS_FOR_LAST_WORDS = 3
 
@@ -56,6 +57,23 @@ class Journal:
         give_up = time.monotonic() + _SECONDS_FOR_LAST_WORDS
         while await self.running(step) and time.monotonic() < give_up:
             await asyncio.sleep(0.01)
+
+    async def refuse_if_killed(self, step: str, seconds: float, request: str = "") -> None:
+        """A web server passes off what a killed PHP had sent as a whole page, with status 200."""
+        give_up = time.monotonic() + seconds
+        while not of_kind(records := await self.records(step), "hang", "stopped"):
+            begun = {request} if request else {r.request for r in of_kind(records, "begin")}
+            if begun <= {
+                record.request for record in of_kind(records, "end", "shut_down", "fatal")
+            }:
+                return
+            if time.monotonic() > give_up:
+                raise HostError(
+                    "site_unreachable",
+                    "PHP was killed, or crashed, in the middle of a request or command.",
+                    "Check that the host has memory to spare, then run again.",
+                )
+            await asyncio.sleep(0.05)
 
     def forget(self, step: str) -> None:
         self._by_step.pop(step, None)

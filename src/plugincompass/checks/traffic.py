@@ -189,6 +189,9 @@ class Traffic:
         if page.request_id:
             ended = await self.connection.journal.wait_for_end(self.tag, page.request_id)
             is_cut_off = page.truncated and not ended and len(page.text) < 1_000_000
+            if not (ended or page.truncated):
+                journal = self.connection.journal
+                await journal.refuse_if_killed(self.tag, self.limit.seconds, page.request_id)
         else:
             is_cut_off = page.status in (502, 503, 504)
         if is_cut_off:
@@ -228,4 +231,11 @@ class Traffic:
         seconds = self.limit.seconds + self.limit.grace
         if self.limit.seconds >= 20:
             seconds *= 3
-        return await self.connection.site.run(line, env, seconds)
+        done = await self.connection.site.run(line, env, seconds)
+        if done.truncated:
+            await self.note_stop()
+        return done
+
+    async def note_stop(self) -> None:
+        """We ended its PHP ourselves, so that is no trouble in the host."""
+        (await self.records()).append(Record(kind="stopped"))

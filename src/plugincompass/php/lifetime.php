@@ -59,6 +59,8 @@ final class Lifetime {
 			add_action( 'shutdown', array( self::class, 'await_end' ), 2 );
 		}
 		register_shutdown_function( array( self::class, 'await_end' ) );
+		// Tells this request from a killed one, should a plugin keep its end from being written.
+		register_shutdown_function( array( Journal::class, 'write' ), 'shut_down' );
 	}
 
 	/**

@@ -116,6 +116,7 @@ async def _last_look(tab: Tab, *, wants_source: bool) -> _LastLook:
 
 async def _refuse_if_slow_without_plugin(step: Step, studio: Studio, url: str, user: str) -> None:
     await step.connection.site.stop_requests()
+    await step.note_stop()
     async with open_tab(studio, step.bench.traffic(without_plugin=True), user) as control:
         try:
             await open_url(control, url, max(studio.settings.browser_timeout / 4, 1000))

@@ -113,7 +113,14 @@ async def open_tab(
             raise crashed() from error
         # A confirm() that is dismissed would undo the click that the test asked for.
         page.on("dialog", lambda dialog: dialog.accept())
-        yield Tab(page, watcher, traffic, studio)
+        tab = Tab(page, watcher, traffic, studio)
+        try:
+            yield tab
+        except Error as error:
+            tab.refuse_if_trouble()
+            if "closed" in error.message:
+                raise crashed() from error
+            raise
         if trace_name:
             with suppress(Error):
                 await context.tracing.stop(path=studio.album.new_trace(trace_name))
