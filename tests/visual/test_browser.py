@@ -2,6 +2,7 @@
 
 import asyncio
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -221,20 +222,22 @@ async def test_what_cannot_run_is_not_the_plugins_fault(run, test, using, status
     assert code != "browser_missing" or "playwright install" in only(result.errors, code).hint
 
 
-async def test_a_crashed_browser_is_replaced(settings):
+@pytest.mark.parametrize("victim", ["chromium", "NetworkService", "run-driver"])
+async def test_a_crashed_browser_is_replaced(settings, victim):
     killed = []
 
     def kill_once():
-        mine = psutil.Process().children(recursive=True)
-        killed.extend(process for process in mine if "chrom" in process.name())
-        for process in killed:
-            process.kill()
+        for process in psutil.Process().children(recursive=True):
+            with suppress(psutil.Error):
+                if victim in " ".join(process.cmdline()):
+                    process.kill()
+                    killed.append(process)
 
     def listen(event):
         if isinstance(event, StepStarted) and event.name == "Visual test" and not killed:
             asyncio.get_running_loop().call_later(0.5, kill_once)
 
-    tests = [look(do("wait", timeout=1500), visible=["h1"])]
+    tests = [look(do("wait", timeout=1500), do("goto", url="/?play"), visible=["h1"])]
     request = {
         "plugin_path": PLAYROOM,
         "test_mode": "visual",

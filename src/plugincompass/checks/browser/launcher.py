@@ -3,8 +3,8 @@
 import asyncio
 import shutil
 import sys
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from typing import Any
 
 from playwright.async_api import Browser, BrowserContext, Error, async_playwright
@@ -43,25 +43,32 @@ class Launcher:
         return task
 
     async def started(self) -> None:
-        await asyncio.shield(self.start())
+        with self._noticing_death(starting := self.start()):
+            await asyncio.shield(starting)
+
+    @contextmanager
+    def _noticing_death(self, starting: asyncio.Task[Browser]) -> Iterator[None]:
+        try:
+            yield
+        # Playwright raises a bare Exception when its own driver has died.
+        except Exception as error:
+            has_lost_driver = type(error) is Exception
+            if not (has_lost_driver or (isinstance(error, Error) and "closed" in error.message)):
+                raise
+            if has_lost_driver and self._starting is starting:
+                self._starting = None
+            raise crashed() from error
 
     @asynccontextmanager
     async def context(self, **options: Any) -> AsyncIterator[BrowserContext]:
         async with self._contexts:
-            starting = self.start()
-            browser = await asyncio.shield(starting)
-            try:
-                context = await browser.new_context(**options)
-            # Playwright raises a bare Exception when its own driver has died.
-            except Exception as error:
-                if self._starting is starting:
-                    self._starting = None
-                raise crashed() from error
-            try:
-                yield context
-            finally:
-                with suppress(Exception):
-                    await asyncio.wait_for(asyncio.shield(context.close()), _SECONDS_TO_CLOSE)
+            with self._noticing_death(starting := self.start()):
+                context = await (await asyncio.shield(starting)).new_context(**options)
+                try:
+                    yield context
+                finally:
+                    with suppress(Exception):
+                        await asyncio.wait_for(asyncio.shield(context.close()), _SECONDS_TO_CLOSE)
 
     async def _launch(self) -> Browser:
         await self._stop()

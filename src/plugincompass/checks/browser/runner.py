@@ -74,6 +74,7 @@ async def drive(
             await tab.settle()
         # Whether the test has failed is known only once the tab is closed, so look now.
         last_look = await _last_look(tab, wants_source=bool(scenario))
+        await tab.refuse_if_locked_out()
         tab.refuse_if_trouble()
         errors = await gather_errors(tab)
     if walk.stuck_at and not of_kind(await step.records(), "hang", "fatal"):

@@ -56,6 +56,12 @@ class Tab:
                 await self.watcher.wait_until_idle(_SECONDS_FOR_STRAGGLERS)
                 await asyncio.wait_for(self.page.evaluate(_NEXT_FRAME), _SECONDS_FOR_STRAGGLERS)
 
+    async def refuse_if_locked_out(self) -> None:
+        """Chromium replaces a dead network process unasked, and the site's secret goes with it."""
+        secret = self.traffic.connection.site.facts.secret
+        if all(cookie.get("value") != secret for cookie in await self.page.context.cookies()):
+            raise crashed()
+
     def refuse_if_trouble(self) -> None:
         browser = self.page.context.browser
         if self.watcher.has_crashed or not (browser and browser.is_connected()):
@@ -113,14 +119,7 @@ async def open_tab(
             raise crashed() from error
         # A confirm() that is dismissed would undo the click that the test asked for.
         page.on("dialog", lambda dialog: dialog.accept())
-        tab = Tab(page, watcher, traffic, studio)
-        try:
-            yield tab
-        except Error as error:
-            tab.refuse_if_trouble()
-            if "closed" in error.message:
-                raise crashed() from error
-            raise
+        yield Tab(page, watcher, traffic, studio)
         if trace_name:
             with suppress(Error):
                 await context.tracing.stop(path=studio.album.new_trace(trace_name))
