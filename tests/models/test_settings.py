@@ -17,6 +17,7 @@ def env_file(tmp_path):
         ("TEST_WP_HOST", "wp.example.com", "host", "wp.example.com"),
         ("TEST_WP_SSH_USER", "deploy", "ssh_user", "deploy"),
         ("TEST_WP_SSH_KEY", "~/key", "ssh_key", Path.home() / "key"),
+        ("TEST_WP_SSH_KEY", "~.ssh/key", "ssh_key", Path.cwd() / "~.ssh/key"),
         ("TEST_WP_SSH_KEY_PATH", "/keys/wp", "ssh_key", Path("/keys/wp")),
         ("TEST_WP_PATH", "/srv/wp", "wp_path", "/srv/wp"),
         ("TEST_WP_BASE_URL", "https://example.com/", "base_url", "https://example.com"),

@@ -8,6 +8,7 @@ from pathlib import Path
 from obstore.exceptions import BaseError
 from obstore.store import LocalStore, S3Store
 
+from plugincompass.models.paths import expand_home
 from plugincompass.models.problems import HostError, InvalidRequest
 from plugincompass.models.settings import Settings
 from plugincompass.storage.locks import remove_tree
@@ -37,7 +38,7 @@ class Store:
             elif url.startswith("file:///"):
                 self._objects = LocalStore.from_url(url, mkdir=True)
             elif url and "://" not in url:
-                self._objects = LocalStore(Path(url).expanduser().absolute(), mkdir=True)
+                self._objects = LocalStore(expand_home(url).absolute(), mkdir=True)
             else:
                 raise InvalidRequest(
                     "invalid_setting",

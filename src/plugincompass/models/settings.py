@@ -18,10 +18,11 @@ from pydantic import (
     ValidationError,
 )
 
+from plugincompass.models.paths import expand_home
 from plugincompass.models.problems import InvalidRequest
 from plugincompass.models.strict import explain
 
-LocalPath = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+LocalPath = Annotated[Path, AfterValidator(lambda path: expand_home(path).absolute())]
 BaseUrl = Annotated[
     str,
     Field(pattern=r"^https?://[^\s/?#@]+(/[^\s?#]*)?$"),

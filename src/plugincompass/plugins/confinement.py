@@ -7,12 +7,9 @@ from pathlib import Path
 
 from plugincompass.models.problems import InvalidRequest
 from plugincompass.models.request import RequiredPlugin, RunRequest
+from plugincompass.plugins.versions import PHP_NUMBER, WORDPRESS_RELEASE
 
-# Whatever else is given, the embedded host takes for a path.
-_VERSIONS = {
-    "php_version": r"\d+(\.\d+){0,2}",
-    "wordpress_version": r"latest|\d+\.\d+(\.\d+)?(-(beta|RC)\d+)?",
-}
+_VERSIONS = {"php_version": PHP_NUMBER, "wordpress_version": WORDPRESS_RELEASE}
 
 
 def confine(request: RunRequest, folders: Sequence[Path]) -> RunRequest:

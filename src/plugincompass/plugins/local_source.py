@@ -4,11 +4,13 @@ import asyncio
 import hashlib
 import os
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from pydantic import BaseModel
 
+from plugincompass.models.paths import expand_home
 from plugincompass.models.problems import InvalidRequest
 from plugincompass.models.settings import Settings
 from plugincompass.plugins.dependency import Dependency, Manifest, read_manifest
@@ -27,10 +29,9 @@ class _Seen(BaseModel):
 
 
 async def from_disk(slug: str, source: str, settings: Settings) -> Dependency:
-    # Path.expanduser() raises for ~name when there is no such user.
-    path = Path(os.path.expanduser(source)).absolute()  # noqa: PTH111
+    path = expand_home(source).absolute()
     record = folder_for(settings, "local") / f"{key_of(slug, str(path))}.json"
-    try:
+    with naming_dependency(slug):
         # Taken before the files are read, so that an edit meanwhile shows next time.
         stamp = await asyncio.to_thread(_stamp, path)
         async with locked(record.with_suffix(".lock")):
@@ -40,10 +41,16 @@ async def from_disk(slug: str, source: str, settings: Settings) -> Dependency:
                 seen = _Seen(stamp=stamp, manifest=manifest)
                 write_record(record, seen)
                 _forget_old(record.parent)
+    return Dependency(seen.manifest, path)
+
+
+@contextmanager
+def naming_dependency(slug: str) -> Iterator[None]:
+    try:
+        yield
     except InvalidRequest as problem:
         message = f"The required plugin {slug} cannot be used. {problem.message}"
         raise InvalidRequest(problem.code, message, problem.hint) from problem
-    return Dependency(seen.manifest, path)
 
 
 def _stamp(root: Path) -> str:

@@ -1,9 +1,9 @@
 """Reading a folder, a zip or one PHP file into a bundle."""
 
-import os
 import zipfile
 from pathlib import Path
 
+from plugincompass.models.paths import expand_home
 from plugincompass.models.problems import InvalidRequest
 from plugincompass.plugins.archive import open_zip
 from plugincompass.plugins.bundle import Bundle
@@ -26,8 +26,7 @@ def read_plugin(path: Path, slug: str | None = None, *, whole: bool = False) -> 
             f"{slug!r} cannot be a plugin's folder name.",
             "Use up to 100 Latin letters, digits, dots, dashes and underscores.",
         )
-    # Path.expanduser() raises for ~name when there is no such user.
-    path = Path(os.path.expanduser(path)).absolute()  # noqa: PTH111
+    path = expand_home(path).absolute()
     with explaining_os_errors(path):
         if not path.exists():
             raise InvalidRequest(

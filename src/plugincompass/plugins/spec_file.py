@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from plugincompass.models.paths import expand_home
 from plugincompass.models.problems import InvalidRequest
 from plugincompass.models.request import MAX_SPEC_BYTES, RunRequest
 from plugincompass.plugins.spec_syntax import SpecMistake, parse
@@ -14,14 +15,14 @@ _DEFAULT_NAMES = ("plugincompass.yml", "plugincompass.yaml")
 
 def default_spec(plugin_path: Path) -> Path | None:
     """The spec that a plugin's folder holds, if any."""
-    candidates = (_expand_home(plugin_path) / name for name in _DEFAULT_NAMES)
+    candidates = (expand_home(plugin_path) / name for name in _DEFAULT_NAMES)
     # A dangling link counts: skipping it would pass the plugin without its scenarios.
     return next((path for path in candidates if os.path.lexists(path)), None)
 
 
 def read_spec(path: Path) -> dict[str, Any]:
     """The request's keys, not yet validated, with local paths made absolute."""
-    path = _expand_home(path)
+    path = expand_home(path)
     text = _read_text(path)
     try:
         root = parse(text, is_json=path.suffix.lower() == ".json")
@@ -44,11 +45,6 @@ def read_spec(path: Path) -> dict[str, Any]:
         )
     _anchor_paths(spec, path.absolute().parent)
     return spec
-
-
-def _expand_home(path: Path | str) -> Path:
-    # Path.expanduser() raises for ~name when there is no such user.
-    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def _read_text(path: Path) -> str:
@@ -79,7 +75,7 @@ def _anchor_paths(spec: dict[str, Any], folder: Path) -> None:
 
     def anchored(value: Any) -> Any:
         is_local = isinstance(value, str) and value and "://" not in value
-        return str(folder / _expand_home(value)) if is_local else value
+        return str(folder / expand_home(value)) if is_local else value
 
     def anchored_unless_version(value: Any) -> Any:
         if isinstance(value, list):

@@ -9,6 +9,11 @@ from typing import Protocol
 
 from plugincompass.models.problems import InvalidRequest
 
+# A php_version or wordpress_version of any other form is a path.
+PHP_NUMBER = r"[0-9]{1,3}(\.[0-9]{1,3}){0,2}"
+WORDPRESS_NUMBER = r"[0-9]{1,3}\.[0-9]{1,3}(\.[0-9]{1,3})?(-(beta|RC)[0-9]{1,2})?"
+WORDPRESS_RELEASE = f"latest|{WORDPRESS_NUMBER}"
+
 # A word ranks as the first of these that it starts with. # stands for any number.
 _RANKS = {"dev": 0, "a": 1, "b": 2, "RC": 3, "rc": 3, "#": 4, "p": 5}
 _ANY_NUMBER = "#N#"

@@ -11,10 +11,15 @@ from plugincompass.models.settings import Settings
 from plugincompass.plugins.directory_api import ask
 from plugincompass.plugins.downloads import Draft, Held, download, folder_for, hold, prune_downloads
 from plugincompass.plugins.fetching import Unreachable, Unusable, fetch_answer, shown
-from plugincompass.plugins.versions import is_stable, newest_first, release_name
+from plugincompass.plugins.versions import (
+    WORDPRESS_NUMBER,
+    WORDPRESS_RELEASE,
+    is_stable,
+    newest_first,
+    release_name,
+)
 from plugincompass.storage.locks import locked
 
-_RELEASE = r"[0-9]{1,3}\.[0-9]{1,3}(\.[0-9]{1,3})?(-(beta|RC)[0-9]{1,2})?"
 _WHAT_TO_PASS = "Give a release such as 6.4.3, latest, or a WordPress folder or zip."
 
 # Callers get a plain path, so its zip is kept from pruning for as long as this process lives.
@@ -23,7 +28,7 @@ _in_use: dict[Path, Held] = {}
 
 async def fetch_wordpress(version: str, settings: Settings, emit: Emit) -> tuple[str, Path]:
     """Offline, `latest` is the newest release in the cache."""
-    if version != "latest" and not re.fullmatch(_RELEASE, version):
+    if not re.fullmatch(WORDPRESS_RELEASE, version):
         raise _unknown(version)
     version = release_name(version)
     folder = folder_for(settings, settings.directory_url, "core")
@@ -71,7 +76,7 @@ async def _fetch(version: str, folder: Path, settings: Settings, emit: Emit) -> 
     url = f"{settings.directory_url}/core/version-check/1.7/?locale=en_US"
     match await ask(url, folder, "offers"):
         case {"offers": [{"current": str(latest), "download": str(link)}, *_]} if re.fullmatch(
-            _RELEASE, latest
+            WORDPRESS_NUMBER, latest
         ) and link.endswith(f"-{latest}.zip"):
             version = latest if version == "latest" else version
             # Only the newest of each branch is offered. The rest lie beside them.

@@ -1,7 +1,6 @@
 """Finding a PHP that can run WordPress."""
 
 import json
-import os
 import re
 import shutil
 from dataclasses import dataclass
@@ -11,7 +10,9 @@ from plugincompass.hosts.base import is_version
 from plugincompass.hosts.embedded.conda import conda_program
 from plugincompass.hosts.php_code import CODE_DIR
 from plugincompass.models.events import Emit
+from plugincompass.models.paths import expand_home
 from plugincompass.models.problems import HostError, InvalidRequest
+from plugincompass.plugins.versions import PHP_NUMBER
 from plugincompass.storage.processes import run_process
 
 CONDA_PHP = "php >=8.2"
@@ -77,8 +78,8 @@ async def find_php(wanted: str | None, cache: Path, emit: Emit) -> Php:
     """`wanted` is a version, such as 8.1, or the path of a program."""
     if wanted is None:
         return await php_on_path() or await php_from_conda(cache, CONDA_PHP, emit)
-    if not re.fullmatch(r"\d+(\.\d+){0,2}", wanted):
-        program = shutil.which(os.path.expanduser(wanted))  # noqa: PTH111
+    if not re.fullmatch(PHP_NUMBER, wanted):
+        program = shutil.which(expand_home(wanted).absolute() if "/" in wanted else wanted)
         php = await describe_php(Path(program).absolute()) if program else None
         if not php:
             raise _unavailable(f"{wanted!r} is neither a version nor a working php program.")

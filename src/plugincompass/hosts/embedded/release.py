@@ -11,14 +11,15 @@ from pathlib import Path
 
 from plugincompass.hosts.embedded.archive import share_core
 from plugincompass.models.events import Emit, PhaseStarted
+from plugincompass.models.paths import expand_home
 from plugincompass.models.problems import InvalidRequest
 from plugincompass.models.settings import Settings
 from plugincompass.plugins.bundle import DEPLOYED_AT
 from plugincompass.plugins.reading import read_zip_files
+from plugincompass.plugins.versions import WORDPRESS_RELEASE
 from plugincompass.storage.locks import build_once
 from plugincompass.storage.pruning import in_use, prune
 
-_RELEASE = re.compile(r"latest|\d+\.\d+(\.\d+)?(-(beta|RC)\d+)?")
 # A folder may be someone's live site: its settings, plugins and uploads stay out.
 _CORE_FILE = re.compile(
     r"(wp-admin|wp-includes|wp-content/themes/twenty[a-z]+)/.+|(?!wp-config)(index|xmlrpc|wp-[\w-]+)\.php"
@@ -37,12 +38,12 @@ async def find_release(
     """A folder with `wordpress` and its `wp-content`, safe from pruning while `held` lasts."""
     if wanted is None or wanted == version_in(tools / "wordpress"):
         return tools
-    if _RELEASE.fullmatch(wanted):
+    if re.fullmatch(WORDPRESS_RELEASE, wanted):
         from plugincompass.plugins.wordpress_release import fetch_wordpress
 
         name, source = await fetch_wordpress(wanted, settings, emit)
     else:
-        source = Path(os.path.expanduser(wanted)).absolute()  # noqa: PTH111
+        source = expand_home(wanted).absolute()
         name = await asyncio.to_thread(_fingerprint, source)
 
     async def build(folder: Path) -> None:
