@@ -19,10 +19,8 @@ def on_try(code):
         ("add_action( 'wp_head', 'no_such_callback' ); // here", "no_such_callback"),
         ("add_action( 'shutdown', fn() => boom() ); // here", "boom"),
         ("$GLOBALS['o'] = new class { function __destruct() { boom(); } }; // here", "boom"),
-        (
-            "function f() { $a = str_repeat( 'a', 9999 ) . get_option( 'a' ); f(); } f(); // here",
-            "memory",
-        ),
+        # The string is passed on because OPcache drops one that nothing reads.
+        ("function f( $a ) { f( str_pad( get_option( 'a' ), 9999 ) ); } f( 1 ); // here", "memory"),
     ],
 )
 async def test_a_fatal_error_is_traced_to_the_plugins_line(run, make_plugin, code, said):
@@ -146,6 +144,11 @@ async def test_valid_mysql_that_sqlite_cannot_run_is_not_blamed(run, make_plugin
 async def test_an_extension_that_this_php_lacks_is_not_blamed(run, make_plugin):
     result = await run(make_plugin("add_action( 'init', fn() => new Imagick() );"))
     assert (result.status, codes(result.errors)) == ("error", ["missing_extension"])
+
+
+async def test_a_mistyped_function_of_an_extension_that_is_there_is_blamed(run, make_plugin):
+    result = await run(make_plugin("add_action( 'init', fn() => mb_strlength( 'a' ) );"))
+    assert (result.status, codes(result.errors)) == ("failed", ["php_fatal"])
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,9 @@ _EXTENSIONS = {
     "gmp": r"gmp_\w+",
     "exif": r"exif_(read_data|imagetype)",
     "gettext": r"_|gettext|bindtextdomain",
-    "dom": "DOMDocument|DOMXPath|SimpleXMLElement|simplexml_load_(string|file)|XMLWriter",
+    "dom": "DOMDocument|DOMXPath",
+    "simplexml": "SimpleXMLElement|simplexml_load_(string|file)",
+    "xmlwriter": "XMLWriter",
     "iconv": r"iconv(_\w+)?",
     "fileinfo": "finfo|finfo_open|mime_content_type",
     "calendar": "cal_days_in_month|easter_date|CAL_GREGORIAN",
@@ -64,7 +66,7 @@ _HEADERS_SENT = re.compile(r"output started at (.+):(\d+)\)")
 
 def fatal_finding(record: Record, request: list[Record], blame: Blame) -> Finding:
     """`request` holds the other records of the request that it ended."""
-    _refuse_if_host_lacks_extension(record.message)
+    _refuse_if_host_lacks_extension(record)
     if missing := _missing_callback(record, blame):
         return missing
     stack = [*record.stack, *thrown_from(record.message)]
@@ -133,11 +135,11 @@ def _likely_place(record: Record, origin: Origin, blame: Blame) -> Origin:
     return Origin(origin.source, place.file, place.line) if place else origin
 
 
-def _refuse_if_host_lacks_extension(message: str) -> None:
-    missing = _MISSING.search(message)
+def _refuse_if_host_lacks_extension(record: Record) -> None:
+    missing = _MISSING.search(record.message)
     name = next(filter(None, missing.groups())) if missing else ""
     for extension, names in _EXTENSIONS.items():
-        if re.fullmatch(names, name):
+        if re.fullmatch(names, name) and extension not in record.data["extensions"]:
             raise HostError(
                 "missing_extension",
                 f"The plugin uses {name}, and this host's PHP lacks the {extension} extension.",

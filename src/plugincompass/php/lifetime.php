@@ -34,7 +34,7 @@ final class Lifetime {
 			// The buffer that php.ini may start would hide "headers already sent".
 			while ( ob_get_level() && @ob_end_flush() );
 		}
-		Journal::write( 'begin', array( 'cli' => 'cli' === PHP_SAPI, 'loopback' => (bool) Site::order( 'loopback' ) ) );
+		Journal::write( 'begin' );
 		register_shutdown_function( array( self::class, 'on_shutdown' ) );
 	}
 
@@ -94,8 +94,9 @@ final class Lifetime {
 		$stack = array_merge( array( array( $error['file'], $error['line'], '' ) ), Journal::stack( $error['trace'] ?? array() ) );
 		$label = E_PARSE === $error['type'] ? 'Parse error' : 'Fatal error';
 		self::mirror_in_log( $label, $error['message'], $error['file'], $error['line'] );
-		$running = function_exists( __NAMESPACE__ . '\running_callbacks' ) ? running_callbacks() : array();
-		Journal::write( 'fatal', compact( 'label', 'running' ), $error['message'], $stack );
+		$running    = function_exists( __NAMESPACE__ . '\running_callbacks' ) ? running_callbacks() : array();
+		$extensions = array_map( 'strtolower', get_loaded_extensions() );
+		Journal::write( 'fatal', compact( 'label', 'running', 'extensions' ), $error['message'], $stack );
 		return true;
 	}
 

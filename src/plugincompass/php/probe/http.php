@@ -54,7 +54,7 @@ function record_http( $url, $method, $outcome ) {
 }
 
 function loopback_headers() {
-	$headers = array( 'X-PluginCompass-Secret' => Site::$config['secret'], 'X-PluginCompass-Loopback' => '1' );
+	$headers = array( 'X-PluginCompass-Secret' => Site::$config['secret'] );
 	foreach ( array( 'step', 'seconds', 'cpu', 'without' ) as $order ) {
 		$headers[ "X-PluginCompass-$order" ] = Site::order( $order );
 	}
