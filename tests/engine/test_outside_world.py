@@ -62,7 +62,8 @@ async def test_allowed_hosts_are_reached_and_never_get_the_secret(run, make_plug
     assert not any("plugincompass-" in headers for _, headers in outsider.seen)
 
 
-async def test_phps_own_mail_is_captured_too(run, make_plugin):
+async def test_phps_own_mail_is_captured_too(run_on_both, make_plugin):
     line = """wp eval 'mail( "a@example.com", "Plain", "Body" );'"""
-    result = await run(make_plugin(), custom("mail", line, mail_contains=["Subject: Plain"]))
+    sent = custom("mail", line, mail_contains=["Subject: Plain"])
+    result = await run_on_both(make_plugin(), sent)
     assert result.errors == []

@@ -1,6 +1,8 @@
 """The PHP that runs inside test sites."""
 
 import hashlib
+import shlex
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -13,6 +15,10 @@ GUARD = "<?php exit; ?>"
 def code_files() -> dict[str, bytes]:
     files = sorted(path for path in CODE_DIR.rglob("*") if path.suffix in (".php", ".yml"))
     return {path.relative_to(CODE_DIR).as_posix(): path.read_bytes() for path in files}
+
+
+def wrapper_script(argv: Sequence[str]) -> str:
+    return f'#!/bin/sh\nexec {shlex.join(argv)} "$@"\n'
 
 
 def wp_cli_environment(code_dir: str) -> dict[str, str]:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 import shutil
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from typing import Any
 
 from plugincompass.hosts.base import SiteFacts
 from plugincompass.hosts.embedded.runtime import Runtime
-from plugincompass.hosts.php_code import CODE_DIR, GUARD, wp_cli_environment
+from plugincompass.hosts.php_code import CODE_DIR, GUARD, wp_cli_environment, wrapper_script
 from plugincompass.plugins.bundle import DEPLOYED_AT, Bundle
 
 
@@ -133,11 +132,11 @@ class SiteFolder:
             f"--url={facts.url}",
             f"--require={CODE_DIR / 'wp-cli/load.php'}",
         ]
-        sendmail = [str(runtime.php.binary), str(CODE_DIR / "embedded/sendmail.php"), "--"]
+        sendmail = [str(runtime.php.binary), str(CODE_DIR / "sendmail.php"), "--"]
         programs = {"wp": wp_cli, "php": self.php_command(runtime), "sendmail": sendmail}
         for name, argv in programs.items():
             script = self.control / "bin" / name
-            script.write_text(f'#!/bin/sh\nexec {shlex.join(argv)} "$@"\n')
+            script.write_text(wrapper_script(argv))
             script.chmod(0o755)
 
     def php_command(self, runtime: Runtime) -> list[str]:

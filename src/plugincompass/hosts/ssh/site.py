@@ -4,7 +4,6 @@ import asyncio
 import base64
 import json
 import secrets
-import shlex
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -13,7 +12,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from plugincompass.hosts.base import Site, SiteFacts, new_site_id
-from plugincompass.hosts.php_code import wp_cli_environment
+from plugincompass.hosts.php_code import wp_cli_environment, wrapper_script
 from plugincompass.hosts.ssh.agent import Agent
 from plugincompass.hosts.ssh.remote import Remote
 from plugincompass.models.problems import HostError
@@ -93,10 +92,11 @@ class SshSite(Site):
             f"--require={facts.code_dir}/wp-cli/load.php",
         ]
         return {
-            "wp": f'#!/bin/sh\nexec {shlex.join(wp_cli)} "$@"\n',
+            "wp": wrapper_script(wp_cli),
+            "sendmail": wrapper_script(["php", f"{facts.code_dir}/sendmail.php", "--"]),
             "wp-cli.ini": "opcache.enable_cli=1\nopcache.file_cache_only=1\n"
             "opcache.file_cache=${PLUGINCOMPASS_OPCACHE}\nopcache.file_cache_consistency_checks=0\n"
-            "display_errors=stderr\nerror_reporting=E_ALL & ~E_DEPRECATED\n",
+            "sendmail_path=sendmail\ndisplay_errors=stderr\nerror_reporting=E_ALL & ~E_DEPRECATED\n",
             "cookies": facts.curl_cookie(),
             ".curlrc": f"cookie = {json.dumps(f'{self._folder}/bin/cookies', ensure_ascii=False)}\n",
         }

@@ -5,8 +5,8 @@
 
 namespace PluginCompass;
 
-require dirname( __DIR__ ) . '/site.php';
-require dirname( __DIR__ ) . '/journal.php';
+require __DIR__ . '/site.php';
+require __DIR__ . '/journal.php';
 
 Site::open( Site::read( getenv( 'PLUGINCOMPASS_SITE' ) ) );
 Journal::write( 'mail', array( 'text' => stream_get_contents( STDIN, 1024 * 1024 ) ) );
