@@ -9,7 +9,7 @@ import psutil
 import pytest
 from playwright.async_api import async_playwright, expect
 
-from tests.front_ends.support import processes_during_hang, survivors
+from tests.front_ends.support import COMMAND, processes_during_hang, survivors
 from tests.support import EXAMPLE
 from tests.web import login_story
 from tests.web.model import TEST_TOOL, Model, say
@@ -113,6 +113,20 @@ async def test_the_toggle_gives_and_takes_the_tools(model, cli_env, tmp_path):
             await expect(page.locator("h1")).to_contain_text("Healthy")
         assert server.log.read_text().count("Enabling WP CLI Testing MCP server") == 1
         assert "Session: sess_" not in (workspace.parent / "project.json").read_text()
+
+
+async def test_the_users_own_copy_of_the_server_offers_no_tools(model, cli_env, tmp_path):
+    started = tmp_path / "started"
+    command = ["sh", "-c", 'touch "$0"; exec "$@"', str(started), *COMMAND, "mcp"]
+    own = {"mine": {"type": "local", "command": command, "timeout": 120_000}}
+    env = cli_env | offline_opencode(tmp_path / "user", {**model.opencode_config(), "mcp": own})
+    model.script = [say("Untested.")]
+    with serving(env, tmp_path) as server:
+        async with new_project(server) as page:
+            await send(page, "Test it")
+            await answered(page, "Untested.")
+    assert started.exists()
+    assert [name for name in model.offered() if "wp" in name] == []
 
 
 async def test_the_tools_stay_in_the_workspace_and_stop_leaves_nothing(model, cli_env, tmp_path):
