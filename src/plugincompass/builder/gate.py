@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from plugincompass.mcp_server import SERVER_NAME
 from plugincompass.models.problems import InvalidRequest
 
-SERVER_NAME = "wp-cli-testing"
 CONFIG = "OPENCODE_CONFIG_CONTENT"
 EXTRA_SERVERS = "OPENCODE_EXTRA_MCP_SERVERS"
 

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from plugincompass.builder.conversation import Conversation
-from plugincompass.builder.gate import SERVER_NAME, agent_environment
+from plugincompass.builder.gate import agent_environment
 from plugincompass.builder.opencode import (
     MODEL_HINT,
     ModelList,
@@ -18,6 +18,7 @@ from plugincompass.builder.opencode import (
     without_colours,
 )
 from plugincompass.builder.projects import Item
+from plugincompass.mcp_server import SERVER_NAME
 from plugincompass.mcp_server.feed import FeedLine
 from plugincompass.models.events import StepFinished, describe
 from plugincompass.models.problems import Problem
@@ -91,16 +92,12 @@ class Turn:
             conversation.add(Item(kind="text", text=_valid(event["part"]["text"])))
         elif event["type"] == "tool_use":
             tool, state = event["part"]["tool"], event["part"]["state"]
-            if tool != _TEST_TOOL or not self._has_card(state):
+            if tool != _TEST_TOOL or not _has_card(state):
                 conversation.add(_tool_item(tool, state, conversation.workspace))
         elif event["type"] == "error":
             error = event["error"]
             said = error.get("data", {}).get("message") or error["name"]
             self._fail(f"OpenCode reports: {_valid(said)}", MODEL_HINT)
-
-    def _has_card(self, state: dict[str, Any]) -> bool:
-        """A call that reached our tool names its run, whatever the verdict."""
-        return "Session: sess_" in (state.get("output") or state.get("error", ""))
 
     def _hear_test(self, line: FeedLine) -> None:
         if line.session_id not in self._tests:
@@ -124,6 +121,11 @@ def _whole_lines(file: IO[bytes]) -> Iterator[bytes]:
     while (line := file.readline()).endswith(b"\n"):
         yield line
     file.seek(-len(line), 1)
+
+
+def _has_card(state: dict[str, Any]) -> bool:
+    """A call that reached our tool names its run, whatever the verdict."""
+    return "Session: sess_" in (state.get("output") or state.get("error", ""))
 
 
 def _valid(text: str) -> str:

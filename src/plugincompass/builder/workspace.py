@@ -10,7 +10,7 @@ from pathlib import Path
 from plugincompass.models.problems import InvalidRequest
 from plugincompass.plugins.confinement import inside
 from plugincompass.plugins.exclusions import is_never_deployed
-from plugincompass.plugins.header import read_headers
+from plugincompass.plugins.header import HEADER_BYTES, read_headers
 from plugincompass.plugins.reading import read_plugin
 
 MOST_FILES = 500
@@ -35,7 +35,7 @@ def list_plugins(workspace: Path, files: list[str]) -> list[str]:
     for file in map(Path, files):
         if file.suffix == ".php" and not any(map(file.is_relative_to, folders)):
             with suppress(OSError), (workspace / file).open("rb") as stream:
-                if "Plugin Name" in read_headers(stream.read(8192)):
+                if "Plugin Name" in read_headers(stream.read(HEADER_BYTES)):
                     folders.append(file.parent)
     return list(map(str, folders))
 

@@ -11,6 +11,7 @@ import httpx
 
 from plugincompass.checks.wire import early_connection, new_request, unreachable
 from plugincompass.hosts.base import SiteFacts
+from plugincompass.models.problems import InvalidRequest
 from plugincompass.storage.processes import MAX_OUTPUT_BYTES
 
 ANONYMOUS = "anonymous"
@@ -66,6 +67,12 @@ class SiteClient:
 
     def absolute(self, url: str) -> str:
         return url if self.is_own(url) else f"{self._site.url}/{url.lstrip('/')}"
+
+    def within_site(self, url: str) -> str:
+        if not self.is_own(address := self.absolute(url)):
+            hint = "Give a path within it."
+            raise InvalidRequest("invalid_url", f"{url} leaves the test site.", hint)
+        return address
 
     def is_own(self, url: str) -> bool:
         try:

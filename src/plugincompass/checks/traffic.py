@@ -19,6 +19,7 @@ from plugincompass.storage.processes import Completed
 
 _MOST_REDIRECTS = 12
 _AUTH_COOKIE = "wordpress_"
+_ADD_THE_RULES = "Run `plugincompass host setup`, and add the rewrite rules that it gives."
 _ADMIN_AJAX = Visit("/wp-admin/admin-ajax.php", follow=False)
 
 
@@ -60,17 +61,13 @@ class Traffic:
         self.tag = secrets.token_hex(6)
         # The last thing done, to be done again without the plugin.
         self.last: Visit | str | None = None
-        self._orders = {
+        self.orders = {
             "step": self.tag,
             "seconds": f"{limit.seconds:.2f}",
             "cpu": f"{limit.cpu_seconds:.2f}",
             "without": "plugin" if without_plugin else "",
         }
         self._is_control = without_plugin
-
-    @property
-    def orders(self) -> Mapping[str, str]:
-        return self._orders
 
     async def records(self) -> list[Record]:
         return await self.connection.journal.records(self.tag)
@@ -91,7 +88,7 @@ class Traffic:
             raise HostError(
                 "web_routing",
                 f"{page.url} did not reach the test site (HTTP {page.status}).",
-                "Run `plugincompass host setup`, and add the rewrite rules that it gives.",
+                _ADD_THE_RULES,
             )
         cause = records[-1].message if records else page.text
         raise HostError(
@@ -114,7 +111,7 @@ class Traffic:
                 raise HostError(
                     "web_routing",
                     "The web server does not route a test site's wp-admin to WordPress.",
-                    "Run `plugincompass host setup`, and add the rewrite rules that it gives.",
+                    _ADD_THE_RULES,
                 )
             logins[role] = Login(answer.pop("cookies"), answer.pop("nonces"), answer)
         return logins[role]
@@ -125,11 +122,7 @@ class Traffic:
         login = await self.login(visit.user)
         self.last = visit
         cookies = dict(login.cookies)
-        url = client.absolute(visit.url)
-        if not client.is_own(url):
-            raise InvalidRequest(
-                "invalid_url", f"{visit.url} leaves the test site.", "Give a path within it."
-            )
+        url = client.within_site(visit.url)
         for _ in range(_MOST_REDIRECTS):
             page = await self._send(visit, url, cookies)
             self._keep_cookies(page, cookies, visit.user)
@@ -168,7 +161,7 @@ class Traffic:
                 logins.pop(user, None)
 
     async def _send(self, visit: Visit, url: str, cookies: Mapping[str, str]) -> Page:
-        headers = {f"X-PluginCompass-{name}": value for name, value in self._orders.items()}
+        headers = {f"X-PluginCompass-{name}": value for name, value in self.orders.items()}
         jar = [f"{name}={value}" for name, value in cookies.items()]
         for name, value in visit.headers.items():
             if name.lower() == "cookie":
@@ -226,7 +219,7 @@ class Traffic:
 
     async def command(self, line: str, **env: str) -> Completed:
         self.last = line
-        env |= {f"PLUGINCOMPASS_{name.upper()}": value for name, value in self._orders.items()}
+        env |= {f"PLUGINCOMPASS_{name.upper()}": value for name, value in self.orders.items()}
         # The probe discounts time lost to a busy machine, so it needs room to decide first.
         seconds = self.limit.seconds + self.limit.grace
         if self.limit.seconds >= 20:

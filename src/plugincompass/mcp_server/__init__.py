@@ -1,1 +1,3 @@
 """The MCP server: the same runs, as tools for an agent."""
+
+SERVER_NAME = "wp-cli-testing"

@@ -8,6 +8,7 @@ from pathlib import Path
 from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 
+from plugincompass.mcp_server import SERVER_NAME
 from plugincompass.mcp_server.tools import (
     CONFIG_TOOL,
     TEST_TOOL,
@@ -19,8 +20,6 @@ from plugincompass.models.problems import Problem
 from plugincompass.models.settings import Settings, load_settings
 from plugincompass.run.caller import Caller
 from plugincompass.run.door import Door
-
-SERVER_NAME = "wp-cli-testing"
 
 State = Workbench | Problem
 

@@ -48,7 +48,7 @@ class VisualAction(StrictModel):
 
     @model_validator(mode="after")
     def _has_what_it_needs(self) -> Self:
-        # The tool's first schema had no url key, so callers put these in value.
+        # Agents often put these in value.
         if self.action == "goto" and self.value and not self.url:
             self.url, self.value = require_site_url(self.value), None
         if self.action == "wait" and (self.value or "").isdigit() and self.timeout is None:

@@ -26,8 +26,7 @@ def render_agent_text(result: RunResult) -> str:
     verdict = [one_line(f"{result.status.upper()}: {digest.meaning(result)}")]
     if totals := digest.totals(result):
         verdict.append(totals)
-    errors = digest.errors_beside_steps(result)
-    errors += [error for run in result.runs for error in digest.errors_only_in(run, result)]
+    errors = digest.errors_to_list(result)
     failed = digest.failed_steps(result)
     others = [step for step in digest.steps(result) if step.status != "failed"]
     others.sort(key=lambda step: step.status != "skipped")

@@ -86,10 +86,12 @@ def run_label(run: RunResult) -> str:
     return f"WordPress {run.environment.wordpress}, PHP {run.environment.php}"
 
 
-def errors_only_in(run: RunResult, matrix: RunResult) -> list[Finding]:
-    """The errors of one run of a version matrix that its top level does not repeat."""
-    known = {(error.code, error.message, place(error)) for error in matrix.errors}
-    return [error for error in run.errors if (error.code, error.message, place(error)) not in known]
+def errors_to_list(result: RunResult) -> list[Finding]:
+    """With those of a version matrix's runs that its top level does not repeat."""
+    known = {(error.code, error.message, place(error)) for error in result.errors}
+    in_runs = (error for run in result.runs for error in run.errors)
+    further = [error for error in in_runs if (error.code, error.message, place(error)) not in known]
+    return errors_beside_steps(result) + further
 
 
 def audit_facts(result: RunResult) -> list[tuple[str, str]]:

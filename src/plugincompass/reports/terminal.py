@@ -26,8 +26,7 @@ _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 def print_summary(result: RunResult, console: Console) -> None:
     tallies = result.test_results
     shots = [(shot.name, shot.path) for shot in tallies.visual_tests.screenshots]
-    errors = digest.errors_beside_steps(result)
-    errors += [error for run in result.runs for error in digest.errors_only_in(run, result)]
+    errors = digest.errors_to_list(result)
     sections = {
         "Steps": _steps(tallies.cli_tests.results),
         "Visual tests": _steps(tallies.visual_tests.results),

@@ -9,6 +9,7 @@ from typing import Self
 
 from plugincompass.models.events import Emit, Event, PhaseStarted, StepFinished, describe
 from plugincompass.models.result import RunResult
+from plugincompass.models.settings import Settings
 from plugincompass.storage.history import LOG_FILE, RESULT_FILE
 from plugincompass.storage.locks import try_lock, write_atomically
 
@@ -54,6 +55,10 @@ class RunFolder:
         now = time.monotonic()
         self._milliseconds[self._phase] += round((now - self._phase_started) * 1000)
         self._phase, self._phase_started = phase, now
+
+    def album(self, settings: Settings) -> Path:
+        chosen = settings.screenshot_path
+        return chosen / self.session_id if chosen else self.path / "screenshots"
 
     def take_time_of(self, phase: str) -> int:
         return self._milliseconds.pop(phase, 0)

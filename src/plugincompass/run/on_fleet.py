@@ -6,12 +6,12 @@ from pathlib import Path
 
 from plugincompass.fleet.parcels import Order, Outcome, files_in, write_into
 from plugincompass.fleet.submission import Submission
-from plugincompass.models.problems import InvalidRequest
 from plugincompass.models.request import RunRequest
 from plugincompass.models.result import RunResult
 from plugincompass.models.settings import Settings
 from plugincompass.plugins.bundle import Bundle, as_tar
 from plugincompass.plugins.confinement import require_version_numbers
+from plugincompass.plugins.local_source import naming_dependency
 from plugincompass.plugins.reading import read_plugin
 from plugincompass.plugins.requested import check_requested
 from plugincompass.run.folder import RunFolder
@@ -45,13 +45,9 @@ def _pack(request: RunRequest, plugin: Bundle, settings: Settings) -> tuple[Orde
     for slug, entry in check_requested(request.required_plugins, plugin.slug).items():
         is_local = entry.source == "local"
         required.append(entry.model_copy(update={"source_url": slug}) if is_local else entry)
-        try:
-            bundles += (
-                [read_plugin(Path(str(entry.source_url)), slug, whole=True)] if is_local else []
-            )
-        except InvalidRequest as problem:
-            message = f"The required plugin {slug} cannot be used. {problem.message}"
-            raise InvalidRequest(problem.code, message, problem.hint) from problem
+        if is_local:
+            with naming_dependency(slug):
+                bundles.append(read_plugin(Path(str(entry.source_url)), slug, whole=True))
     changes = {
         "plugin_path": plugin.slug,
         "plugin_slug": plugin.slug,
@@ -68,11 +64,8 @@ def _pack(request: RunRequest, plugin: Bundle, settings: Settings) -> tuple[Orde
 def _bring_artifacts_home(
     outcome: Outcome, files: dict[str, bytes], settings: Settings, folder: RunFolder
 ) -> None:
-    chosen = settings.screenshot_path
-    album = chosen / folder.session_id if chosen else folder.path / "screenshots"
-
     def home(name: str) -> str:
-        return str(write_into(album, name, files[f"artifacts/{name}"]))
+        return str(write_into(folder.album(settings), name, files[f"artifacts/{name}"]))
 
     write_into(folder.path, "worker.log", files["worker.log"])
     for result in outcome.results:

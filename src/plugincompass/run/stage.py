@@ -36,9 +36,5 @@ class Stage:
         from plugincompass.checks.browser.tab import Studio
 
         settings, request = self.settings, self.plan.request
-        chosen = settings.screenshot_path
-        album = Album(
-            chosen / self.folder.session_id if chosen else self.folder.path / "screenshots"
-        )
-        launcher = launcher_for(settings)
+        launcher, album = launcher_for(settings), Album(self.folder.album(settings))
         return Studio(launcher, settings, album, self.clock, request.allow_http, request.trace)

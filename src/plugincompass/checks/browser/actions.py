@@ -33,11 +33,7 @@ def refuse_if_malformed(error: Error, what: object) -> None:
 
 
 async def open_url(tab: Tab, url: str, timeout: float | None = None) -> int:
-    client = tab.traffic.connection.client
-    if not client.is_own(address := client.absolute(url)):
-        raise InvalidRequest(
-            "invalid_url", f"{url} leaves the test site.", "Give a path within it."
-        )
+    address = tab.traffic.connection.client.within_site(url)
     response = await tab.page.goto(address, timeout=tab.milliseconds(timeout))
     return response.status if response else 200
 

@@ -32,7 +32,6 @@ function db_query( $arguments, $options ) {
 	$with_names = ! preg_grep( '/N|ss/', $flags ) && empty( $options['skip-column-names'] ) && ( $options['column-names'] ?? true );
 	$wpdb->suppress_errors();
 	foreach ( split_statements( $arguments[0] ?? stream_get_contents( STDIN ) ) as $statement ) {
-		\WP_CLI::do_hook( 'plugincompass_statement', $statement );
 		$wpdb->query( $statement );
 		if ( $wpdb->last_error ) {
 			$reason = preg_match( '/SQLSTATE[^<\n]*|Failed to parse[^<\n]*/', $wpdb->last_error, $found ) ? $found[0] : $wpdb->last_error;
