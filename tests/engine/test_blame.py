@@ -5,6 +5,8 @@ import pytest
 from tests.support import codes, custom, line_of, only, step
 
 FRONT = {"name": "front", "type": "endpoint", "url": "/?try"}
+# As on a PHP without pcntl, or a busy machine: only a kill ends it, and that leaves no stack.
+UNSTOPPABLE = "pcntl_alarm( 0 ); sleep( 600 );"
 
 
 def on_try(code):
@@ -174,10 +176,17 @@ async def test_a_hang_is_found_within_a_short_timeout(run, make_plugin):
     assert (result.status, codes(result.errors)) == ("failed", ["hang"])
 
 
-@pytest.mark.parametrize("line", ["sleep 600", "wp eval 'sleep(600);'"])
+@pytest.mark.parametrize("line", ["sleep 600", "wp eval 'sleep(600);'", f"wp eval '{UNSTOPPABLE}'"])
 async def test_a_command_that_hangs_by_itself_is_not_the_plugins(run, make_plugin, line):
     result = await run(make_plugin(), custom("wait", line), using={"step_timeout": 3})
     assert (result.status, codes(result.errors)) == ("invalid", ["command_timeout"])
+
+
+async def test_a_plugins_command_that_has_to_be_killed_is_blamed(run, make_plugin):
+    command = f"WP_CLI::add_command( 'stuck', function () {{ {UNSTOPPABLE} }} )"
+    plugin = make_plugin(f"defined( 'WP_CLI' ) && {command};")
+    result = await run(plugin, custom("wait", "wp stuck"), using={"step_timeout": 3})
+    assert (result.status, only(result.errors, "hang").source) == ("failed", "plugin")
 
 
 async def test_running_out_of_time_is_no_verdict(run, make_plugin):

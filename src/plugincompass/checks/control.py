@@ -11,6 +11,8 @@ from plugincompass.models.problems import HostError, InvalidRequest
 from plugincompass.models.result import Finding
 
 _SCENARIOS_CODE = re.compile(r"/Eval(File)?_Command\.php")
+# These load a plugin that a control leaves out.
+_LOADS_PLUGIN = re.compile(r"\bplugin\s+(activate|toggle|uninstall)\b")
 
 
 async def settle(findings: list[Finding], traffic: Traffic, blame: Blame) -> list[Finding]:
@@ -35,6 +37,9 @@ async def settle(findings: list[Finding], traffic: Traffic, blame: Blame) -> lis
                 "A step ran out of time, and the site is slow without the plugin too.",
                 "Run again when the host is less busy, or raise TEST_STEP_TIMEOUT.",
             )
+        is_unplaced_hang = finding.code == "hang" and finding.source != "plugin"
+        if is_unplaced_hang and await _line_hangs_without_plugin(traffic, blame):
+            raise command_never_ends(traffic)
         if finding.code not in also_without:
             finding.source = "plugin"
         elif finding.code in FATAL_CODES and finding.source != "plugin":
@@ -67,6 +72,18 @@ async def _is_scenarios_own_code(doubtful: list[Finding], traffic: Traffic) -> b
     if any(finding.code == "hang" for finding in doubtful):
         raise command_never_ends(traffic)
     return True
+
+
+async def _line_hangs_without_plugin(traffic: Traffic, blame: Blame) -> bool:
+    """A command that had to be killed leaves no stack to say whose code was running."""
+    line = traffic.last
+    if not isinstance(line, str) or _LOADS_PLUGIN.search(line):
+        return False
+    control = Traffic(traffic.connection, traffic.limit, without_plugin=True)
+    done = await control.command(line)
+    if hangs := of_kind(await control.records(), "hang"):
+        return blame.of_stack(hangs[0].stack, is_fatal=True).source != "plugin"
+    return done.exit_code is None
 
 
 def command_never_ends(traffic: Traffic) -> InvalidRequest:
