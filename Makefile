@@ -18,7 +18,9 @@ bench: test-tools
 host: test-tools
 	$(BIN)/python -m tests.stack $(HOST_OPTIONS)
 
+# Under PYTHONDONTWRITEBYTECODE, each process that a test starts would compile the source again.
 test-tools: .venv/installed-dev
+	$(BIN)/python -m compileall -q src
 	scripts/install-test-packages
 	$(BIN)/python -m tests.prefetch
 
