@@ -148,6 +148,26 @@ async def test_an_extension_that_this_php_lacks_is_not_blamed(run, make_plugin):
     assert (result.status, codes(result.errors)) == ("error", ["missing_extension"])
 
 
+@pytest.mark.parametrize("function", ["curl_exec", "shell_exec"])
+async def test_a_function_that_the_host_disabled_is_not_blamed(run_on_both, make_plugin, function):
+    # Called by name, since OPcache compiles the plugin while the function is still there.
+    plugin = make_plugin("$function = getenv( 'TRY' ); $function && $function( 'true' );")
+    line = (
+        f'echo "disable_functions = link, {function}" > "$TMPDIR/host.ini"; '
+        f'TRY={function} PHP_INI_SCAN_DIR="$PHP_INI_SCAN_DIR:$TMPDIR" wp option get blogname'
+    )
+    result = await run_on_both(plugin, custom("call", line))
+    assert (result.status, codes(result.errors)) == ("error", ["function_disabled"])
+
+
+@pytest.mark.parametrize("function", ["imagewebp", "imagettftext", "mb_ereg_replace"])
+async def test_a_part_that_an_extension_was_built_without_is_not_blamed(run, make_plugin, function):
+    # The PHP here has every part, so the plugin raises what one without it would.
+    code = f"throw new Error( 'Call to undefined function {function}()' );"
+    result = await run(make_plugin(on_try(code)), FRONT)
+    assert (result.status, codes(result.errors)) == ("error", ["missing_extension"])
+
+
 async def test_a_mistyped_function_of_an_extension_that_is_there_is_blamed(run, make_plugin):
     result = await run(make_plugin("add_action( 'init', fn() => mb_strlength( 'a' ) );"))
     assert (result.status, codes(result.errors)) == ("failed", ["php_fatal"])

@@ -4,38 +4,10 @@ import html
 import re
 
 from plugincompass.findings.blame import Blame, Origin, thrown_from
+from plugincompass.findings.php_gaps import refuse_if_php_lacks_it
 from plugincompass.findings.records import Frame, Record, of_kind
-from plugincompass.models.problems import HostError
 from plugincompass.models.result import Finding
 
-_MISSING = re.compile(
-    r"""undefined function (?:\w+\\)*(\w+)\(|(?:Class|Interface) ["']([\w\\]+)["'] not found"""
-    r"""|Undefined constant "(?:\w+\\)*(\w+)\""""
-)
-# Extensions that hosts commonly have, so that a plugin may fairly count on them.
-_EXTENSIONS = {
-    "gd": r"image(create|png|jpeg|gif|webp|destroy|copy|color|string|fill|ttf|s[xy]$|line|rotate)"
-    r"\w*|gd_info",
-    "mysqli": r"mysqli(_\w+)?",
-    "mbstring": r"mb_(str|substr|convert|detect|check|internal|split|ereg|encode|decode|ord|chr)"
-    r"\w*|MB_CASE_\w+",
-    "curl": r"curl_(init|setopt|setopt_array|exec|multi_init|version)|CURLOPT_\w+|CURLFile",
-    "intl": r"NumberFormatter|IntlDateFormatter|Collator|Normalizer|Transliterator|Locale"
-    r"|idn_to_(ascii|utf8)|transliterator_\w+|normalizer_\w+",
-    "bcmath": r"bc(add|sub|mul|div|comp|mod|pow|sqrt|scale)",
-    "zip": "ZipArchive",
-    "soap": "SoapClient|SoapHeader",
-    "imagick": "Imagick",
-    "gmp": r"gmp_\w+",
-    "exif": r"exif_(read_data|imagetype)",
-    "gettext": r"_|gettext|bindtextdomain",
-    "dom": "DOMDocument|DOMXPath",
-    "simplexml": "SimpleXMLElement|simplexml_load_(string|file)",
-    "xmlwriter": "XMLWriter",
-    "iconv": r"iconv(_\w+)?",
-    "fileinfo": "finfo|finfo_open|mime_content_type",
-    "calendar": "cal_days_in_month|easter_date|CAL_GREGORIAN",
-}
 NEEDS_WOOCOMMERCE = (
     "This is WooCommerce's. Check that WooCommerce is loaded before using it, and test with "
     "woocommerce in required_plugins."
@@ -66,7 +38,7 @@ _HEADERS_SENT = re.compile(r"output started at (.+):(\d+)\)")
 
 def fatal_finding(record: Record, request: list[Record], blame: Blame) -> Finding:
     """`request` holds the other records of the request that it ended."""
-    _refuse_if_host_lacks_extension(record)
+    refuse_if_php_lacks_it(record)
     if missing := _missing_callback(record, blame):
         return missing
     stack = [*record.stack, *thrown_from(record.message)]
@@ -133,19 +105,6 @@ def _likely_place(record: Record, origin: Origin, blame: Blame) -> Origin:
     elif running := record.data.get("running"):
         place = blame.of_callback(running[0])
     return Origin(origin.source, place.file, place.line) if place else origin
-
-
-def _refuse_if_host_lacks_extension(record: Record) -> None:
-    missing = _MISSING.search(record.message)
-    name = next(filter(None, missing.groups())) if missing else ""
-    for extension, names in _EXTENSIONS.items():
-        if re.fullmatch(names, name) and extension not in record.data["extensions"]:
-            raise HostError(
-                "missing_extension",
-                f"The plugin uses {name}, and this host's PHP lacks the {extension} extension.",
-                f"Install a PHP with {extension} (on Debian: apt install php-cli php-sqlite3 "
-                f"php-mbstring php-curl php-xml php-zip php-{extension}) and run again.",
-            )
 
 
 def survived_finding(record: Record, blame: Blame) -> Finding:

@@ -96,7 +96,8 @@ final class Lifetime {
 		self::mirror_in_log( $label, $error['message'], $error['file'], $error['line'] );
 		$running    = function_exists( __NAMESPACE__ . '\running_callbacks' ) ? running_callbacks() : array();
 		$extensions = array_map( 'strtolower', get_loaded_extensions() );
-		Journal::write( 'fatal', compact( 'label', 'running', 'extensions' ), $error['message'], $stack );
+		$disabled   = (string) ini_get( 'disable_functions' );
+		Journal::write( 'fatal', compact( 'label', 'running', 'extensions', 'disabled' ), $error['message'], $stack );
 		return true;
 	}
 
