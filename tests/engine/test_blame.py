@@ -209,6 +209,17 @@ async def test_a_plugins_command_that_has_to_be_killed_is_blamed(run, make_plugi
     assert (result.status, only(result.errors, "hang").source) == ("failed", "plugin")
 
 
+@pytest.mark.parametrize(("slug", "status"), [("sample", "failed"), ("akismet", "invalid")])
+async def test_a_killed_activation_is_the_plugins_only_if_it_is_named(
+    run, make_plugin, slug, status
+):
+    hook = f"function () {{ if ( defined( 'WP_CLI' ) ) {{ {UNSTOPPABLE} }} }}"
+    plugin = make_plugin(f"register_activation_hook( __FILE__, {hook} );")
+    line = f"wp plugin activate {slug}; wp eval '{UNSTOPPABLE}'"
+    result = await run(plugin, custom("wait", line), using={"step_timeout": 4})
+    assert result.status == status
+
+
 async def test_running_out_of_time_is_no_verdict(run, make_plugin):
     naps = [custom(f"nap {number}", "sleep 0.05") for number in range(200)]
     result = await run(make_plugin(), *naps, timeout=4)

@@ -11,8 +11,8 @@ from plugincompass.models.problems import HostError, InvalidRequest
 from plugincompass.models.result import Finding
 
 _SCENARIOS_CODE = re.compile(r"/Eval(File)?_Command\.php")
-# These load a plugin that a control leaves out.
-_LOADS_PLUGIN = re.compile(r"\bplugin\s+(activate|toggle|uninstall)\b")
+# These load the plugin even in a control.
+_LOADING_VERBS = {"activate", "toggle", "uninstall"}
 
 
 async def settle(findings: list[Finding], traffic: Traffic, blame: Blame) -> list[Finding]:
@@ -77,13 +77,19 @@ async def _is_scenarios_own_code(doubtful: list[Finding], traffic: Traffic) -> b
 async def _line_hangs_without_plugin(traffic: Traffic, blame: Blame) -> bool:
     """A command that had to be killed leaves no stack to say whose code was running."""
     line = traffic.last
-    if not isinstance(line, str) or _LOADS_PLUGIN.search(line):
+    if not isinstance(line, str) or _LOADING_VERBS & {*plugin_verbs(line, blame.plugin.slug)}:
         return False
     control = Traffic(traffic.connection, traffic.limit, without_plugin=True)
     done = await control.command(line)
     if hangs := of_kind(await control.records(), "hang"):
         return blame.of_stack(hangs[0].stack, is_fatal=True).source != "plugin"
     return done.exit_code is None
+
+
+def plugin_verbs(line: str, slug: str) -> list[str]:
+    """The `wp plugin` subcommands that a shell line applies to this plugin, in order."""
+    name = rf"""(?:--all\b|['"]?{re.escape(slug)}(?![\w.-]))"""
+    return re.findall(rf"\bplugin\s+([\w-]+)[^;&|\n]*?\s{name}", line)
 
 
 def command_never_ends(traffic: Traffic) -> InvalidRequest:

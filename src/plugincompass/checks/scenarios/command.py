@@ -3,7 +3,7 @@
 import re
 
 from plugincompass.checks.bench import Bench, Step
-from plugincompass.checks.control import command_never_ends
+from plugincompass.checks.control import command_never_ends, plugin_verbs
 from plugincompass.checks.lifecycle import switch_plugin
 from plugincompass.checks.placeholders import fill_shell_line, placeholders
 from plugincompass.checks.scenarios.assertions import Output
@@ -48,9 +48,8 @@ async def run_line(step: Step, line: str) -> Completed:
 
 def _activates(line: str, slug: str) -> bool:
     """Whether the first thing that the line does to the plugin is to activate it."""
-    name = rf"""(?:--all\b|['"]?{re.escape(slug)}(?![\w.-]))"""
-    switch = re.search(rf"\bplugin\s+(activate|deactivate|toggle)\b[^;&|\n]*?\s{name}", line)
-    return switch is not None and switch[1] == "activate"
+    switches = [v for v in plugin_verbs(line, slug) if v in ("activate", "deactivate", "toggle")]
+    return switches[:1] == ["activate"]
 
 
 async def run_command(step: Step, line: str, should_succeed: bool | None) -> Output:
