@@ -38,6 +38,17 @@ async def processes_during_hang(parent: psutil.Process) -> list[psutil.Process]:
             await asyncio.sleep(0.05)
 
 
+def named(name: str, processes: list[psutil.Process]) -> list[psutil.Process]:
+    """At least one must be there, though any other may have ended since the list was made."""
+    found = []
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            if process.name().startswith(name):
+                found.append(process)
+    assert found, f"No {name} is running"
+    return found
+
+
 async def survivors(processes: list[psutil.Process]) -> list[str]:
     """Those still running after a generous wait. They are killed, to leave nothing behind."""
     with suppress(TimeoutError):

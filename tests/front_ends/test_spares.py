@@ -6,7 +6,7 @@ import psutil
 
 from plugincompass.hosts.choice import choose_host
 from plugincompass.storage.warmth import keep_warm
-from tests.front_ends.support import survivors
+from tests.front_ends.support import named, survivors
 from tests.ssh.relay import Relay
 from tests.support import custom
 
@@ -38,8 +38,9 @@ async def test_a_spare_site_is_fresh_is_replaced_if_it_died_and_goes_with_the_se
 
         spare = await spare_in(settings)
         family = list(set(psutil.Process().children(recursive=True)) - others)
-        next(process for process in family if process.name() == "bwrap").kill()
-        assert await survivors([p for p in family if "php" in p.name()]) == []
+        servers = named("php", family)
+        named("bwrap", family)[0].kill()
+        assert await survivors(servers) == []
         await asyncio.sleep(0.2)
         third = await run(make_plugin())
         assert third.ok and third.site_id != spare

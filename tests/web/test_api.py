@@ -14,7 +14,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from plugincompass import Settings
 from plugincompass.web import builder_routes, operator_routes, runs_api
-from tests.front_ends.support import HANGS, processes_during_hang, run_cli, survivors
+from tests.front_ends.support import HANGS, named, processes_during_hang, run_cli, survivors
 from tests.stack.client import environment
 from tests.support import EXAMPLE, private_home
 from tests.web.server import serving
@@ -167,7 +167,7 @@ def test_a_bad_request_is_refused_at_once(server, text):
 async def test_a_run_can_be_stopped(server):
     submitted = submit(server, ("one.php", HEADER + HANGS), audit=False)
     family = await processes_during_hang(psutil.Process(server.process.pid))
-    sleeping = [process for process in family if process.is_running() and process.name() == "sleep"]
+    sleeping = named("sleep", family)
     assert server.client.delete(submitted.headers["location"]).status_code == 204
     assert await survivors(sleeping) == []
     assert events_of(server, submitted)[-1][1]["errors"][0]["code"] == "interrupted"
