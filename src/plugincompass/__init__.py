@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from plugincompass.models.request import RunRequest
     from plugincompass.models.result import RunResult
     from plugincompass.models.settings import Settings
-    from plugincompass.run.session import run_test
+    from plugincompass.run.entry import run_test
 
 __all__ = ["RunRequest", "RunResult", "Settings", "run_test"]
 
@@ -15,7 +15,7 @@ _HOMES = {
     "RunRequest": "models.request",
     "RunResult": "models.result",
     "Settings": "models.settings",
-    "run_test": "run.session",
+    "run_test": "run.entry",
 }
 
 

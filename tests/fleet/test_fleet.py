@@ -14,11 +14,11 @@ from PIL import Image
 from temporalio.client import Client
 
 from plugincompass import run_test
-from plugincompass.fleet.roster import sweep
+from plugincompass.fleet.workers import sweep
 from plugincompass.models.events import StepFinished, describe
 from plugincompass.plugins.spec_file import read_spec
 from plugincompass.run.doctor import examine
-from plugincompass.storage.warmth import keep_warm
+from plugincompass.storage.shared_resources import hold_shared_resources
 from tests.front_ends.support import HANGS, processes_during_hang, run_cli, survivors
 from tests.known_plugins import is_right, known_plugin
 from tests.stack.client import environment
@@ -166,7 +166,7 @@ async def test_without_a_worker_the_queue_times_out_and_orphans_are_swept(fleet,
 
     (orphan := fleet.store / "plugincompass-runs/sess_gone").mkdir(parents=True)
     (orphan / "order.json").touch()
-    async with keep_warm():
+    async with hold_shared_resources():
         await sweep(fleet.settings)
         assert fleet.leftovers() == [orphan]
         await sweep(fleet.settings, timedelta(0))

@@ -111,7 +111,7 @@ def test_a_json_run_loads_no_library_that_it_does_not_use(cli_env, tmp_path):
     command = [sys.executable, "-X", "importtime", "-m", "plugincompass"]
     done = run_cli(cli_env, "test", "missing", "--json", cwd=tmp_path, command=command)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "plugincompass.run.session" in loaded
+    assert "plugincompass.run.entry" in loaded
     assert not loaded & {"rich", "mcp", "junitparser"}
 
 

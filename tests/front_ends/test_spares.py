@@ -5,7 +5,7 @@ import asyncio
 import psutil
 
 from plugincompass.hosts.choice import choose_host
-from plugincompass.storage.warmth import keep_warm
+from plugincompass.storage.shared_resources import hold_shared_resources
 from tests.front_ends.support import named, survivors
 from tests.ssh.relay import Relay
 from tests.support import custom
@@ -30,7 +30,7 @@ async def test_a_spare_site_is_fresh_is_replaced_if_it_died_and_goes_with_the_se
     run, settings, make_plugin
 ):
     others = set(psutil.Process().children(recursive=True))
-    async with keep_warm(is_server=True):
+    async with hold_shared_resources(is_server=True):
         first = await run(make_plugin(LEAVES_MARKS))
         spare = await spare_in(settings)
         second = await run(make_plugin(), CLEAN)
@@ -52,7 +52,7 @@ async def test_a_spare_site_is_fresh_is_replaced_if_it_died_and_goes_with_the_se
 
 
 async def test_a_waiting_agent_that_lost_its_host_is_replaced(run, ssh_settings, make_plugin):
-    async with Relay(ssh_settings) as relay, keep_warm(is_server=True):
+    async with Relay(ssh_settings) as relay, hold_shared_resources(is_server=True):
         for _ in range(2):
             assert (await run(make_plugin(), using=dict(relay.settings))).ok
         await asyncio.sleep(0.3)

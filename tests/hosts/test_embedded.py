@@ -6,7 +6,7 @@ from pathlib import Path
 
 import httpx
 
-from plugincompass.run.door import Door
+from plugincompass.run.login_links import LoginLinkServer
 from tests.support import CACHE, EXAMPLE, ROOT, custom, private_home, step
 
 
@@ -40,8 +40,11 @@ async def test_a_site_answers_no_one_without_its_secret(run, make_plugin):
 
 async def test_a_login_link_opens_the_kept_site_once(run, settings):
     result = await run(EXAMPLE, setup=["wp option update blogname Kept"])
-    async with Door(settings) as door, httpx.AsyncClient(follow_redirects=True) as browser:
-        link = await door.login_url(result)
+    async with (
+        LoginLinkServer(settings) as login_links,
+        httpx.AsyncClient(follow_redirects=True) as browser,
+    ):
+        link = await login_links.login_url(result)
         dashboard = await browser.get(link)
         assert dashboard.url.path == "/wp-admin/"
         assert "Kept" in dashboard.text

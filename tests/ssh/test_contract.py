@@ -10,7 +10,7 @@ import httpx
 from plugincompass import run_test
 from plugincompass.hosts.choice import choose_host
 from plugincompass.models.events import Queued
-from plugincompass.run.door import Door
+from plugincompass.run.login_links import LoginLinkServer
 from tests.ssh.gate import Gate
 from tests.ssh.plugins import LOOK, marking, own_marks
 from tests.ssh.support import PATIENCE, changed, cli, eventually, kept_ids, php, process
@@ -65,11 +65,11 @@ async def test_commands_that_would_hit_everyone_are_refused(run_anywhere, make_p
 async def test_only_the_login_link_opens_a_kept_site(run_anywhere, anywhere, make_plugin):
     result = await run_anywhere(make_plugin(), setup=["wp option update blogname Kept"])
     async with (
-        Door(anywhere) as door,
+        LoginLinkServer(anywhere) as login_links,
         httpx.AsyncClient(follow_redirects=True, timeout=PATIENCE) as owner,
         httpx.AsyncClient(follow_redirects=True, timeout=PATIENCE) as stranger,
     ):
-        link = await door.login_url(result)
+        link = await login_links.login_url(result)
         dashboard = await owner.get(link)
         assert (dashboard.status_code, "Kept" in dashboard.text) == (200, True)
         site, _, rest = str(dashboard.url).partition("/wp-admin/")

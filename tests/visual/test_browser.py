@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from plugincompass.models.events import StepStarted
-from plugincompass.run.session import run_test
+from plugincompass.run.entry import run_test
 from tests.engine.test_outside_world import outsider  # noqa: F401
 from tests.support import EXAMPLE, ROOT, codes, custom, line_of, only, step
 

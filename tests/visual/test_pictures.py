@@ -8,8 +8,8 @@ import sys
 from PIL import Image
 from selectolax.lexbor import LexborHTMLParser
 
-from plugincompass.mcp_server.tools import Workbench, call_test_tool
-from plugincompass.run.door import Door
+from plugincompass.mcp_server.tools import ToolContext, call_test_tool
+from plugincompass.run.login_links import LoginLinkServer
 from tests.visual.test_browser import PLAYROOM, do, look, named
 
 
@@ -21,10 +21,10 @@ async def test_the_model_gets_a_few_small_images_with_failures_first(settings):
     tests = named({"fine": look(*shots), "broken": look(url="/?play&throw")})
     arguments = {"plugin_path": str(PLAYROOM), "test_mode": "visual", "visual_tests": tests}
     arguments |= {"audit": False, "auto_fix": False}
-    async with Door(settings) as door:
-        bench = Workbench(settings, door)
-        text, caption, *rest = (await call_test_tool(bench, arguments, notify)).content
-        plain = await call_test_tool(bench, {**arguments, "return_images": False}, notify)
+    async with LoginLinkServer(settings) as login_links:
+        context = ToolContext(settings, login_links)
+        text, caption, *rest = (await call_test_tool(context, arguments, notify)).content
+        plain = await call_test_tool(context, {**arguments, "return_images": False}, notify)
     images = [Image.open(io.BytesIO(base64.b64decode(b.data))) for b in rest if b.type == "image"]
     assert (caption.text, [image.width for image in images]) == (
         "Screenshot: broken (failed)",

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from plugincompass.checks.wire import early_connection, new_request, unreachable
+from plugincompass.checks.transport import early_connection, new_request, unreachable
 from plugincompass.hosts.base import SiteFacts
 from plugincompass.models.problems import InvalidRequest
 from plugincompass.storage.processes import MAX_OUTPUT_BYTES

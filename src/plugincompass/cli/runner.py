@@ -10,7 +10,7 @@ from plugincompass.models.problems import HostError, Problem
 from plugincompass.models.result import RunResult
 from plugincompass.models.settings import load_settings
 from plugincompass.run.caller import Caller
-from plugincompass.run.session import run_test
+from plugincompass.run.entry import run_test
 from plugincompass.run.verdict import refusal
 
 

@@ -79,7 +79,7 @@ def cleanup() -> None:
     from plugincompass.cli.problems import exit_on_problem
     from plugincompass.cli.signals import run_until_signal
     from plugincompass.models.settings import load_settings
-    from plugincompass.run.upkeep import clean_up
+    from plugincompass.run.maintenance import clean_up
 
     with exit_on_problem():
         removed = run_until_signal(clean_up(load_settings()))

@@ -28,8 +28,8 @@ def worker(
             hint = "Set it, and TEST_ARTIFACT_URL, as the fleet's callers do."
             raise InvalidRequest("invalid_setting", "A worker needs TEST_TEMPORAL_ADDRESS.", hint)
         import plugincompass.fleet  # noqa: F401 (it explains a missing extra)
-        from plugincompass.worker.shift import Shift
+        from plugincompass.worker.loop import WorkerLoop
 
         log_to_stderr()
         plain_name = re.sub(r"[^A-Za-z0-9.-]", "-", name or f"{socket.gethostname()}-{os.getpid()}")
-        run_until_signal(Shift(settings, plain_name).work())
+        run_until_signal(WorkerLoop(settings, plain_name).work())

@@ -10,7 +10,7 @@ from temporalio.api.enums.v1 import PendingActivityState
 from temporalio.client import WorkflowFailureError, WorkflowHandle
 from temporalio.service import RPCError
 
-from plugincompass.fleet.parcels import EVENTS, Order, Shelf
+from plugincompass.fleet.messages import EVENTS, Order, RunPaths
 from plugincompass.fleet.store import Store
 from plugincompass.fleet.temporal import (
     TASK_QUEUE,
@@ -34,14 +34,14 @@ class Submission:
         self._session_id = session_id
         self._emit = emit
         self._store = Store(settings)
-        self._shelf = Shelf(session_id)
+        self._paths = RunPaths(session_id)
         self._relayed: set[str] = set()
 
     async def outcome(self, order: Order, plugins: bytes) -> bytes:
         client, has_ended = await connect(self._settings), False
         try:
-            await self._store.put(self._shelf.plugins, plugins)
-            await self._store.put(self._shelf.order, order.model_dump_json().encode())
+            await self._store.put(self._paths.plugins, plugins)
+            await self._store.put(self._paths.order, order.model_dump_json().encode())
             self._emit(PhaseStarted(phase="fleet", message="Waiting for a worker"))
             with explaining_temporal(self._settings):
                 run = await client.start_workflow(
@@ -53,7 +53,7 @@ class Submission:
                     execution_timeout=timedelta(days=2),
                 )
                 has_ended = await self._follow(run)
-            return await self._store.get(self._shelf.outcome)
+            return await self._store.get(self._paths.outcome)
         finally:
             if not has_ended:
                 # Its worker hears of this at its next heartbeat, and stops the site.
@@ -61,7 +61,7 @@ class Submission:
                     await client.get_workflow_handle(self._session_id).terminate(rpc_timeout=_QUICK)
             # Workers sweep up what is left.
             with suppress(HostError):
-                await self._store.remove_folder(self._shelf.folder)
+                await self._store.remove_folder(self._paths.folder)
 
     async def _follow(self, run: WorkflowHandle[RunWorkflow, None]) -> bool:
         """Waits for the outcome. False if no worker was left to close the workflow after it."""
@@ -71,9 +71,9 @@ class Submission:
         try:
             while True:
                 has_ended = bool((await asyncio.wait([ending], timeout=pause))[0])
-                stored = await self._store.list(self._shelf.folder)
+                stored = await self._store.list(self._paths.folder)
                 is_busy = await self._relay_progress(stored)
-                if self._shelf.outcome in stored:
+                if self._paths.outcome in stored:
                     return bool((await asyncio.wait([ending], timeout=2))[0])
                 if has_ended:
                     await ending
@@ -94,7 +94,7 @@ class Submission:
             await asyncio.gather(ending, return_exceptions=True)
 
     async def _relay_progress(self, stored: Iterable[str]) -> bool:
-        batches = (name for name in stored if name.startswith(self._shelf.progress))
+        batches = (name for name in stored if name.startswith(self._paths.progress))
         fresh = [name for name in batches if name not in self._relayed]
         self._relayed.update(fresh)
         for name in fresh:

@@ -14,7 +14,7 @@ from temporalio.service import RPCError
 
 from plugincompass.models.problems import HostError, InvalidRequest
 from plugincompass.models.settings import Settings
-from plugincompass.storage.warmth import shared
+from plugincompass.storage.shared_resources import shared
 
 # Named for the format of what travels, so that a worker never takes a run that it cannot read.
 TASK_QUEUE = "plugincompass-1"
@@ -88,7 +88,7 @@ class _Link:
 
 
 async def connect(settings: Settings) -> Client:
-    """Call it within `keep_warm`."""
+    """Call it within `hold_shared_resources`."""
     key, address = settings.temporal_api_key, str(settings.temporal_address)
     link = shared((address, settings.temporal_namespace, key), _Link)
     async with link.connecting:

@@ -12,16 +12,16 @@ from plugincompass.mcp_server import SERVER_NAME
 from plugincompass.mcp_server.tools import (
     CONFIG_TOOL,
     TEST_TOOL,
-    Workbench,
+    ToolContext,
     call_config_tool,
     call_test_tool,
 )
 from plugincompass.models.problems import Problem
 from plugincompass.models.settings import Settings, load_settings
 from plugincompass.run.caller import Caller
-from plugincompass.run.door import Door
+from plugincompass.run.login_links import LoginLinkServer
 
-State = Workbench | Problem
+State = ToolContext | Problem
 
 
 def build_server(
@@ -40,8 +40,8 @@ def build_server(
             hint = f"{problem.hint} Then restart this MCP server."
             yield type(problem)(problem.code, problem.message, hint)
             return
-        async with Door(settings) as door:
-            yield Workbench(settings, door, caller or Caller("mcp"), feed)
+        async with LoginLinkServer(settings) as login_links:
+            yield ToolContext(settings, login_links, caller or Caller("mcp"), feed)
 
     return Server(
         SERVER_NAME,

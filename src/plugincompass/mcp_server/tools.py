@@ -21,9 +21,9 @@ from plugincompass.reports.agent_text import render_agent_text
 from plugincompass.reports.config_text import render_config
 from plugincompass.reports.printable import one_line
 from plugincompass.run.caller import Caller
-from plugincompass.run.door import Door
+from plugincompass.run.entry import run_test
+from plugincompass.run.login_links import LoginLinkServer
 from plugincompass.run.readiness import HostState, describe_host
-from plugincompass.run.session import run_test
 from plugincompass.run.verdict import new_session_id, refusal
 
 _MOST_IMAGES = 3
@@ -31,11 +31,11 @@ _IMAGE_SIZE = (800, 1200)
 
 
 @dataclass(frozen=True)
-class Workbench:
+class ToolContext:
     """What the tools share for the life of the server."""
 
     settings: Settings
-    door: Door
+    login_links: LoginLinkServer
     caller: Caller = field(default_factory=lambda: Caller("mcp"))
     feed: Path | None = None
 
@@ -71,24 +71,24 @@ CONFIG_TOOL = types.Tool(
 
 
 async def call_test_tool(
-    bench: Workbench | Problem,
+    context: ToolContext | Problem,
     arguments: dict[str, Any],
     notify: Callable[[int, str], Awaitable[None]],
 ) -> types.CallToolResult:
     async def run(on_event: Emit) -> RunResult:
-        if isinstance(bench, Problem):
-            return refusal(bench)
+        if isinstance(context, Problem):
+            return refusal(context)
         session_id = new_session_id()
         try:
             result = await run_test(
                 arguments,
-                settings=bench.settings,
-                on_event=feeding(bench.feed, session_id, on_event),
-                caller=replace(bench.caller, session_id=session_id),
+                settings=context.settings,
+                on_event=feeding(context.feed, session_id, on_event),
+                caller=replace(context.caller, session_id=session_id),
             )
         finally:
-            note(bench.feed, session_id, None)
-        return result.model_copy(update={"login_url": await bench.door.login_url(result)})
+            note(context.feed, session_id, None)
+        return result.model_copy(update={"login_url": await context.login_links.login_url(result)})
 
     result = await with_progress(run, notify)
     # A failed plugin is an answer. Only a call that gave no verdict is the tool's error.
@@ -113,16 +113,16 @@ def _images(screenshots: list[Screenshot]) -> list[types.ContentBlock]:
 
 
 async def call_config_tool(
-    bench: Workbench | Problem, arguments: dict[str, Any]
+    context: ToolContext | Problem, arguments: dict[str, Any]
 ) -> types.CallToolResult:
-    if isinstance(bench, Problem):
-        return _config_refusal(bench)
+    if isinstance(context, Problem):
+        return _config_refusal(context)
     if arguments:
         message = f"This tool takes no arguments, and got: {one_line(', '.join(arguments))}."
         return _config_refusal(InvalidRequest("invalid_request", message, "Call it with none."))
-    host = await describe_host(bench.settings)
-    text = render_config(bench.settings, host.kind, host.ready, host.detail)
-    return _reply(text, ConfigReport(settings=bench.settings.masked(), host=host), is_error=False)
+    host = await describe_host(context.settings)
+    text = render_config(context.settings, host.kind, host.ready, host.detail)
+    return _reply(text, ConfigReport(settings=context.settings.masked(), host=host), is_error=False)
 
 
 def _config_refusal(problem: Problem) -> types.CallToolResult:

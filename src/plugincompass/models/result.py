@@ -9,6 +9,9 @@ Status = Literal["passed", "failed", "invalid", "error"]
 Source = Literal["plugin", "dependency", "core", "host", "request"]
 StepStatus = Literal["passed", "failed", "skipped"]
 Mode = Literal["cli", "visual", "both"]
+Category = Literal[
+    "crash", "behaviour", "security", "compatibility", "accessibility", "performance", "setup"
+]
 
 
 class Excerpt(BaseModel):

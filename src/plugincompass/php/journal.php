@@ -21,7 +21,7 @@ final class Journal {
 			array(
 				'kind'    => $kind,
 				'request' => self::$request,
-				'step'    => Site::order( 'step' ),
+				'step'    => Site::instruction( 'step' ),
 				'message' => substr( $message, 0, 20000 ),
 				'stack'   => $stack,
 				'data'    => (object) $data,

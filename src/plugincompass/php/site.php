@@ -17,7 +17,7 @@ final class Site {
 	/** Whether this request came by a valid login link. */
 	public static $by_login_link = false;
 
-	private static $orders = array();
+	private static $instructions = array();
 
 	public static function read( $file ) {
 		$text = @file_get_contents( $file );
@@ -30,15 +30,15 @@ final class Site {
 		// The plugin must see the request as a visitor would have sent it.
 		foreach ( $_SERVER as $name => $value ) {
 			if ( 0 === strpos( $name, 'HTTP_X_PLUGINCOMPASS_' ) ) {
-				self::$orders[ strtolower( substr( $name, 21 ) ) ] = $value;
+				self::$instructions[ strtolower( substr( $name, 21 ) ) ] = $value;
 				unset( $_SERVER[ $name ] );
 			}
 		}
-		// A browser carries the same orders in cookies, named after the site since ports share them.
+		// A browser carries the same instructions in cookies, named after the site since ports share them.
 		foreach ( $_COOKIE as $name => $value ) {
 			if ( preg_match( '/^plugincompass-(\w+)-(.+)$/', $name, $part ) ) {
 				unset( $_COOKIE[ $name ] );
-				self::$orders += $part[2] === $config['id'] && is_string( $value ) ? array( $part[1] => $value ) : array();
+				self::$instructions += $part[2] === $config['id'] && is_string( $value ) ? array( $part[1] => $value ) : array();
 			}
 		}
 		if ( 'cli' !== PHP_SAPI && ! self::shows_secret() && ! self::redeems_login_link() ) {
@@ -49,11 +49,11 @@ final class Site {
 	}
 
 	/** What the run asks of this request, by header, or of this command, by environment. */
-	public static function order( $name ) {
+	public static function instruction( $name ) {
 		if ( 'cli' === PHP_SAPI ) {
 			return (string) getenv( 'PLUGINCOMPASS_' . strtoupper( $name ) );
 		}
-		return self::$orders[ $name ] ?? '';
+		return self::$instructions[ $name ] ?? '';
 	}
 
 	public static function address() {
@@ -66,7 +66,7 @@ final class Site {
 	}
 
 	private static function shows_secret() {
-		return hash_equals( self::$config['secret'], self::order( 'secret' ) );
+		return hash_equals( self::$config['secret'], self::instruction( 'secret' ) );
 	}
 
 	public static function redeems_login_link() {

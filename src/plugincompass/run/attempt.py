@@ -23,43 +23,45 @@ from plugincompass.models.result import (
 from plugincompass.plugins.bundle import Bundle
 from plugincompass.plugins.versions import unmet_requirements
 from plugincompass.run.audit import AuditRun
+from plugincompass.run.context import RunContext
 from plugincompass.run.scenarios import run_scenarios
-from plugincompass.run.stage import Stage
 from plugincompass.run.verdict import status_of
 
 
 class Attempt:
-    def __init__(self, stage: Stage, plugin: Bundle) -> None:
-        self.stage = stage
+    def __init__(self, context: RunContext, plugin: Bundle) -> None:
+        self.context = context
         self.plugin = plugin
         self.ledger = Ledger()
         self.result = RunResult(
-            status="error", session_id=stage.folder.session_id, plugin_slug=plugin.slug
+            status="error", session_id=context.folder.session_id, plugin_slug=plugin.slug
         )
         self.problem: Problem | None = None
         self._steps: list[StepResult] = []
-        self._studio = stage.new_studio()
-        self._audit = AuditRun(stage, plugin, self._studio) if stage.plan.request.audit else None
+        self._browser = context.new_browser()
+        self._audit = (
+            AuditRun(context, plugin, self._browser) if context.plan.request.audit else None
+        )
 
     async def run(self) -> RunResult:
-        stage, site, keep_until = self.stage, None, None
+        context, site, keep_until = self.context, None, None
         auditing = asyncio.create_task(self._audit.run()) if self._audit else None
         try:
             try:
-                async with asyncio.timeout(stage.clock.remaining):
-                    stage.emit(PhaseStarted(phase="site", message="Making a fresh site"))
-                    probe = stage.plan.probe_settings(self.plugin)
-                    site = await stage.lane.open_site(stage.recipe, probe, self.plugin)
-                    bench = Bench(site, self.plugin, stage.clock, self.ledger, stage.emit)
+                async with asyncio.timeout(context.clock.remaining):
+                    context.emit(PhaseStarted(phase="site", message="Making a fresh site"))
+                    probe = context.plan.probe_settings(self.plugin)
+                    site = await context.lane.open_site(context.recipe, probe, self.plugin)
+                    bench = Bench(site, self.plugin, context.clock, self.ledger, context.emit)
                     await self._check(bench)
                     if auditing and status_of(self.ledger.errors) != "invalid":
                         await self._hear_audit(auditing, bench)
             except TimeoutError:
-                self._note(stage.clock.expired())
+                self._note(context.clock.expired())
             except Problem as problem:
                 self._note(problem)
             if site:
-                keep_until = expiry(stage.settings)
+                keep_until = expiry(context.settings)
                 self.result.site_id = site.facts.id
                 if site.serves_after_run:
                     self.result._direct_login = site.facts.login_url()
@@ -81,7 +83,7 @@ class Attempt:
 
     async def _hear_audit(self, auditing: asyncio.Task[None], bench: Bench) -> None:
         assert self._audit
-        self.stage.emit(PhaseStarted(phase="audit", message="Auditing what the plugin registers"))
+        self.context.emit(PhaseStarted(phase="audit", message="Auditing what the plugin registers"))
         self._audit.speak_up()
         try:
             await auditing
@@ -97,21 +99,21 @@ class Attempt:
                 self.ledger.warn(finding)
 
     async def _check(self, bench: Bench) -> None:
-        stage, site = self.stage, bench.site
+        context, site = self.context, bench.site
         self.result.subsite_url = site.facts.url
         try:
             login = await bench.traffic().login(ADMINISTRATOR)
             self.result.environment = Environment(
-                host=stage.host.kind,
+                host=context.host.kind,
                 isolation="multisite" if site.facts.multisite else "single",
                 sandbox=site.sandbox,
                 **login.versions,
             )
-            stage.emit(PhaseStarted(phase="activation", message="Activating the plugin"))
+            context.emit(PhaseStarted(phase="activation", message="Activating the plugin"))
             obstacle = await self._start_plugin(bench)
-            stage.emit(PhaseStarted(phase="scenarios", message="Running the scenarios"))
-            await run_scenarios(bench, stage.plan, self._studio, obstacle)
-            stage.emit(PhaseStarted(phase="finish", message="Finishing"))
+            context.emit(PhaseStarted(phase="scenarios", message="Running the scenarios"))
+            await run_scenarios(bench, context.plan, self._browser, obstacle)
+            context.emit(PhaseStarted(phase="finish", message="Finishing"))
             installed = (await bench.traffic().ask("plugins"))["plugins"]
             self.result.installed_plugins = [InstalledPlugin(**plugin) for plugin in installed]
             if untested := untested_without_woocommerce(bench.blame, self.result.installed_plugins):
@@ -125,11 +127,11 @@ class Attempt:
         self._require_versions()
         if not await activate(bench):
             return "The plugin could not be activated."
-        if not await run_setup(bench, self.stage.plan.request.setup):
+        if not await run_setup(bench, self.context.plan.request.setup):
             return "The plugin broke the set-up."
         await load_page(bench, "Front page loads", Visit("/"))
         if not bench.hangs:
-            scenarios = self.stage.plan.request.test_scenarios
+            scenarios = self.context.plan.request.test_scenarios
             actions = sorted({s.nonce_action for s in scenarios if s.nonce_action})
             await load_page(bench, "Dashboard loads", DASHBOARD, actions)
         return "The plugin hangs the site." if bench.hangs else None
@@ -153,7 +155,7 @@ class Attempt:
             raise problem
 
     def _verdict(self) -> RunResult:
-        result, request = self.result, self.stage.plan.request
+        result, request = self.result, self.context.plan.request
         result.errors, result.warnings = self.ledger.errors, self.ledger.warnings
         if request.strict:
             result.errors += [found for found in result.warnings if found.source == "plugin"]
@@ -164,8 +166,8 @@ class Attempt:
         tests.mode = request.test_mode
         for step in self._steps:
             (tests.visual_tests if step.type == "visual" else tests.cli_tests).results.append(step)
-        if self._studio:
-            tests.visual_tests.screenshots = self._studio.album.screenshots
-            tests.visual_tests.traces = self._studio.album.traces
+        if self._browser:
+            tests.visual_tests.screenshots = self._browser.screenshots.screenshots
+            tests.visual_tests.traces = self._browser.screenshots.traces
         result.status = status_of(result.errors)
         return result

@@ -14,7 +14,7 @@ from plugincompass.models.events import ignore_event
 from plugincompass.models.health import Check, Health
 from plugincompass.models.problems import Problem
 from plugincompass.models.settings import Settings
-from plugincompass.storage.warmth import keep_warm
+from plugincompass.storage.shared_resources import hold_shared_resources
 
 if TYPE_CHECKING:
     from plugincompass.hosts.ssh.agent import Agent
@@ -65,9 +65,9 @@ class Examination:
 async def examine(settings: Settings, *, proven: bool = True) -> Health:
     """Takes no lane. `proven=False` is for set-up, whose proof this is."""
     examination = Examination(settings)
-    async with keep_warm():
+    async with hold_shared_resources():
         if settings.temporal_address and proven:
-            from plugincompass.fleet.roster import examine_fleet
+            from plugincompass.fleet.workers import examine_fleet
 
             return await examine_fleet(settings)
         if settings.host:

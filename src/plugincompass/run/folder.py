@@ -56,7 +56,7 @@ class RunFolder:
         self._milliseconds[self._phase] += round((now - self._phase_started) * 1000)
         self._phase, self._phase_started = phase, now
 
-    def album(self, settings: Settings) -> Path:
+    def screenshots_dir(self, settings: Settings) -> Path:
         chosen = settings.screenshot_path
         return chosen / self.session_id if chosen else self.path / "screenshots"
 

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel
 
-from plugincompass.checks.wire import web_server_of
+from plugincompass.checks.transport import web_server_of
 from plugincompass.hosts.ssh.host import SshHost
 from plugincompass.hosts.ssh.installation import Installation
 from plugincompass.hosts.ssh.rewrites import nginx_rules
@@ -15,7 +15,7 @@ from plugincompass.models.health import Health
 from plugincompass.models.problems import InvalidRequest
 from plugincompass.models.settings import Settings
 from plugincompass.run.doctor import examine
-from plugincompass.storage.warmth import keep_warm
+from plugincompass.storage.shared_resources import hold_shared_resources
 
 
 class SetupReport(BaseModel):
@@ -39,7 +39,7 @@ async def set_up_host(
     settings: Settings, confirm: Callable[[str], bool], emit: Emit
 ) -> SetupReport:
     host = _ssh_host(settings)
-    async with keep_warm():
+    async with hold_shared_resources():
         emit(PhaseStarted(phase="connect", message=f"Checking {settings.host}"))
         async with host.session() as (agent, remote):
             base_url = remote.base_url(settings)

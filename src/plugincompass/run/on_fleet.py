@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import replace
 from pathlib import Path
 
-from plugincompass.fleet.parcels import Order, Outcome, files_in, write_into
+from plugincompass.fleet.messages import Order, Outcome, files_in, write_into
 from plugincompass.fleet.submission import Submission
 from plugincompass.models.request import RunRequest
 from plugincompass.models.result import RunResult
@@ -14,8 +14,8 @@ from plugincompass.plugins.confinement import require_version_numbers
 from plugincompass.plugins.local_source import naming_dependency
 from plugincompass.plugins.reading import read_plugin
 from plugincompass.plugins.requested import check_requested
+from plugincompass.run.apply_fixes import apply_fixes
 from plugincompass.run.folder import RunFolder
-from plugincompass.run.settling import settle_fixes
 
 
 async def run_on_fleet(
@@ -33,7 +33,7 @@ async def run_on_fleet(
         fixed = {name: files.get(f"fixed/{name}", old) for name, old in plugin.files.items()}
         repaired = (replace(plugin, files=fixed), result)
         timings = result.timings
-        result = settle_fixes((plugin, outcome.unrepaired), repaired, result.fixes, folder.path)
+        result = apply_fixes((plugin, outcome.unrepaired), repaired, result.fixes, folder.path)
         result.timings = timings
     # The wait for a worker is this run's time in the queue.
     result.timings["queue"] = result.timings.get("queue", 0) + folder.take_time_of("fleet")
@@ -65,7 +65,7 @@ def _bring_artifacts_home(
     outcome: Outcome, files: dict[str, bytes], settings: Settings, folder: RunFolder
 ) -> None:
     def home(name: str) -> str:
-        return str(write_into(folder.album(settings), name, files[f"artifacts/{name}"]))
+        return str(write_into(folder.screenshots_dir(settings), name, files[f"artifacts/{name}"]))
 
     write_into(folder.path, "worker.log", files["worker.log"])
     for result in outcome.results:

@@ -13,10 +13,10 @@ from plugincompass.models.problems import HostError, Problem
 from plugincompass.models.result import Finding, Fix, RunResult
 from plugincompass.plugins.bundle import Bundle
 from plugincompass.plugins.writing import diff_of
+from plugincompass.run.apply_fixes import apply_fixes
 from plugincompass.run.attempt import Attempt
+from plugincompass.run.context import RunContext
 from plugincompass.run.plan import Plan
-from plugincompass.run.settling import settle_fixes
-from plugincompass.run.stage import Stage
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class _State:
 
     plugin: Bundle
     result: RunResult
-    stage: Stage
+    context: RunContext
     fixes: tuple[Fix, ...] = ()
 
 
@@ -55,16 +55,16 @@ def _has_cured(proposal: Proposal, before: RunResult, after: RunResult) -> bool:
 
 class Repair:
     def __init__(
-        self, first: Attempt, with_woocommerce: Callable[[Stage], Awaitable[Stage]]
+        self, first: Attempt, with_woocommerce: Callable[[RunContext], Awaitable[RunContext]]
     ) -> None:
-        self._original = self._proven = _State(first.plugin, first.result, first.stage)
+        self._original = self._proven = _State(first.plugin, first.result, first.context)
         self._with_woocommerce = with_woocommerce
         self._tried: list[Fix] = []
         self._sites = [first.result.site_id]
 
     async def run(self) -> RunResult:
-        stage, state, seen = self._original.stage, self._original, set[str]()
-        for _ in range(stage.plan.request.max_fix_attempts):
+        context, state, seen = self._original.context, self._original, set[str]()
+        for _ in range(context.plan.request.max_fix_attempts):
             proposal = None
             for state in (state, self._proven):  # noqa: B020
                 fresh = (
@@ -75,7 +75,7 @@ class Repair:
             if not proposal or state.result.status != "failed":
                 break
             seen.add(proposal.plugin.digest)
-            stage.emit(
+            context.emit(
                 PhaseStarted(phase="fix", message=f"Trying a fix for {proposal.finding.code}")
             )
             state = await self._try(proposal, state) or state
@@ -86,30 +86,30 @@ class Repair:
             code=proposal.finding.code, diff=diff_of(state.plugin, proposal.plugin), applied=False
         )
         self._tried.append(fix)
-        stage = state.stage
+        context = state.context
         if proposal.needs_woocommerce:
             # Without WooCommerce the plugin now does nothing, so its scenarios cannot hold.
-            bare = stage.plan.request.model_copy(
+            bare = context.plan.request.model_copy(
                 update={"test_scenarios": [], "visual_tests": [], "setup": []}
             )
-            result = await self._test(replace(stage, plan=Plan(bare)), proposal.plugin)
+            result = await self._test(replace(context, plan=Plan(bare)), proposal.plugin)
             if not result.ok:
                 fix.note = "The plugin still fails without WooCommerce."
                 return None
             try:
-                stage = await self._with_woocommerce(stage)
+                context = await self._with_woocommerce(context)
             except Problem as problem:
                 result.errors, result.status = [_untested(problem)], "error"
-                self._proven = _State(proposal.plugin, result, stage, (*state.fixes, fix))
+                self._proven = _State(proposal.plugin, result, context, (*state.fixes, fix))
                 return self._proven
-        result = await self._test(stage, proposal.plugin)
+        result = await self._test(context, proposal.plugin)
         if result.status not in ("passed", "failed"):
             fix.note = f"The re-test gave no verdict: {result.errors[-1].message}"
             return None
         if not _has_cured(proposal, state.result, result):
             fix.note = "The re-test showed that it does not help."
             return None
-        fixed = _State(proposal.plugin, result, stage, (*state.fixes, fix))
+        fixed = _State(proposal.plugin, result, context, (*state.fixes, fix))
         if new := _faults(result) - _faults(self._proven.result):
             # It may only have uncovered a second fault, which the next fix can mend.
             first = next(f for f in (*result.errors, *result.warnings) if _key(f) in new)
@@ -118,8 +118,8 @@ class Repair:
             self._proven = fixed
         return fixed
 
-    async def _test(self, stage: Stage, plugin: Bundle) -> RunResult:
-        result = await Attempt(stage, plugin).run()
+    async def _test(self, context: RunContext, plugin: Bundle) -> RunResult:
+        result = await Attempt(context, plugin).run()
         self._sites.append(result.site_id)
         return result
 
@@ -132,11 +132,11 @@ class Repair:
             fix.proven = True
         if proven.fixes:
             before, after = (original.plugin, result), (proven.plugin, proven.result)
-            result = settle_fixes(before, after, self._tried, original.stage.folder.path)
+            result = apply_fixes(before, after, self._tried, original.context.folder.path)
         for site_id in filter(None, set(self._sites) - {result.site_id}):
             # It expires anyway.
             with suppress(Problem):
-                await original.stage.host.delete_site(site_id)
+                await original.context.host.delete_site(site_id)
         return result
 
 

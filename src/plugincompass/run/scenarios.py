@@ -11,26 +11,26 @@ from plugincompass.models.visual import VisualTest
 from plugincompass.run.plan import Plan
 
 if TYPE_CHECKING:
-    from plugincompass.checks.browser.tab import Studio
+    from plugincompass.checks.browser.tab import BrowserResources
 
 # Each costs a whole step's time, and the second shows that the first was no accident.
 _MOST_HANGS = 2
 
 
 async def run_scenarios(
-    bench: Bench, plan: Plan, studio: "Studio | None", obstacle: str | None
+    bench: Bench, plan: Plan, resources: "BrowserResources | None", obstacle: str | None
 ) -> None:
     """`obstacle` is why none can run, if there is such a reason."""
     request = plan.request
     tests: list[Scenario | VisualTest] = [*request.test_scenarios, *request.visual_tests]
-    if studio:
+    if resources:
         # Even with nothing to show it, a mode that cannot work must not pass.
-        await studio.launcher.started()
+        await resources.launcher.started()
     for test in tests:
         kind = test.type if isinstance(test, Scenario) else "visual"
         if bench.hangs >= _MOST_HANGS:
             obstacle = obstacle or "The plugin keeps hanging."
-        if not (plan.includes(test) if isinstance(test, Scenario) else studio):
+        if not (plan.includes(test) if isinstance(test, Scenario) else resources):
             reason = f"test_mode {request.test_mode} leaves out {test.name!r}."
             hint = "Set test_mode to both."
             bench.ledger.warn(
@@ -47,19 +47,21 @@ async def run_scenarios(
             bench.skip(test.name, kind, obstacle)
         else:
             try:
-                await _run(bench, studio, test)
+                await _run(bench, resources, test)
             except InvalidRequest as problem:
                 bench.ledger.error(problem.finding().model_copy(update={"step": test.name}))
 
 
-async def _run(bench: Bench, studio: "Studio | None", test: Scenario | VisualTest) -> None:
+async def _run(
+    bench: Bench, resources: "BrowserResources | None", test: Scenario | VisualTest
+) -> None:
     if isinstance(test, Scenario) and test.type != "visual":
         await run_scenario(bench, test)
         return
     from plugincompass.checks.browser.runner import run_visual_scenario, run_visual_test
 
-    assert studio
+    assert resources
     if isinstance(test, Scenario):
-        await run_visual_scenario(bench, studio, test)
+        await run_visual_scenario(bench, resources, test)
     else:
-        await run_visual_test(bench, studio, test)
+        await run_visual_test(bench, resources, test)

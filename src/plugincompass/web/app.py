@@ -31,7 +31,7 @@ def build_app(settings: Settings, token: str, host_names: Collection[str] = ()) 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         monitor = services.monitor
-        async with services.door, mcp.run():
+        async with services.login_links, mcp.run():
             watches = asyncio.gather(monitor.watch_health(), monitor.watch_usage())
             try:
                 yield

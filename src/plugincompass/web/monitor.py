@@ -10,7 +10,7 @@ from plugincompass.models.health import Check, Health, Usage
 from plugincompass.models.problems import Problem
 from plugincompass.models.settings import Settings
 from plugincompass.run.doctor import examine_or_fail
-from plugincompass.run.upkeep import clean_up, usage_of
+from plugincompass.run.maintenance import clean_up, usage_of
 from plugincompass.web.alerts import Alerts
 
 _SECONDS_BETWEEN_SAMPLES = 5

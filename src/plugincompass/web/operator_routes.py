@@ -60,12 +60,12 @@ async def open_site(services: Shared, site_id: str) -> dict[str, str]:
     site = next((site for site in await list_sites(services) if site.id == site_id), None)
     if not site:
         raise no_such_site(site_id)
-    return {"login_url": await services.door.enter(site_id, site.expires or NEVER)}
+    return {"login_url": await services.login_links.enter(site_id, site.expires or NEVER)}
 
 
 @router.delete("/api/sites/{site_id}", status_code=204)
 async def delete_site(services: Shared, site_id: str) -> None:
-    await services.door.leave(site_id)
+    await services.login_links.leave(site_id)
     await choose_host(services.settings).delete_site(site_id)
 
 

@@ -8,7 +8,7 @@ from plugincompass.builder.conversation import Conversation
 from plugincompass.builder.opencode import ModelList
 from plugincompass.builder.projects import Projects
 from plugincompass.models.settings import Settings
-from plugincompass.run.door import Door
+from plugincompass.run.login_links import LoginLinkServer
 from plugincompass.storage.history import History
 from plugincompass.web.monitor import Monitor
 from plugincompass.web.submissions import Submissions
@@ -19,7 +19,7 @@ class Services:
         self.settings = settings
         self.history = History(settings)
         self.monitor = Monitor(settings)
-        self.door = Door(settings)
+        self.login_links = LoginLinkServer(settings)
         self.submissions = Submissions(settings)
         self.projects = Projects(settings.state_dir / "projects")
         self.models = ModelList(settings)

@@ -10,7 +10,7 @@ from plugincompass.models.request import RunRequest
 from plugincompass.models.result import RunResult
 from plugincompass.models.settings import Settings
 from plugincompass.run.caller import Caller
-from plugincompass.run.session import run_test
+from plugincompass.run.entry import run_test
 from plugincompass.run.verdict import new_session_id
 
 MOST_AT_ONCE = 200

@@ -4,13 +4,13 @@ import asyncio
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from plugincompass.fleet.parcels import EVENTS, Order, Outcome, Shelf, files_in, write_into
+from plugincompass.fleet.messages import EVENTS, Order, Outcome, RunPaths, files_in, write_into
 from plugincompass.fleet.store import Store
 from plugincompass.models.events import Event, PhaseStarted
 from plugincompass.models.result import RunResult
 from plugincompass.models.settings import Settings
 from plugincompass.run.caller import Caller
-from plugincompass.run.session import run_test
+from plugincompass.run.entry import run_test
 from plugincompass.storage.history import LOG_FILE
 
 _SECONDS_BETWEEN_BATCHES = 0.1
@@ -19,7 +19,7 @@ _SECONDS_BETWEEN_BATCHES = 0.1
 class Job:
     def __init__(self, store: Store, session_id: str, attempt: int, worker: str) -> None:
         self._store = store
-        self._shelf = Shelf(session_id)
+        self._paths = RunPaths(session_id)
         self._name = f"{session_id}_{attempt}"
         self._attempt = attempt
         self._worker = worker
@@ -29,10 +29,10 @@ class Job:
 
     async def run(self, settings: Settings) -> RunResult:
         await self._send_progress()
-        order = Order.model_validate_json(await self._store.get(self._shelf.order))
+        order = Order.model_validate_json(await self._store.get(self._paths.order))
         with TemporaryDirectory() as scratch:
             folder = Path(scratch)
-            await asyncio.to_thread(_unpack, await self._store.get(self._shelf.plugins), folder)
+            await asyncio.to_thread(_unpack, await self._store.get(self._paths.plugins), folder)
             caller = Caller("worker", (folder,), self._name)
             testing = asyncio.create_task(
                 run_test(
@@ -58,7 +58,7 @@ class Job:
         if self._events:
             batch, self._events[:] = EVENTS.dump_json(self._events), []
             self._batches += 1
-            await self._store.put(self._shelf.events(self._attempt, self._batches), batch)
+            await self._store.put(self._paths.events(self._attempt, self._batches), batch)
 
     async def give_up(self, cause: str) -> None:
         self._events.append(
@@ -68,12 +68,12 @@ class Job:
 
     async def withdraw(self) -> None:
         """The caller has left, and may have tidied up before our last progress came."""
-        if self._shelf.order not in await self._store.list(self._shelf.folder):
-            await self._store.remove_folder(self._shelf.folder)
+        if self._paths.order not in await self._store.list(self._paths.folder):
+            await self._store.remove_folder(self._paths.folder)
 
     async def deliver(self, result: RunResult) -> None:
         archive = await asyncio.to_thread(self._pack, result)
-        await self._store.put(self._shelf.outcome, archive)
+        await self._store.put(self._paths.outcome, archive)
 
     def _pack(self, result: RunResult) -> bytes:
         told = Outcome(result=result, unrepaired=result._unrepaired, login_url=result._direct_login)

@@ -10,9 +10,9 @@ from plugincompass.checks.audit.auditor import Auditor, as_user
 from plugincompass.checks.audit.callbacks import audit_callbacks
 from plugincompass.checks.audit.filters import filters_without_return
 from plugincompass.checks.audit.inventory import Inventory, Rules, Survey
-from plugincompass.checks.audit.occasions import audit_occasions
 from plugincompass.checks.audit.removal import audit_removal, site_state
 from plugincompass.checks.audit.rewrites import audit_urls
+from plugincompass.checks.audit.user_actions import audit_occasions
 from plugincompass.checks.bench import Step
 from plugincompass.checks.client import ADMINISTRATOR, ANONYMOUS, Visit
 from plugincompass.checks.lifecycle import DASHBOARD, judge_page, switch_plugin

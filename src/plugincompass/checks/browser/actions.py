@@ -74,7 +74,7 @@ async def perform(tab: Tab, action: VisualAction, test: str) -> None:
         case "screenshot":
             await tab.settle()
             image = await photograph(tab, action.selector)
-            tab.studio.album.add(action.name or value or test, image, tab.page.url, test)
+            tab.resources.screenshots.add(action.name or value or test, image, tab.page.url, test)
         case "wait":
             await _wait(tab, action, timeout)
 

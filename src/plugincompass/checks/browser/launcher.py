@@ -9,10 +9,10 @@ from typing import Any
 
 from playwright.async_api import Browser, BrowserContext, Error, async_playwright
 
-from plugincompass.checks.browser.fence import Fence
+from plugincompass.checks.browser.proxy import BrowserProxy
 from plugincompass.models.problems import HostError
 from plugincompass.models.settings import Settings
-from plugincompass.storage.warmth import shared
+from plugincompass.storage.shared_resources import shared
 
 # More pages at once only slow each other towards their timeouts.
 MOST_CONTEXTS = 4
@@ -74,12 +74,12 @@ class Launcher:
         await self._stop()
         playwright = await self._held.enter_async_context(async_playwright())
         # What the browser asks for by itself, such as updates, goes nowhere.
-        fence = await self._held.enter_async_context(Fence().standing())
+        proxy = await self._held.enter_async_context(BrowserProxy().listening())
         name = self._settings.visual_browser
         try:
             browser = await playwright[name].launch(
                 headless=self._settings.browser_headless,
-                proxy={"server": fence.address},
+                proxy={"server": proxy.address},
                 **self._program(),
             )
         except Error as error:

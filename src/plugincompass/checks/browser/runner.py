@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from playwright.async_api import Error
 
 from plugincompass.checks.bench import Bench, Step
+from plugincompass.checks.browser.action_runner import ActionRunner, user_of
 from plugincompass.checks.browser.actions import (
     open_url,
     photograph,
 )
-from plugincompass.checks.browser.complaints import gather_errors, report_errors
+from plugincompass.checks.browser.browser_findings import gather_errors, report_errors
 from plugincompass.checks.browser.expectations import outline, unmet
-from plugincompass.checks.browser.tab import Studio, Tab, open_tab
-from plugincompass.checks.browser.walk import Walk, user_of
+from plugincompass.checks.browser.tab import BrowserResources, Tab, open_tab
 from plugincompass.checks.placeholders import fill, placeholders
 from plugincompass.checks.scenarios.assertions import Output, check_assertions
 from plugincompass.checks.scenarios.command import run_command
@@ -27,7 +27,9 @@ from plugincompass.models.visual import VisualAssertions, VisualTest
 _SECONDS_FOR_LAST_LOOK = 20
 
 
-async def run_visual_scenario(bench: Bench, studio: Studio, scenario: Scenario) -> None:
+async def run_visual_scenario(
+    bench: Bench, resources: BrowserResources, scenario: Scenario
+) -> None:
     """The `visual` scenario type: a visual test with no actions, and a scenario's assertions."""
     scenario = filled(scenario, bench)
     shown = VisualAssertions(
@@ -40,11 +42,11 @@ async def run_visual_scenario(bench: Bench, studio: Studio, scenario: Scenario) 
     # The browser has looked for each; only that the text is within the selector is left.
     if not (scenario.selector and scenario.expected_text):
         scenario = scenario.model_copy(update={"selector": None, "expected_text": None})
-    await run_visual_test(bench, studio, test, scenario)
+    await run_visual_test(bench, resources, test, scenario)
 
 
 async def run_visual_test(
-    bench: Bench, studio: Studio, test: VisualTest, scenario: Scenario | None = None
+    bench: Bench, resources: BrowserResources, test: VisualTest, scenario: Scenario | None = None
 ) -> None:
     values = placeholders(bench.site.facts, bench.plugin.slug)
     test = test.model_copy(
@@ -56,19 +58,21 @@ async def run_visual_test(
     )
     async with bench.step(test.name, "visual") as step:
         step.result.assertions = test.assertions.model_dump(exclude_defaults=True)
-        await drive(step, studio, test, scenario)
+        await drive(step, resources, test, scenario)
     if step.result.status == "failed":
         bench.report_failure(step.result)
 
 
 async def drive(
-    step: Step, studio: Studio, test: VisualTest, scenario: Scenario | None = None
+    step: Step, resources: BrowserResources, test: VisualTest, scenario: Scenario | None = None
 ) -> None:
     user = user_of(test)
-    trace_name = test.name if studio.keeps_traces else None
-    async with open_tab(studio, step, user, test.size, trace_name) as tab:
-        walk = Walk(step, tab, test, user, scenario.assertions.status_code if scenario else None)
-        if await walk.through_actions():
+    trace_name = test.name if resources.keeps_traces else None
+    async with open_tab(resources, step, user, test.size, trace_name) as tab:
+        runner = ActionRunner(
+            step, tab, test, user, scenario.assertions.status_code if scenario else None
+        )
+        if await runner.run_actions():
             await tab.settle()
             step.result.failures += await unmet(tab, test.assertions)
             await tab.settle()
@@ -77,9 +81,9 @@ async def drive(
         await tab.refuse_if_locked_out()
         tab.refuse_if_trouble()
         errors = await gather_errors(tab)
-    if walk.stuck_at and not of_kind(await step.records(), "hang", "fatal"):
-        await _refuse_if_slow_without_plugin(step, studio, walk.stuck_at, user)
-    own = await report_errors(step, studio, user, errors)
+    if runner.stuck_at and not of_kind(await step.records(), "hang", "fatal"):
+        await _refuse_if_slow_without_plugin(step, resources, runner.stuck_at, user)
+    own = await report_errors(step, resources, user, errors)
     if test.assertions.no_console_errors and own:
         said = "; ".join(dict.fromkeys(finding.message for finding in own))
         step.fail(f"Expected no console errors; got {said[:600]}")
@@ -92,7 +96,9 @@ async def drive(
     has_own_screenshot = any(action.action == "screenshot" for action in test.actions)
     if last_look.image and (has_failed or not has_own_screenshot):
         name = f"{test.name} (failed)" if has_failed else test.name
-        studio.album.add(name, last_look.image, tab.page.url, test.name, is_failure=has_failed)
+        resources.screenshots.add(
+            name, last_look.image, tab.page.url, test.name, is_failure=has_failed
+        )
     if has_failed:
         step.result.output = last_look.outline
         if blocked := ", ".join(dict.fromkeys(tab.watcher.blocked_scripts)):
@@ -115,12 +121,14 @@ async def _last_look(tab: Tab, *, wants_source: bool) -> _LastLook:
     return look
 
 
-async def _refuse_if_slow_without_plugin(step: Step, studio: Studio, url: str, user: str) -> None:
+async def _refuse_if_slow_without_plugin(
+    step: Step, resources: BrowserResources, url: str, user: str
+) -> None:
     await step.connection.site.stop_requests()
     await step.note_stop()
-    async with open_tab(studio, step.bench.traffic(without_plugin=True), user) as control:
+    async with open_tab(resources, step.bench.traffic(without_plugin=True), user) as control:
         try:
-            await open_url(control, url, max(studio.settings.browser_timeout / 4, 1000))
+            await open_url(control, url, max(resources.settings.browser_timeout / 4, 1000))
         except Error as error:
             raise HostError(
                 "host_slow",

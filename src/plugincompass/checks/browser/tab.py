@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import Error, Page
 
-from plugincompass.checks.browser.album import Album
-from plugincompass.checks.browser.fence import Fence
 from plugincompass.checks.browser.launcher import Launcher, crashed
+from plugincompass.checks.browser.proxy import BrowserProxy
+from plugincompass.checks.browser.screenshots import ScreenshotStore
 from plugincompass.checks.browser.watcher import Watcher
 from plugincompass.checks.clock import Clock
 from plugincompass.checks.traffic import Traffic
@@ -24,12 +24,12 @@ _NEXT_FRAME = "() => new Promise(done => requestAnimationFrame(() => setTimeout(
 
 
 @dataclass(frozen=True)
-class Studio:
+class BrowserResources:
     """What all of a run's visual tests share."""
 
     launcher: Launcher
     settings: Settings
-    album: Album
+    screenshots: ScreenshotStore
     clock: Clock
     allow_http: Sequence[str]
     keeps_traces: bool
@@ -40,12 +40,12 @@ class Tab:
     page: Page
     watcher: Watcher
     traffic: Traffic
-    studio: Studio
+    resources: BrowserResources
 
     def milliseconds(self, asked: float | None = None) -> float:
         """Leaves the run enough time to take the failure's screenshot."""
-        remaining = self.studio.clock.remaining
-        wanted = asked or self.studio.settings.browser_timeout
+        remaining = self.resources.clock.remaining
+        wanted = asked or self.resources.settings.browser_timeout
         return max(1, min(wanted, 1000 * max(remaining * 0.6, remaining - 8)))
 
     async def settle(self) -> None:
@@ -76,7 +76,7 @@ class Tab:
 
 @asynccontextmanager
 async def open_tab(
-    studio: Studio,
+    resources: BrowserResources,
     traffic: Traffic,
     user: str,
     size: tuple[int, int] = VIEWPORTS["desktop"],
@@ -90,19 +90,19 @@ async def open_tab(
     login = (await traffic.login(user)).cookies
     cookies |= {name: value for name, value in login.items() if name.startswith("wordpress_")}
     port = url.port or (443 if url.scheme == "https" else 80)
-    is_phone = size == VIEWPORTS["mobile"] and studio.settings.visual_browser != "firefox"
+    is_phone = size == VIEWPORTS["mobile"] and resources.settings.visual_browser != "firefox"
     async with (
-        Fence(f"{url.hostname}:{port}", studio.allow_http).standing() as fence,
-        studio.launcher.context(
+        BrowserProxy(f"{url.hostname}:{port}", resources.allow_http).listening() as proxy,
+        resources.launcher.context(
             viewport={"width": size[0], "height": size[1]},
-            proxy={"server": fence.address, "bypass": f"{url.hostname}:{port}"},
+            proxy={"server": proxy.address, "bypass": f"{url.hostname}:{port}"},
             # The run's own requests have checked the certificate, against SSL_CERT_FILE too.
             ignore_https_errors=url.scheme == "https",
             accept_downloads=False,
             **({"is_mobile": True, "has_touch": True} if is_phone else {}),
         ) as context,
     ):
-        watcher = Watcher(context, traffic.connection.client, fence)
+        watcher = Watcher(context, traffic.connection.client, proxy)
         scope = {
             "domain": url.hostname,
             "path": f"{url.path}/",
@@ -119,8 +119,8 @@ async def open_tab(
             raise crashed() from error
         # A confirm() that is dismissed would undo the click that the test asked for.
         page.on("dialog", lambda dialog: dialog.accept())
-        yield Tab(page, watcher, traffic, studio)
+        yield Tab(page, watcher, traffic, resources)
         if trace_name:
             with suppress(Error):
-                await context.tracing.stop(path=studio.album.new_trace(trace_name))
+                await context.tracing.stop(path=resources.screenshots.new_trace(trace_name))
     await traffic.connection.journal.wait_until_quiet(traffic.tag)

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from playwright.async_api import BrowserContext, ConsoleMessage, Request, Response, WebError
 
-from plugincompass.checks.browser.fence import Fence
+from plugincompass.checks.browser.proxy import BrowserProxy
 from plugincompass.checks.client import SiteClient
 from plugincompass.findings.browser_errors import BrowserError
 from plugincompass.findings.records import Frame
@@ -19,14 +19,14 @@ _UNREACHABLE = re.compile(r"CONNECTION_|EMPTY_RESPONSE|NET_RESET|NAME_NOT_RESOLV
 
 
 class Watcher:
-    def __init__(self, context: BrowserContext, client: SiteClient, fence: Fence) -> None:
+    def __init__(self, context: BrowserContext, client: SiteClient, proxy: BrowserProxy) -> None:
         self.errors: list[BrowserError] = []
         self.blocked_scripts: list[str] = []
         self.host_trouble: str | None = None
         self.has_crashed = False
         self.documents: dict[str, Response] = {}
         self._client = client
-        self._fence = fence
+        self._proxy = proxy
         self._pending: set[Request] = set()
         self._idle = asyncio.Event()
         self._idle.set()
@@ -48,7 +48,7 @@ class Watcher:
             self.errors.append(error)
 
     def _is_blocked(self, url: str) -> bool:
-        return url.startswith("http") and not (self._client.is_own(url) or self._fence.allows(url))
+        return url.startswith("http") and not (self._client.is_own(url) or self._proxy.allows(url))
 
     def _on_request(self, request: Request) -> None:
         if request.is_navigation_request() and not request.frame.parent_frame:

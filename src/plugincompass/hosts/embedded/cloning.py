@@ -18,8 +18,8 @@ from plugincompass.models.settings import Settings
 from plugincompass.plugins.bundle import Bundle
 from plugincompass.storage.locks import build_once
 from plugincompass.storage.pruning import in_use, prune
+from plugincompass.storage.shared_resources import shared
 from plugincompass.storage.spares import Spares
-from plugincompass.storage.warmth import shared
 
 
 def sites_dir(settings: Settings) -> Path:

@@ -36,7 +36,7 @@ from plugincompass.models.health import KeptSite, Usage
 from plugincompass.models.problems import HostError
 from plugincompass.models.settings import Settings
 from plugincompass.storage.locks import is_built
-from plugincompass.storage.warmth import expects_more_runs
+from plugincompass.storage.shared_resources import expects_more_runs
 
 # Few enough to be gone before the run ends, and more than the one site that it adds.
 _REAPED_PER_RUN = 10

@@ -18,8 +18,8 @@ from plugincompass.models.events import Emit, Queued, ignore_event
 from plugincompass.models.problems import HostError, InvalidRequest, Problem
 from plugincompass.models.settings import Settings
 from plugincompass.storage.processes import MAX_OUTPUT_BYTES, TETHER, Completed
+from plugincompass.storage.shared_resources import expects_more_runs, hold_shared_resources, shared
 from plugincompass.storage.spares import Spares
-from plugincompass.storage.warmth import expects_more_runs, keep_warm, shared
 
 # The same in every login shell. The code comes on stdin, so nothing need be installed first.
 _COMMAND = (
@@ -164,7 +164,7 @@ class _Route:
 async def start_agent(settings: Settings, emit: Emit | None = None) -> AsyncIterator[Agent]:
     """With `emit` it is a run's, and may be one that was started ahead of time."""
     key = (settings.host, settings.ssh_port, settings.ssh_user, settings.ssh_key)
-    async with keep_warm(), AsyncExitStack() as held:
+    async with hold_shared_resources(), AsyncExitStack() as held:
         route = shared((*key, settings.ssh_known_hosts), lambda: _Route(settings))
         if spare := emit and await route.spares.take(key):
             await held.enter_async_context(spare[1])

@@ -19,7 +19,7 @@ from plugincompass.models.problems import HostError
 from plugincompass.models.settings import Settings
 from plugincompass.plugins.bundle import Bundle
 from plugincompass.storage.processes import Completed
-from plugincompass.storage.warmth import expects_more_runs
+from plugincompass.storage.shared_resources import expects_more_runs
 
 RECORD_FORMAT = 1
 _SECONDS_TO_CLOSE = 60

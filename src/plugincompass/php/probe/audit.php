@@ -39,15 +39,15 @@ namespace PluginCompass {
 	}
 	unset( $plugincompass_hook );
 
-	if ( Site::order( 'cron' ) ) {
-		run_only_cron_event( Site::order( 'cron' ) );
+	if ( Site::instruction( 'cron' ) ) {
+		run_only_cron_event( Site::instruction( 'cron' ) );
 	}
 }
 
 namespace {
 
 	// A blind call has no nonce, and would never reach the code behind the check.
-	if ( PluginCompass\Site::order( 'blind' ) && ! function_exists( 'wp_verify_nonce' ) ) {
+	if ( PluginCompass\Site::instruction( 'blind' ) && ! function_exists( 'wp_verify_nonce' ) ) {
 		function wp_verify_nonce() {
 			return 1;
 		}

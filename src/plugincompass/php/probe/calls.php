@@ -25,7 +25,7 @@ function reply_when_loaded( callable $answer ) {
 	if ( 'cli' === PHP_SAPI ) {
 		return;
 	}
-	$name = Site::redeems_login_link() ? 'enter' : Site::order( 'call' );
+	$name = Site::redeems_login_link() ? 'enter' : Site::instruction( 'call' );
 	if ( ! preg_match( '/^[a-z-]+$/D', $name ) ) {
 		return;
 	}

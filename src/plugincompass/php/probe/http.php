@@ -55,8 +55,8 @@ function record_http( $url, $method, $outcome ) {
 
 function loopback_headers() {
 	$headers = array( 'X-PluginCompass-Secret' => Site::$config['secret'] );
-	foreach ( array( 'step', 'seconds', 'cpu', 'without' ) as $order ) {
-		$headers[ "X-PluginCompass-$order" ] = Site::order( $order );
+	foreach ( array( 'step', 'seconds', 'cpu', 'without' ) as $name ) {
+		$headers[ "X-PluginCompass-$name" ] = Site::instruction( $name );
 	}
 	return array_filter( $headers );
 }
@@ -91,7 +91,7 @@ add_action(
 			$options['verify'] = false;
 			// Plugins allow their own site five seconds, which a busy host can need just to start.
 			if ( $options['blocking'] && $options['timeout'] >= 1 ) {
-				$options['timeout'] = max( $options['timeout'], (float) Site::order( 'seconds' ) / 2 );
+				$options['timeout'] = max( $options['timeout'], (float) Site::instruction( 'seconds' ) / 2 );
 			}
 		} elseif ( ! is_allowed_url( $url ) ) {
 			record_http( $url, $method, 'blocked' );

@@ -29,8 +29,8 @@ function leave_out_plugins( $which ) {
 	}
 }
 
-if ( Site::order( 'without' ) ) {
-	leave_out_plugins( Site::order( 'without' ) );
+if ( Site::instruction( 'without' ) ) {
+	leave_out_plugins( Site::instruction( 'without' ) );
 }
 
 add_action(

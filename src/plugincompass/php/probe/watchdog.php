@@ -16,8 +16,8 @@ final class Watchdog {
 
 	public static function start() {
 		// A browser or a kept site's visitor gives no deadline.
-		self::$seconds         = (float) Site::order( 'seconds' ) ?: 60;
-		self::$cpu_seconds     = (float) Site::order( 'cpu' ) ?: self::$seconds;
+		self::$seconds         = (float) Site::instruction( 'seconds' ) ?: 60;
+		self::$cpu_seconds     = (float) Site::instruction( 'cpu' ) ?: self::$seconds;
 		self::$waited_at_start = self::waited_for_processor();
 		// PHP's own limit catches the loop that fires no hook; it comes second, as it gives no stack.
 		if ( function_exists( 'set_time_limit' ) ) {

@@ -14,7 +14,7 @@ namespace PluginCompass {
 	define( 'FS_CHMOD_DIR', 0777 );
 	define( 'FS_CHMOD_FILE', 0666 );
 	if ( 'cli' !== PHP_SAPI ) {
-		if ( Site::order( 'errand' ) ) {
+		if ( Site::instruction( 'errand' ) ) {
 			require __DIR__ . '/errands.php';
 		}
 		Workers::admit();

@@ -29,7 +29,7 @@ function unlock_folders( $folder ) {
 	}
 }
 
-switch ( Site::order( 'errand' ) ) {
+switch ( Site::instruction( 'errand' ) ) {
 	case 'stop':
 		stop_workers();
 		break;

@@ -15,7 +15,7 @@ final class Workers {
 
 	public static function admit() {
 		// wp-cron.php has answered by now, and so cannot be told to come back.
-		if ( Site::order( 'patient' ) && ! defined( 'DOING_CRON' ) && ! self::take_slot() ) {
+		if ( Site::instruction( 'patient' ) && ! defined( 'DOING_CRON' ) && ! self::take_slot() ) {
 			http_response_code( 503 );
 			header( 'X-PluginCompass-Busy: 1' );
 			exit;

@@ -11,11 +11,11 @@ from plugincompass.run.folder import RunFolder
 from plugincompass.run.plan import Plan
 
 if TYPE_CHECKING:
-    from plugincompass.checks.browser.tab import Studio
+    from plugincompass.checks.browser.tab import BrowserResources
 
 
 @dataclass(frozen=True)
-class Stage:
+class RunContext:
     folder: RunFolder
     plan: Plan
     settings: Settings
@@ -27,14 +27,19 @@ class Stage:
     def emit(self, event: Event) -> None:
         self.folder.emit(event)
 
-    def new_studio(self) -> "Studio | None":
+    def new_browser(self) -> "BrowserResources | None":
         """Playwright is slow to import, so a run without a browser never does."""
         if not self.plan.uses_browser:
             return None
-        from plugincompass.checks.browser.album import Album
         from plugincompass.checks.browser.launcher import launcher_for
-        from plugincompass.checks.browser.tab import Studio
+        from plugincompass.checks.browser.screenshots import ScreenshotStore
+        from plugincompass.checks.browser.tab import BrowserResources
 
         settings, request = self.settings, self.plan.request
-        launcher, album = launcher_for(settings), Album(self.folder.album(settings))
-        return Studio(launcher, settings, album, self.clock, request.allow_http, request.trace)
+        launcher, screenshots = (
+            launcher_for(settings),
+            ScreenshotStore(self.folder.screenshots_dir(settings)),
+        )
+        return BrowserResources(
+            launcher, settings, screenshots, self.clock, request.allow_http, request.trace
+        )

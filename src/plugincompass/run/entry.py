@@ -18,11 +18,11 @@ from plugincompass.run.caller import Caller
 from plugincompass.run.folder import RunFolder
 from plugincompass.run.matrix import labelling, platforms_of, sum_up
 from plugincompass.run.plan import Plan
+from plugincompass.run.platform_run import PlatformRun
 from plugincompass.run.recording import Recording
-from plugincompass.run.trial import Trial
 from plugincompass.run.verdict import new_session_id, refusal
 from plugincompass.storage.history import History
-from plugincompass.storage.warmth import keep_warm
+from plugincompass.storage.shared_resources import hold_shared_resources
 
 
 async def run_test(
@@ -44,7 +44,7 @@ async def run_test(
         return refusal(_local_trouble(error))
     recording = Recording(history, folder, caller.front_end)
     with folder:
-        async with keep_warm():
+        async with hold_shared_resources():
             try:
                 return await _finished(folder, _run(request, settings, caller, folder, recording))
             finally:
@@ -101,16 +101,16 @@ async def _run(
 
         return await run_on_fleet(request, plugin, settings, folder)
 
-    async def trial(into: RunFolder, platform: Platform) -> RunResult:
-        return await Trial(into, plan, settings, plugin).run(platform)
+    async def run_on(into: RunFolder, platform: Platform) -> RunResult:
+        return await PlatformRun(into, plan, settings, plugin).run(platform)
 
     async def one_of_several(number: int, platform: Platform) -> RunResult:
         emit = labelling(folder.emit, platform)
         with RunFolder(folder.path, f"{folder.session_id}-{number}", emit) as own:
-            return await _finished(own, trial(own, platform))
+            return await _finished(own, run_on(own, platform))
 
     if len(platforms) == 1:
-        return await trial(folder, platforms[0])
+        return await run_on(folder, platforms[0])
     async with asyncio.TaskGroup() as group:
         runs = {p: group.create_task(one_of_several(n, p)) for n, p in enumerate(platforms, 1)}
     return sum_up({platform: run.result() for platform, run in runs.items()}, folder.session_id)

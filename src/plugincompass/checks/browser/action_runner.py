@@ -33,7 +33,7 @@ def user_of(test: VisualTest) -> str:
 
 
 @dataclass
-class Walk:
+class ActionRunner:
     step: Step
     tab: Tab
     test: VisualTest
@@ -42,7 +42,7 @@ class Walk:
     # The URL that never finished loading.
     stuck_at: str | None = None
 
-    async def through_actions(self) -> bool:
+    async def run_actions(self) -> bool:
         actions = list(self.test.actions)
         if self.test.url and not (
             actions and actions[0].action == "goto" and actions[0].url == self.test.url
@@ -65,7 +65,7 @@ class Walk:
                 refuse_if_malformed(error, action)
             self.tab.refuse_if_trouble()
             if self.tab.milliseconds(action.timeout) < 1000 <= (action.timeout or 1000):
-                raise self.tab.studio.clock.expired() from error
+                raise self.tab.resources.clock.expired() from error
             if action.action == "goto" and "Timeout" in str(error):
                 self.stuck_at = action.url
             return _reason(error, action)

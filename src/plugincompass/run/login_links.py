@@ -13,27 +13,27 @@ from plugincompass.hosts.choice import choose_host
 from plugincompass.models.problems import Problem
 from plugincompass.models.result import RunResult
 from plugincompass.models.settings import Settings
-from plugincompass.storage.warmth import keep_warm
+from plugincompass.storage.shared_resources import hold_shared_resources
 
 _MOST_LINKS = 1000
 _MOST_SECONDS_OPEN = 8 * 3600
 
 
-class Door:
+class LoginLinkServer:
     """An embedded site stops with its run, so its link leads here, and is served on demand.
 
-    While the door is open, runs also keep their connections, and get things ready, for the next.
+    While it is open, runs also keep their connections, and get things ready, for the next.
     """
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._warmth = keep_warm(is_server=True)
+        self._resources = hold_shared_resources(is_server=True)
         self._listener: asyncio.Server | None = None
         self._links: dict[str, tuple[str, datetime]] = {}
         self._visits: dict[str, asyncio.Task[None]] = {}
 
     async def __aenter__(self) -> Self:
-        await self._warmth.__aenter__()
+        await self._resources.__aenter__()
         self._listener = await asyncio.start_server(self._answer, "127.0.0.1", 0)
         return self
 
@@ -42,7 +42,7 @@ class Door:
             self._listener.close()
         for site_id in list(self._visits):
             await self.leave(site_id)
-        await self._warmth.__aexit__(None, None, None)
+        await self._resources.__aexit__(None, None, None)
 
     async def login_url(self, result: RunResult) -> str | None:
         expires = result.cleanup_scheduled or NEVER

@@ -10,16 +10,16 @@ from temporalio.client import Client
 from temporalio.exceptions import ApplicationError
 from temporalio.worker import Worker
 
-from plugincompass.fleet.roster import SECONDS_BETWEEN_REPORTS, WorkerReport, report_name, sweep
 from plugincompass.fleet.store import Store
 from plugincompass.fleet.temporal import ACTIVITY, MOST_ATTEMPTS, TASK_QUEUE, RunWorkflow, connect
+from plugincompass.fleet.workers import SECONDS_BETWEEN_REPORTS, WorkerReport, report_name, sweep
 from plugincompass.models.health import Check, Health, Usage
 from plugincompass.models.problems import HostError, Problem
 from plugincompass.models.result import RunResult
 from plugincompass.models.settings import Settings
 from plugincompass.run.doctor import examine_or_fail
-from plugincompass.run.upkeep import clean_up, usage_of
-from plugincompass.storage.warmth import keep_warm
+from plugincompass.run.maintenance import clean_up, usage_of
+from plugincompass.storage.shared_resources import hold_shared_resources
 from plugincompass.worker.job import Job
 
 # These would end the same way on any host.
@@ -29,7 +29,7 @@ _HEARTBEAT = timedelta(seconds=1)
 log = logging.getLogger(__name__)
 
 
-class Shift:
+class WorkerLoop:
     def __init__(self, settings: Settings, name: str) -> None:
         self._fleet = settings
         self._own = settings.model_copy(update={"temporal_address": None, "screenshot_path": None})
@@ -41,7 +41,7 @@ class Shift:
 
     async def work(self) -> None:
         """When it is cancelled, it first finishes the runs that it has."""
-        async with keep_warm(is_server=True):
+        async with hold_shared_resources(is_server=True):
             client = await connect(self._fleet)
             await self._examine()
             chores = asyncio.gather(self._keep_reporting(), self._keep_house())

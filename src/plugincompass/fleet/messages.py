@@ -17,7 +17,7 @@ RUNS = "plugincompass-runs"
 EVENTS = TypeAdapter(list[Event])
 
 
-class Shelf:
+class RunPaths:
     """The names of one run's things in the store."""
 
     def __init__(self, session_id: str) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from plugincompass.models.result import Screenshot
 
 
-class Album:
+class ScreenshotStore:
     def __init__(self, folder: Path) -> None:
         self.screenshots: list[Screenshot] = []
         self.traces: list[str] = []

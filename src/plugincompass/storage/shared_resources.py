@@ -16,39 +16,39 @@ Shared = TypeVar("Shared", bound=Closable)
 
 
 @dataclass
-class _Shelf:
+class _Pool:
     users: int = 0
     expects_more: bool = False
     items: dict[Hashable, Closable] = field(default_factory=dict)
 
 
-_shelves: WeakKeyDictionary[asyncio.AbstractEventLoop, _Shelf] = WeakKeyDictionary()
+_pools: WeakKeyDictionary[asyncio.AbstractEventLoop, _Pool] = WeakKeyDictionary()
 
 
 @asynccontextmanager
-async def keep_warm(*, is_server: bool = False) -> AsyncIterator[None]:
+async def hold_shared_resources(*, is_server: bool = False) -> AsyncIterator[None]:
     """Each run holds this. A server holds it for its whole life, so its runs start sooner."""
     loop = asyncio.get_running_loop()
-    shelf = _shelves.setdefault(loop, _Shelf())
-    shelf.users += 1
-    shelf.expects_more |= is_server
+    pool = _pools.setdefault(loop, _Pool())
+    pool.users += 1
+    pool.expects_more |= is_server
     try:
         yield
     finally:
-        shelf.users -= 1
-        if not shelf.users:
-            del _shelves[loop]
-            await asyncio.shield(asyncio.gather(*(item.close() for item in shelf.items.values())))
+        pool.users -= 1
+        if not pool.users:
+            del _pools[loop]
+            await asyncio.shield(asyncio.gather(*(item.close() for item in pool.items.values())))
 
 
 def expects_more_runs() -> bool:
-    shelf = _shelves.get(asyncio.get_running_loop())
-    return bool(shelf and shelf.expects_more)
+    pool = _pools.get(asyncio.get_running_loop())
+    return bool(pool and pool.expects_more)
 
 
 def shared(key: Hashable, make: Callable[[], Shared]) -> Shared:
-    """Call it within `keep_warm`."""
-    items = _shelves[asyncio.get_running_loop()].items
+    """Call it within `hold_shared_resources`."""
+    items = _pools[asyncio.get_running_loop()].items
     if key not in items:
         items[key] = make()
     return cast(Shared, items[key])

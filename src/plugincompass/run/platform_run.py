@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from plugincompass.checks.clock import Clock
 from plugincompass.checks.template import recipe_for
-from plugincompass.checks.wire import early_connection
+from plugincompass.checks.transport import early_connection
 from plugincompass.hosts.base import Lane, Platform, Recipe
 from plugincompass.hosts.choice import choose_host
 from plugincompass.models.events import PhaseStarted
@@ -16,9 +16,9 @@ from plugincompass.models.settings import Settings
 from plugincompass.plugins.bundle import Bundle
 from plugincompass.plugins.dependencies import resolve_dependencies
 from plugincompass.run.attempt import Attempt
+from plugincompass.run.context import RunContext
 from plugincompass.run.folder import RunFolder
 from plugincompass.run.plan import Plan
-from plugincompass.run.stage import Stage
 
 # Worth one more try on a fresh site. Where the PHP pool's size is unknown, other runs can hold
 # every worker for a moment.
@@ -26,7 +26,7 @@ _PASSING_TROUBLE = {"loopback_failed", "browser_crashed"}
 
 
 @dataclass
-class Trial:
+class PlatformRun:
     folder: RunFolder
     plan: Plan
     settings: Settings
@@ -68,9 +68,11 @@ class Trial:
 
                 launcher_for(self.settings).start()
             recipe, warnings = await self._template(lane, self.plan.request.required_plugins)
-            stage = Stage(self.folder, self.plan, self.settings, host, lane, recipe, self._clock)
+            context = RunContext(
+                self.folder, self.plan, self.settings, host, lane, recipe, self._clock
+            )
             with self._clock.running():
-                attempt = await self._attempt(stage)
+                attempt = await self._attempt(context)
                 if self.plan.request.auto_fix and attempt.result.status == "failed":
                     # tree-sitter is loaded only for a plugin that needs it.
                     from plugincompass.run.repair import Repair
@@ -95,18 +97,18 @@ class Trial:
         await lane.prepare(recipe)
         return recipe, resolution.warnings
 
-    async def _with_woocommerce(self, stage: Stage) -> Stage:
+    async def _with_woocommerce(self, context: RunContext) -> RunContext:
         required = {entry.plugin_slug: entry for entry in self.plan.request.required_plugins}
         entry = required.get("woocommerce") or RequiredPlugin(plugin_slug="woocommerce")
         required["woocommerce"] = entry.model_copy(update={"activate": True})
         with self._clock.paused():
-            recipe, _ = await self._template(stage.lane, list(required.values()))
-        return replace(stage, recipe=recipe)
+            recipe, _ = await self._template(context.lane, list(required.values()))
+        return replace(context, recipe=recipe)
 
-    async def _attempt(self, stage: Stage) -> Attempt:
-        attempt = Attempt(stage, self.plugin)
+    async def _attempt(self, context: RunContext) -> Attempt:
+        attempt = Attempt(context, self.plugin)
         await attempt.run()
         if attempt.problem and attempt.problem.code in _PASSING_TROUBLE:
-            attempt = Attempt(stage, self.plugin)
+            attempt = Attempt(context, self.plugin)
             await attempt.run()
         return attempt

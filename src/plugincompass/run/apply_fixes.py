@@ -9,7 +9,7 @@ from plugincompass.plugins.writing import write_fixes
 Tested = tuple[Bundle, RunResult]
 
 
-def settle_fixes(original: Tested, repaired: Tested, fixes: list[Fix], folder: Path) -> RunResult:
+def apply_fixes(original: Tested, repaired: Tested, fixes: list[Fix], folder: Path) -> RunResult:
     originals = folder / "originals"
     obstacle = write_fixes(original[0], repaired[0], originals)
     for fix in filter(lambda fix: fix.proven, fixes):

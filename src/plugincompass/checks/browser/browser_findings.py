@@ -6,7 +6,7 @@ from playwright.async_api import Error
 
 from plugincompass.checks.bench import Step
 from plugincompass.checks.browser.actions import open_url
-from plugincompass.checks.browser.tab import Studio, Tab, open_tab
+from plugincompass.checks.browser.tab import BrowserResources, Tab, open_tab
 from plugincompass.findings.browser_errors import BrowserError, browser_finding, is_unexplained
 from plugincompass.models.result import Finding
 
@@ -29,13 +29,13 @@ async def gather_errors(tab: Tab) -> list[BrowserError]:
 
 
 async def report_errors(
-    step: Step, studio: Studio, user: str, errors: list[BrowserError]
+    step: Step, resources: BrowserResources, user: str, errors: list[BrowserError]
 ) -> list[Finding]:
     """Gives the plugin's. An error that nothing explains is its own if the page is clean without it."""
     findings = [browser_finding(error, step.bench.blame) for error in errors]
     doubtful = [pair for pair in zip(errors, findings, strict=True) if is_unexplained(*pair)]
     if doubtful:
-        async with open_tab(studio, step.bench.traffic(without_plugin=True), user) as control:
+        async with open_tab(resources, step.bench.traffic(without_plugin=True), user) as control:
             for page in list(dict.fromkeys(error.page for error, _ in doubtful))[:3]:
                 with suppress(Error):
                     await open_url(control, page)

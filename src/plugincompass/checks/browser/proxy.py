@@ -17,7 +17,7 @@ _DROPPED_HEADERS = re.compile(rb"\r\n(?:proxy-)?connection:[^\r]*", re.I)
 _SITE_COOKIES = re.compile(rb"(?:plugincompass-|wordpress_)[^=;\r]*=[^;\r]*;? ?")
 
 
-class Fence:
+class BrowserProxy:
     def __init__(self, site: str = "", allowed: Sequence[str] = ()) -> None:
         """`site` is the site's host and port."""
         self.address = ""
@@ -32,7 +32,7 @@ class Fence:
         return any(fnmatchcase(name, pattern) for name in names for pattern in self._allowed)
 
     @asynccontextmanager
-    async def standing(self) -> AsyncIterator["Fence"]:
+    async def listening(self) -> AsyncIterator["BrowserProxy"]:
         server = await asyncio.start_server(self._accept, "127.0.0.1", 0)
         self.address = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
         try:

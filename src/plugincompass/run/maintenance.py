@@ -6,7 +6,7 @@ from plugincompass.hosts.choice import choose_host
 from plugincompass.models.health import Usage
 from plugincompass.models.settings import Settings
 from plugincompass.storage.history import History
-from plugincompass.storage.warmth import keep_warm
+from plugincompass.storage.shared_resources import hold_shared_resources
 
 
 async def clean_up(settings: Settings) -> list[str]:
@@ -14,9 +14,9 @@ async def clean_up(settings: Settings) -> list[str]:
     await asyncio.to_thread(History(settings).prune)
     if not settings.temporal_address:
         return await choose_host(settings).cleanup()
-    from plugincompass.fleet.roster import sweep
+    from plugincompass.fleet.workers import sweep
 
-    async with keep_warm():
+    async with hold_shared_resources():
         await sweep(settings)
     return []
 
@@ -24,7 +24,7 @@ async def clean_up(settings: Settings) -> list[str]:
 async def usage_of(settings: Settings) -> Usage:
     if not settings.temporal_address:
         return await choose_host(settings).usage()
-    from plugincompass.fleet.roster import fleet_usage
+    from plugincompass.fleet.workers import fleet_usage
 
-    async with keep_warm():
+    async with hold_shared_resources():
         return await fleet_usage(settings)

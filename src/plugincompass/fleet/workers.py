@@ -12,7 +12,7 @@ from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
 from temporalio.client import WorkflowExecutionStatus
 from temporalio.service import RPCError, RPCStatusCode
 
-from plugincompass.fleet.parcels import RUNS, Shelf
+from plugincompass.fleet.messages import RUNS, RunPaths
 from plugincompass.fleet.store import Store
 from plugincompass.fleet.temporal import TASK_QUEUE, connect, explaining_temporal
 from plugincompass.models.health import Check, Health, Usage
@@ -141,4 +141,4 @@ async def sweep(settings: Settings, older_than: timedelta = _FORGOTTEN_AFTER) ->
                     raise
                 status = None
         if status != WorkflowExecutionStatus.RUNNING:
-            await store.remove_folder(Shelf(session_id).folder)
+            await store.remove_folder(RunPaths(session_id).folder)

@@ -9,7 +9,7 @@ from functools import cache
 import httpx
 
 from plugincompass.models.problems import HostError
-from plugincompass.storage.warmth import shared
+from plugincompass.storage.shared_resources import shared
 
 _USER_AGENT = "Mozilla/5.0 (compatible; PluginCompass)"
 _SECONDS_TO_CONNECT = 20
@@ -49,7 +49,7 @@ def _tls(authorities: str | None) -> ssl.SSLContext:
     return ssl.create_default_context(cafile=authorities or None)
 
 
-async def _knock(transport: httpx.AsyncHTTPTransport, url: str) -> httpx.Response:
+async def _request_headers(transport: httpx.AsyncHTTPTransport, url: str) -> httpx.Response:
     request = new_request("HEAD", f"{url}/wp-includes/css/dashicons.css", httpx.Headers())
     try:
         response = await asyncio.wait_for(transport.handle_async_request(request), 60)
@@ -62,7 +62,7 @@ async def _knock(transport: httpx.AsyncHTTPTransport, url: str) -> httpx.Respons
 async def web_server_of(url: str) -> str:
     """What the server at a host's address calls itself, in lower case."""
     async with new_transport(url) as transport:
-        return str((await _knock(transport, url)).headers.get("server", "")).lower()
+        return str((await _request_headers(transport, url)).headers.get("server", "")).lower()
 
 
 class EarlyConnection:
@@ -83,7 +83,7 @@ class EarlyConnection:
 
     async def _open(self, transport: httpx.AsyncHTTPTransport, address: str) -> None:
         with suppress(HostError):
-            await _knock(transport, address)
+            await _request_headers(transport, address)
 
     def take(self, url: str) -> httpx.AsyncHTTPTransport:
         if not (self._transport and url.startswith(f"{self.address}/")):

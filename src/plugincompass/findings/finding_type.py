@@ -1,0 +1,27 @@
+"""What a kind of finding is. Creating one declares it, for `ignore` and for the docs."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from plugincompass.models.result import Category, Source
+
+# A note is a line in the result's `audit`: worth knowing, and nothing to repair.
+Severity = Literal["error", "warning", "note"]
+
+DECLARED: dict[str, "FindingType"] = {}
+
+
+@dataclass(frozen=True)
+class FindingType:
+    code: str
+    category: Category
+    severity: Severity
+    meaning: str
+    # The hint of each finding that has no more specific one.
+    remedy: str
+    # Whose fault it usually is.
+    source: Source = "plugin"
+
+    def __post_init__(self) -> None:
+        if DECLARED.setdefault(self.code, self) != self:
+            raise ValueError(f"The finding code {self.code} is declared twice.")
