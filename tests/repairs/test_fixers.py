@@ -5,9 +5,11 @@ import subprocess
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plugincompass.findings.php_errors import NEEDS_WOOCOMMERCE
+from plugincompass.findings.fault import Fault, Origin, ScriptError
+from plugincompass.findings.finding_type import declared_types
+from plugincompass.findings.php_messages import parse_message
 from plugincompass.fixes.catalogue import proposals
-from plugincompass.models.result import Finding, RunResult, StepResult
+from plugincompass.models.result import RunResult, StepResult
 from plugincompass.plugins.bundle import Bundle
 from tests.support import CACHE
 
@@ -36,10 +38,10 @@ BODIES = [
         UNDEFINED.format("get_current_screen"),
         "return 'a' === get_current_screen()->id;",
     ),
-    ("php_fatal", NEEDS_WOOCOMMERCE, "wc_get_order( 1 );"),
+    ("php_fatal", UNDEFINED.format("wc_get_order"), "wc_get_order( 1 );"),
     ("shortcode_echoes", "", "echo 'a' . 'b';"),
     ("shortcode_echoes", "", "if ( 1 ) { return 'x'; } ?>\n<p>é</p>\n<?php"),
-    ("stylesheet_never_loaded", "a.css did not load", "wp_register_style( 'a', 'a.css' );"),
+    ("stylesheet_never_loaded", "a.css", "wp_register_style( 'a', 'a.css' );"),
 ]
 SCRIPTS = [
     "$('a').hide();",
@@ -50,12 +52,12 @@ quick = settings(derandomize=True, max_examples=120, deadline=None, database=Non
 newlines = st.sampled_from(["\n", "\r\n"])
 
 
-def propose(files, finding):
+def propose(files, fault):
     plugin = Bundle("1-a", "a.php", {"Plugin Name": "Zoë's"}, files)
-    result = RunResult(status="failed", session_id="", errors=[finding])
+    result = RunResult(status="failed", session_id="")
     failed = StepResult(name="look", type="visual", status="failed")
     result.test_results.visual_tests.results.append(failed)
-    return [dict(proposal.plugin.files) for proposal in proposals(result, plugin)]
+    return [dict(proposal.plugin.files) for proposal in proposals([fault], plugin, result)]
 
 
 def line_in(content):
@@ -63,17 +65,18 @@ def line_in(content):
 
 
 def check(files, name, code, message, checker, newline):
-    def finding(content):
-        said = {"message": message, "hint": message, "file": name, "line": line_in(content)}
-        return Finding(code=code, source="plugin", **said)
+    def fault_in(content):
+        details = ScriptError(lacks_dollar=True) if name == "a.js" else parse_message(message)
+        origin = Origin("plugin", name, line_in(content))
+        return Fault(declared_types()[code], origin, "", subject=message, details=details)
 
-    fixes = propose(files, finding(files[name]))
+    fixes = propose(files, fault_in(files[name]))
     assert fixes
     for fixed in fixes:
         content = fixed[name]
         assert subprocess.run(checker, input=content, capture_output=True).returncode == 0, content
         assert content.count(b"\n") == content.count(newline.encode())
-        assert propose(fixed, finding(content)) == []
+        assert propose(fixed, fault_in(content)) == []
 
 
 @quick

@@ -3,16 +3,21 @@
 import json
 from typing import Any
 
-from plugincompass.checks.bench import Bench
-from plugincompass.checks.client import Visit
-from plugincompass.checks.clock import Clock
-from plugincompass.checks.lifecycle import DASHBOARD, activate
+from plugincompass.checks.lifecycle import activate
+from plugincompass.checks.site.clock import Clock
+from plugincompass.checks.site.request import (
+    DASHBOARD,
+    Request,
+)
+from plugincompass.checks.site.session import (
+    SessionOptions,
+    SiteSession,
+)
 from plugincompass.checks.template import recipe_for
-from plugincompass.findings.ledger import Ledger
 from plugincompass.hosts.base import Lane
-from plugincompass.models.events import ignore_event
 from plugincompass.models.problems import HostError
 from plugincompass.plugins.bundle import Bundle
+from plugincompass.source.plugin_source import PluginSource
 
 _CANARY = Bundle(
     slug="canary",
@@ -28,20 +33,22 @@ async def prove_routing(lane: Lane) -> dict[str, Any]:
     recipe = recipe_for()
     await lane.prepare(recipe)
     site = await lane.open_site(recipe, {"plugin": _CANARY.basename}, _CANARY)
-    bench = Bench(site, _CANARY, Clock(300, 60), Ledger(), ignore_event)
+    session = SiteSession(site, SessionOptions(PluginSource(_CANARY), Clock(300, 60)))
     try:
-        traffic = bench.traffic()
-        _require(await activate(bench), "activate a plugin")
-        stylesheet = Visit(f"{site.facts.content_url}/plugins/canary/canary.css")
-        for visit in (Visit("/"), Visit("/hello-world/"), DASHBOARD, stylesheet):
-            page = await traffic.visit(visit)
+        step = session.unjudged()
+        _require(await activate(session), "activate a plugin")
+        stylesheet = Request(f"{site.facts.content_url}/plugins/canary/canary.css")
+        for request in (Request("/"), Request("/hello-world/"), DASHBOARD, stylesheet):
+            page = await step.request(request)
             is_ours = page.request_id or "canary" in page.text
-            _require(page.status == 200 and bool(is_ours), f"serve {visit.url.split('/files-')[0]}")
-        _require((await traffic.command(_LOOPBACK)).stdout == "200", "reach itself from the host")
-        told = await traffic.visit(Visit("/", headers={"X-PluginCompass-Errand": "inspect"}))
+            _require(
+                page.status == 200 and bool(is_ours), f"serve {request.url.split('/files-')[0]}"
+            )
+        _require((await step.command(_LOOPBACK)).stdout == "200", "reach itself from the host")
+        told = await step.request(Request("/", headers={"X-PluginCompass-Errand": "inspect"}))
         return {} if told.request_id else dict(json.loads(told.text))
     finally:
-        await bench.connection.client.close()
+        await session.close()
         await site.close(None)
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from plugincompass.cli import config, doctor, host, mcp, serve, sites, test, worker
+from plugincompass.cli import checks, config, doctor, host, mcp, serve, sites, test, worker
 
 app = typer.Typer(
     add_completion=False,
@@ -16,6 +16,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 app.command("test")(test.test)
+app.command("checks")(checks.checks)
 app.command("config")(config.config)
 app.command("mcp")(mcp.mcp)
 app.command("serve")(serve.serve)

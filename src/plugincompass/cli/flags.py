@@ -22,6 +22,8 @@ class Flags:
     wp: list[str] = field(default_factory=list)
     php: list[str] = field(default_factory=list)
     audit: bool | None = None
+    enable: list[str] = field(default_factory=list)
+    disable: list[str] = field(default_factory=list)
     timeout: str | None = None
 
 
@@ -37,6 +39,8 @@ def build_request(flags: Flags) -> dict[str, Any]:
         "wordpress_version": _one_or_many(flags.wp),
         "php_version": _one_or_many(flags.php),
         "audit": flags.audit,
+        "enable_checks": _with_checks(spec.get("enable_checks"), flags.enable, flags.disable),
+        "disable_checks": _with_checks(spec.get("disable_checks"), flags.disable, flags.enable),
         "timeout": flags.timeout,
     }
     request = spec | {key: value for key, value in given.items() if value is not None}
@@ -69,6 +73,14 @@ def _with_requirements(in_spec: Any, texts: list[str]) -> Any:
     slugs = [entry["plugin_slug"] for entry in added]
     kept = [e for e in in_spec or [] if not (isinstance(e, dict) and e.get("plugin_slug") in slugs)]
     return kept + added
+
+
+def _with_checks(in_spec: Any, added: list[str], opposite: list[str]) -> Any:
+    """Flags add to the spec's list, and overrule what it says of the same name."""
+    if not isinstance(in_spec, list | None):
+        return in_spec
+    names = [name for name in in_spec or [] if name not in opposite] + added
+    return names if names or in_spec else None
 
 
 def _one_or_many(versions: list[str]) -> str | list[str] | None:

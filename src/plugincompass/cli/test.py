@@ -41,6 +41,12 @@ def test(
     audit: Annotated[
         bool | None, Option("--audit/--no-audit", help="Run the checks that need no scenarios.")
     ] = None,
+    enable: Annotated[
+        list[str] | None, Option(metavar="ID", help="Turn on a check or category. Repeatable.")
+    ] = None,
+    disable: Annotated[
+        list[str] | None, Option(metavar="ID", help="Turn off a check or category. Repeatable.")
+    ] = None,
     timeout: Annotated[
         str | None, Option(metavar="SECONDS", help="The limit for the whole run.")
     ] = None,
@@ -74,6 +80,8 @@ def test(
         wp=wp or [],
         php=php or [],
         audit=audit,
+        enable=enable or [],
+        disable=disable or [],
         timeout=timeout,
     )
     raise Exit(run_and_report(flags, as_json=as_json, junit=junit, html=html))

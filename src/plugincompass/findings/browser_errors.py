@@ -1,12 +1,13 @@
-"""Findings for what goes wrong in the browser."""
+"""Faults for what goes wrong in the browser."""
 
 import re
 from dataclasses import dataclass, field
 from urllib.parse import parse_qs, unquote, urlsplit
 
-from plugincompass.findings.blame import Blame, Origin
+from plugincompass.findings import types
+from plugincompass.findings.blame import Blame
+from plugincompass.findings.fault import Fault, Origin, ScriptError
 from plugincompass.findings.records import Frame
-from plugincompass.models.result import Finding
 
 _NO_DOLLAR = re.compile(r"\$ is not (a function|defined)|find variable: \$")
 _SHORTEST_TELLING_LINE = 12
@@ -26,31 +27,32 @@ class BrowserError:
     blocked_scripts: list[str] = field(default_factory=list)
 
 
-def is_unexplained(error: BrowserError, finding: Finding) -> bool:
-    return bool(error.page) and finding.source == "core"
+def is_unexplained(error: BrowserError, fault: Fault) -> bool:
+    return bool(error.page) and fault.origin.source == "core"
 
 
-def browser_finding(error: BrowserError, blame: Blame) -> Finding:
+def browser_fault(error: BrowserError, blame: Blame) -> Fault:
     if error.kind in ("asset", "request"):
         return _failed_request(error, blame)
     origin = _origin(error, blame)
-    message = error.message[:500]
+    subject = message = error.message[:500].replace(blame.site.url, "")
+    details = ScriptError(lacks_dollar=bool(_NO_DOLLAR.search(error.message)))
     if origin.source != "plugin" and error.stack[0].file:
         message += f" (in {blame.shorten_url(error.stack[0].file)}:{error.stack[0].line})"
     is_missing = re.search(r"not defined|undefined|not a (function|constructor)", error.message)
     is_offline = re.search(r"Failed to fetch|NetworkError|Load failed", error.message)
-    if is_offline or (error.blocked_scripts and is_missing and not _NO_DOLLAR.search(message)):
+    if is_offline or (error.blocked_scripts and is_missing and not details.lacks_dollar):
         needed = ", ".join(dict.fromkeys(error.blocked_scripts)) or "another host"
         hint = f"It probably needs {needed}, which was blocked. List the host in allow_http."
-        return origin.finding("js_blocked", message, hint)
+        return Fault(types.JS_BLOCKED, origin, message, hint, subject)
     if error.kind == "console":
-        return origin.finding("js_console_error", f"Console error: {message}", "Correct its cause.")
-    hint = "Correct this line: the rest of the script does not run."
-    if _NO_DOLLAR.search(message):
+        return Fault(types.JS_CONSOLE_ERROR, origin, f"Console error: {message}", subject=subject)
+    hint = types.JS_EXCEPTION.remedy
+    if details.lacks_dollar:
         hint = "WordPress's jQuery does not define $. Wrap the code in ( function ( $ ) { ... } )( jQuery );"
-    elif "jQuery is not defined" in message:
+    elif "jQuery is not defined" in error.message:
         hint = "Name jquery among the script's dependencies in wp_enqueue_script()."
-    return origin.finding("js_exception", f"Uncaught {message}", hint)
+    return Fault(types.JS_EXCEPTION, origin, f"Uncaught {message}", hint, subject, details)
 
 
 def _origin(error: BrowserError, blame: Blame) -> Origin:
@@ -74,11 +76,11 @@ def _of_inline_script(page: str, line: int, blame: Blame) -> Origin:
     lines = page.split("\n")
     text = lines[line - 1] if 0 < line <= len(lines) else ""
     pieces = sorted((piece.strip() for piece in re.split(r"</?script[^>]*>", text)), key=len)
-    telling = [re.escape(piece) for piece in pieces[::-1] if len(piece) >= _SHORTEST_TELLING_LINE]
+    telling = [piece for piece in pieces[::-1] if len(piece) >= _SHORTEST_TELLING_LINE]
     return blame.of_text(*telling[:3]) or Origin("core")
 
 
-def _failed_request(error: BrowserError, blame: Blame) -> Finding:
+def _failed_request(error: BrowserError, blame: Blame) -> Fault:
     url = error.stack[0].file
     origin, shown = blame.of_url(url, 0), blame.shorten_url(url)
     if origin.source != "dependency":
@@ -90,10 +92,10 @@ def _failed_request(error: BrowserError, blame: Blame) -> Finding:
         is_cores = origin.source == "core" and re.search(
             r"wp-(includes|admin)/.*\.(js|css)|wp/v2", url
         )
-        named = None if is_cores else blame.of_text(*(re.escape(n) for n in names if len(n) > 4))
+        named = None if is_cores else blame.of_text(*(n for n in names if len(n) > 4))
         origin = named or (blame.main_file if origin.source == "plugin" else origin)
     if error.kind == "asset":
-        hint = "Correct the URL, with plugins_url(), or ship the file."
-        return origin.finding("asset_missing", f"{shown} does not load: {error.message}.", hint)
-    hint = "Check the request's action, nonce and arguments, unless this refusal is intended."
-    return origin.finding("request_failed", f"A request to {shown} failed: {error.message}.", hint)
+        kind, message = types.ASSET_MISSING, f"{shown} does not load: {error.message}."
+    else:
+        kind, message = types.REQUEST_FAILED, f"A request to {shown} failed: {error.message}."
+    return Fault(kind, origin, message, subject=shown)

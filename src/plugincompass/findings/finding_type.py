@@ -1,6 +1,7 @@
 """What a kind of finding is. Creating one declares it, for `ignore` and for the docs."""
 
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Literal
 
 from plugincompass.models.result import Category, Source
@@ -25,3 +26,10 @@ class FindingType:
     def __post_init__(self) -> None:
         if DECLARED.setdefault(self.code, self) != self:
             raise ValueError(f"The finding code {self.code} is declared twice.")
+
+
+def declared_types() -> dict[str, FindingType]:
+    """Those of this package, and of whichever checks are loaded."""
+    for module in ("types", "request_problems", "host_problems"):
+        import_module(f"{__package__}.{module}")
+    return DECLARED

@@ -1,8 +1,11 @@
-"""The lines of a site's journal."""
+"""The lines of a site's journal, each kind with its own type."""
 
-from typing import Any, NamedTuple
+import json
+from typing import Any, Literal, NamedTuple, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
+
+from plugincompass.models.problems import HostError
 
 
 class Frame(NamedTuple):
@@ -12,15 +15,235 @@ class Frame(NamedTuple):
     function: str = ""
 
 
-class Record(BaseModel):
-    kind: str
+class ProbeData(BaseModel):
+    # PHP turns a name of digits into a number.
+    model_config = ConfigDict(coerce_numbers_to_str=True, defer_build=True)
+
+
+class Callback(ProbeData):
+    name: str
+    # Relative to the plugin if it is the plugin's own.
+    file: str
+    line: int
+    own: bool
+    exists: bool
+    # The hook, shortcode, route or page that it serves.
+    hook: str = ""
+    priority: str = ""
+    last_line: int = 0
+    parameters: int = 0
+
+
+class Asset(ProbeData):
+    kind: Literal["style", "script"]
+    handle: str
+    file: str
+    printed: bool
+    # Its dependencies that are not registered.
+    lacks: list[str]
+
+
+class Record(ProbeData):
     request: str = ""
     step: str = ""
     message: str = ""
     # Innermost first.
     stack: list[Frame] = []
-    data: dict[str, Any] = {}
 
 
-def of_kind(records: list[Record], *kinds: str) -> list[Record]:
-    return [record for record in records if record.kind in kinds]
+class Begin(Record):
+    """A request or command has started."""
+
+
+class End(Record):
+    seconds: float
+    cpu_seconds: float
+    memory: int
+    queries: int = 0
+    assets: list[Asset] = []
+
+
+class ShutDown(Record):
+    """PHP has reached its shutdown functions, so it was not killed."""
+
+
+class Stopped(Record):
+    """We ended PHP ourselves."""
+
+
+class Fatal(Record):
+    label: Literal["Fatal error", "Parse error"]
+    # The plugin's callbacks that may have been running, for an error with no stack.
+    running: list[Callback] = []
+    extensions: list[str] = []
+    disabled: str = ""
+
+
+class PhpError(Record):
+    label: Literal["Warning", "Notice", "Deprecated"]
+
+
+class Hang(Record):
+    seconds: float
+
+
+class MemorySample(Record):
+    """A stack that was taken on the way to running out of memory."""
+
+
+class EarlyOutput(Record):
+    """Output has started before the headers."""
+
+
+class SqlError(Record):
+    query: str
+    silenced: bool
+    sqlite: bool
+
+
+class Write(Record):
+    """A query that changed the database."""
+
+    verb: Literal["insert", "update", "delete", "create", "alter", "drop"]
+    # Without the site's prefix.
+    table: str
+    # The option's name or the meta key, where the table has one.
+    key: str = ""
+    query: str
+    sqlite: bool
+
+
+class DatabaseDown(Record):
+    """WordPress could not connect."""
+
+
+class HttpCall(Record):
+    url: str
+    method: str
+    outcome: Literal["sent", "mocked", "blocked"]
+
+
+class LoopbackFailed(Record):
+    url: str
+
+
+class Mail(Record):
+    text: str
+
+
+class Rendered(Record):
+    """A shortcode or block has run. `message` is what it returned."""
+
+    kind: Literal["shortcode", "block"]
+    tag: str
+    printed: str
+    callback: Callback
+
+
+class Activated(Record):
+    """`message` is the start of what was printed meanwhile."""
+
+    plugin: str
+    length: int
+    callbacks: list[Callback]
+
+
+class Deactivated(Record):
+    plugin: str
+
+
+class AjaxHandlers(Record):
+    users: bool
+    visitors: bool
+
+
+class Redirect(Record):
+    """wp_redirect() was called."""
+
+
+class WpDie(Record):
+    """wp_die() was called."""
+
+
+class OptionAdded(Record):
+    name: str
+
+
+class Refused(Record):
+    """A `wp` command would have reached past the site."""
+
+
+class CheckpointDone(Record):
+    action: Literal["saved", "restored"]
+    name: str
+    milliseconds: float
+
+
+class CheckpointFailed(Record):
+    """The site's state could not be saved or restored."""
+
+
+class Reply(Record):
+    """The answer to a call. Its caller knows the type."""
+
+    data: dict[str, Any]
+
+
+_KINDS: dict[str, type[Record]] = {
+    "begin": Begin,
+    "end": End,
+    "shut_down": ShutDown,
+    "fatal": Fatal,
+    "php_error": PhpError,
+    "hang": Hang,
+    "sample": MemorySample,
+    "early_output": EarlyOutput,
+    "sql_error": SqlError,
+    "write": Write,
+    "database_down": DatabaseDown,
+    "http": HttpCall,
+    "loopback_failed": LoopbackFailed,
+    "mail": Mail,
+    "shortcode": Rendered,
+    "block": Rendered,
+    "activated": Activated,
+    "deactivated": Deactivated,
+    "ajax": AjaxHandlers,
+    "redirect": Redirect,
+    "wp_die": WpDie,
+    "option": OptionAdded,
+    "refused": Refused,
+    "checkpoint": CheckpointDone,
+    "checkpoint_failed": CheckpointFailed,
+    "reply": Reply,
+}
+Kind = TypeVar("Kind", bound=Record)
+
+
+class Records(list[Record]):
+    def of(self, *kinds: type[Kind]) -> list[Kind]:
+        return [record for record in self if isinstance(record, kinds)]
+
+    def of_request(self, request: str) -> "Records":
+        return Records(record for record in self if record.request == request)
+
+    @property
+    def has_crash(self) -> bool:
+        return bool(self.of(Fatal, Hang))
+
+
+def read_record(line: bytes) -> Record:
+    try:
+        envelope = json.loads(line)
+        return _KINDS[envelope["kind"]].model_validate({**envelope["data"], **envelope})
+    except (ValueError, LookupError, TypeError) as error:
+        raise unreadable(line.decode(errors="replace"), error) from error
+
+
+def unreadable(text: str, error: Exception) -> HostError:
+    """Passing over it might hide the one error that the run was there to find."""
+    return HostError(
+        "journal_unreadable",
+        f"The site reported something that cannot be read ({str(error)[:300]}): {text[:200]}",
+        "Check the host's free disk space, then run again. If it persists, report it.",
+    )

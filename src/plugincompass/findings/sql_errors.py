@@ -1,12 +1,13 @@
-"""Findings for failed queries, told apart from the database's own limits and troubles."""
+"""Faults for failed queries, told apart from the database's own limits and troubles."""
 
 import html
 import re
 
+from plugincompass.findings import types
 from plugincompass.findings.blame import Blame
-from plugincompass.findings.records import Record
+from plugincompass.findings.fault import Fault
+from plugincompass.findings.records import SqlError
 from plugincompass.models.problems import HostError
-from plugincompass.models.result import Finding
 
 _TROUBLE = re.compile(
     r"gone away|Lost connection|Too many connections|shutdown in progress|Connection was killed"
@@ -24,22 +25,26 @@ _REFUSED_BY_BOTH = re.compile(
 )
 
 
-def reason(record: Record) -> str:
+def reason(record: SqlError) -> str:
     """The SQLite drop-in wraps its message in a page of HTML."""
     wrapped = re.search(r"(SQLSTATE\[|Failed to parse)[^<\n]*", record.message)
     return html.unescape(wrapped[0] if wrapped else record.message).strip()[:400]
 
 
-def query(record: Record) -> str:
-    return " ".join(record.data["query"].split())[:500]
+def query(record: SqlError) -> str:
+    return " ".join(record.query.split())[:500]
 
 
-def is_sqlite_gap(record: Record) -> bool:
+def is_sqlite_gap(record: SqlError) -> bool:
     known = (_BAD_SYNTAX, _MISSING_TABLE, _REFUSED_BY_BOTH, _TROUBLE)
-    return record.data["sqlite"] and not any(pattern.search(reason(record)) for pattern in known)
+    return record.sqlite and not any(pattern.search(reason(record)) for pattern in known)
 
 
-def refuse_if_database_trouble(record: Record) -> None:
+def is_sqlite_syntax(record: SqlError) -> bool:
+    return "syntax" in reason(record)
+
+
+def refuse_if_database_trouble(record: SqlError) -> None:
     if _TROUBLE.search(reason(record)):
         raise HostError(
             "database_trouble",
@@ -48,14 +53,14 @@ def refuse_if_database_trouble(record: Record) -> None:
         )
 
 
-def sql_finding(record: Record, blame: Blame) -> Finding:
-    origin = blame.of_stack(record.stack)
-    what = f"{reason(record)} Query: {query(record)}"
-    if _BAD_SYNTAX.search(reason(record)):
+def sql_fault(record: SqlError, blame: Blame) -> Fault:
+    origin, cause = blame.of_stack(record.stack), reason(record)
+    message, kind, hint = f"{cause} Query: {query(record)}", types.SQL_ERROR, None
+    if _BAD_SYNTAX.search(cause):
+        message = f"SQL syntax error: {message}"
         hint = "Correct the SQL. A column named after a reserved word needs another name."
-        return origin.finding("sql_error", f"SQL syntax error: {what}", hint)
-    if _MISSING_TABLE.search(reason(record)):
-        is_read = re.match(r"\(?\s*(SELECT|SHOW|DESC)", query(record), re.I)
-        hint = "Create the table at activation, before it is used."
-        return origin.finding("sql_missing_table" if is_read else "sql_error", what, hint)
-    return origin.finding("sql_error", what, "Correct the query, or the table that it uses.")
+    elif _MISSING_TABLE.search(cause):
+        hint = types.SQL_MISSING_TABLE.remedy
+        if re.match(r"\(?\s*(SELECT|SHOW|DESC)", query(record), re.I):
+            kind = types.SQL_MISSING_TABLE
+    return Fault(kind, origin, message, hint, cause.replace(blame.site.table_prefix, ""))

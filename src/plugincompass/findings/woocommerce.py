@@ -1,21 +1,45 @@
 """A plugin for WooCommerce, tested without it, has shown very little."""
 
-from plugincompass.findings.blame import Blame
-from plugincompass.models.result import Finding, InstalledPlugin
+import re
+from collections.abc import Iterator
 
-_USES = r"""add_(action|filter)\s*\(\s*['"](before_)?woocommerce_|extends\s+\\?WC_\w+"""
+from plugincompass.findings import types
+from plugincompass.findings.fault import Fault, Origin
+from plugincompass.findings.php_messages import Cause, PhpMessage
+from plugincompass.models.result import InstalledPlugin
+from plugincompass.source import tree
+from plugincompass.source.plugin_source import PluginSource, Spot
+
+_NAMES = {
+    Cause.UNDEFINED_FUNCTION: r"wc_\w+|WC|is_(product|cart|checkout|shop|woocommerce)\w*",
+    Cause.UNDEFINED_CLASS: r"WC_\w+|WooCommerce",
+}
 
 
-def untested_without_woocommerce(blame: Blame, installed: list[InstalledPlugin]) -> Finding | None:
-    is_there = any(
-        (plugin.slug, plugin.status) == ("woocommerce", "active") for plugin in installed
-    )
-    if is_there or not (origin := blame.of_text(_USES)):
+def is_woocommerce_name(php: PhpMessage) -> bool:
+    return php.cause in _NAMES and bool(re.fullmatch(_NAMES[php.cause], php.short_name))
+
+
+def has_woocommerce(installed: list[InstalledPlugin]) -> bool:
+    return any((plugin.slug, plugin.status) == ("woocommerce", "active") for plugin in installed)
+
+
+def _uses(source: PluginSource) -> Iterator[Spot]:
+    for spot in source.nodes_holding("woocommerce_"):
+        call = tree.enclosing(spot.node, "function_call_expression")
+        if call and tree.called_name(call) in ("add_action", "add_filter"):
+            hook = tree.text(tree.argument(call, 0)).lstrip("'\"")
+            if hook.startswith(("woocommerce_", "before_woocommerce_")):
+                yield spot
+    for spot in source.nodes_holding("WC_"):
+        if tree.text(spot.node).startswith("WC_") and tree.enclosing(spot.node, "base_clause"):
+            yield spot
+
+
+def untested_without_woocommerce(
+    source: PluginSource, installed: list[InstalledPlugin]
+) -> Fault | None:
+    if has_woocommerce(installed) or not (use := next(_uses(source), None)):
         return None
-    finding = origin.finding(
-        "woocommerce_untested",
-        "The plugin hooks into WooCommerce, which is not on the site, so that work went untested.",
-        "Add woocommerce to required_plugins, or to the plugin's Requires Plugins header.",
-    )
-    finding.source = "request"
-    return finding
+    kind = types.WOOCOMMERCE_UNTESTED
+    return Fault(kind, Origin("request", use.file, use.line), kind.meaning)

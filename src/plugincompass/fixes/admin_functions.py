@@ -1,19 +1,13 @@
 """A function of wp-admin, used where WordPress has not loaded it."""
 
-import re
 from collections.abc import Iterator
 
-from plugincompass.fixes.source import (
-    Change,
-    Source,
-    calls,
-    merged,
-    php_sources,
-    statement_of,
-    text,
-)
-from plugincompass.models.result import Finding, RunResult
+from plugincompass.findings.fault import Fault
+from plugincompass.findings.php_messages import Cause
+from plugincompass.fixes.editing import Change, Source, merged, php_sources
+from plugincompass.models.result import RunResult
 from plugincompass.plugins.bundle import Bundle
+from plugincompass.source.tree import calls, statement_of, text
 
 # These work anywhere once their files are loaded.
 _INCLUDES = {
@@ -31,14 +25,15 @@ _INCLUDES = {
 }
 
 
-def load_admin_function(finding: Finding, plugin: Bundle, result: RunResult) -> Iterator[Change]:
-    missing = re.search(r"undefined function (?:\w+\\)*(\w+)\(", finding.message)
-    name = missing[1].lower() if missing else ""
+def load_admin_function(fault: Fault, plugin: Bundle, result: RunResult) -> Iterator[Change]:
+    if not (fault.php and fault.php.cause is Cause.UNDEFINED_FUNCTION):
+        return
+    name = fault.php.short_name.lower()
     files = next((files for files, names in _INCLUDES.items() if name in names.split()), None)
     if not (files or name == "get_current_screen"):
         return
     sources = php_sources(plugin, name)
-    for source in (source for source in sources if source.name == finding.file):
+    for source in (source for source in sources if source.name == fault.origin.file):
         if files:
             _require_files(source, name, files.split())
         else:

@@ -1,51 +1,51 @@
 """Which findings have a fix."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from plugincompass.findings.php_errors import NEEDS_WOOCOMMERCE
+from plugincompass.findings import types
+from plugincompass.findings.fault import Fault
+from plugincompass.findings.finding_type import FindingType
 from plugincompass.fixes.admin_functions import load_admin_function
+from plugincompass.fixes.editing import Change
 from plugincompass.fixes.jquery import wrap_jquery
 from plugincompass.fixes.rewrites import flush_at_activation
 from plugincompass.fixes.shortcodes import return_output
-from plugincompass.fixes.source import Change
 from plugincompass.fixes.stray_bytes import remove_stray_bytes
 from plugincompass.fixes.stylesheets import enqueue_stylesheet
 from plugincompass.fixes.woocommerce import guard_woocommerce
-from plugincompass.models.result import Finding, RunResult
+from plugincompass.models.result import RunResult
 from plugincompass.plugins.bundle import Bundle
 
-Fixer = Callable[[Finding, Bundle, RunResult], Iterator[Change]]
+# Each looks at the fault's details, and gives nothing if they are not its own kind.
+Fixer = Callable[[Fault, Bundle, RunResult], Iterator[Change]]
 
 # In the order to try them: what stops a request hides the rest.
-_FIXERS: dict[str, Fixer] = {
-    "php_fatal": load_admin_function,
-    "early_output": remove_stray_bytes,
-    "rewrite_not_flushed": flush_at_activation,
-    "shortcode_echoes": return_output,
-    "block_echoes": return_output,
-    "js_exception": wrap_jquery,
-    "stylesheet_never_loaded": enqueue_stylesheet,
-}
+_FIXERS: tuple[tuple[FindingType, Fixer], ...] = (
+    (types.PHP_FATAL, guard_woocommerce),
+    (types.PHP_FATAL, load_admin_function),
+    (types.EARLY_OUTPUT, remove_stray_bytes),
+    (types.REWRITE_NOT_FLUSHED, flush_at_activation),
+    (types.SHORTCODE_ECHOES, return_output),
+    (types.BLOCK_ECHOES, return_output),
+    (types.JS_EXCEPTION, wrap_jquery),
+    (types.STYLESHEET_NEVER_LOADED, enqueue_stylesheet),
+)
 
 
 @dataclass(frozen=True)
 class Proposal:
-    finding: Finding
+    fault: Fault
     plugin: Bundle
     # The guard makes the plugin do nothing, so it proves nothing until WooCommerce is there too.
     needs_woocommerce: bool
 
 
-def proposals(result: RunResult, plugin: Bundle) -> Iterator[Proposal]:
-    wanted = [found for found in result.warnings if found.code == "stylesheet_never_loaded"]
-    for code, fixer in _FIXERS.items():
-        for finding in (*result.errors, *wanted):
-            if (finding.code, finding.source) == (code, "plugin"):
-                is_woocommerce = finding.hint == NEEDS_WOOCOMMERCE
-                for change in (guard_woocommerce if is_woocommerce else fixer)(
-                    finding, plugin, result
-                ):
-                    if change:
-                        fixed = replace(plugin, files={**plugin.files, **change})
-                        yield Proposal(finding, fixed, is_woocommerce)
+def proposals(faults: Sequence[Fault], plugin: Bundle, result: RunResult) -> Iterator[Proposal]:
+    for kind, fixer in _FIXERS:
+        for fault in faults:
+            is_wanted = fault.level == "error" or kind is types.STYLESHEET_NEVER_LOADED
+            if fault.type is kind and fault.is_plugins and is_wanted:
+                for change in filter(None, fixer(fault, plugin, result)):
+                    fixed = replace(plugin, files={**plugin.files, **change})
+                    yield Proposal(fault, fixed, fixer is guard_woocommerce)

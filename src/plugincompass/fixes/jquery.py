@@ -3,29 +3,19 @@
 import re
 from collections.abc import Iterator
 
-from plugincompass.fixes.source import (
-    Change,
-    arguments,
-    calls,
-    merged,
-    php_sources,
-    source_of,
-    text,
-    within,
-)
-from plugincompass.models.result import Finding, RunResult
+from plugincompass.findings.fault import Fault, ScriptError
+from plugincompass.fixes.editing import Change, merged, php_sources, source_of
+from plugincompass.models.result import RunResult
 from plugincompass.plugins.bundle import Bundle
+from plugincompass.source.tree import arguments, calls, text, within
 
 _OPENING = "( function ( $ ) {"
 
 
-def wrap_jquery(finding: Finding, plugin: Bundle, result: RunResult) -> Iterator[Change]:
-    name = finding.file or ""
-    if not (
-        name.endswith(".js")
-        and name in plugin.files
-        and re.search(r"\$ is not|variable: \$", finding.message)
-    ):
+def wrap_jquery(fault: Fault, plugin: Bundle, result: RunResult) -> Iterator[Change]:
+    name = fault.origin.file or ""
+    lacks_dollar = isinstance(fault.details, ScriptError) and fault.details.lacks_dollar
+    if not (lacks_dollar and name.endswith(".js") and name in plugin.files):
         return
     script = source_of(plugin, name)
     dollars = [node for node in within(script.root, "identifier") if text(node) == "$"]
@@ -47,7 +37,7 @@ def wrap_jquery(finding: Finding, plugin: Bundle, result: RunResult) -> Iterator
 
 
 def _depend_on_jquery(plugin: Bundle, base: str) -> Change:
-    sources = php_sources(plugin, re.escape(base))
+    sources = php_sources(plugin, base)
     for source in sources:
         for call in calls(source.root, "wp_enqueue_script", "wp_register_script"):
             given = arguments(call)
@@ -55,6 +45,6 @@ def _depend_on_jquery(plugin: Bundle, base: str) -> Change:
                 continue
             if len(given) == 2:
                 source.splice(given[1].end_byte, given[1].end_byte, ", array( 'jquery' )")
-            elif re.fullmatch(r"array\(\s*\)|\[\s*\]|false|null|''", text(given[2])):
+            elif "".join(text(given[2]).split()) in ("array()", "[]", "false", "null", "''"):
                 source.replace(given[2], "array( 'jquery' )")
     return merged(sources)

@@ -5,35 +5,30 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from plugincompass.fixes.source import (
+from plugincompass.findings.fault import Fault
+from plugincompass.fixes.editing import Change, Source, merged, php_sources, source_of
+from plugincompass.models.result import RunResult
+from plugincompass.plugins.bundle import Bundle
+from plugincompass.source.tree import (
+    CALLS,
     FUNCTIONS,
-    Change,
-    Source,
     arguments,
     called_name,
     calls,
     enclosing,
-    merged,
-    php_sources,
+    last_part,
     php_string,
-    source_of,
     statement_of,
     text,
     within,
 )
-from plugincompass.models.result import Finding, RunResult
-from plugincompass.plugins.bundle import Bundle
+from plugincompass.source.wordpress import REWRITE_REGISTRARS
 
-_REGISTRARS = (
-    "add_rewrite_rule add_rewrite_endpoint add_permastruct add_feed "
-    "register_post_type register_taxonomy"
-)
-_CALLS = ("function_call_expression", "member_call_expression", "scoped_call_expression")
 _WHY = "// Activation comes after init, so register the rules again before flushing them."
 _WHY_LATER = "// The rules are registered once the plugin is active, so flush on the next request."
 
 
-def flush_at_activation(finding: Finding, plugin: Bundle, result: RunResult) -> Iterator[Change]:
+def flush_at_activation(fault: Fault, plugin: Bundle, result: RunResult) -> Iterator[Change]:
     if any(_WHY_LATER.encode() in content for content in plugin.files.values()):
         return
     sources = php_sources(plugin)
@@ -59,12 +54,12 @@ def _registering_functions(sources: list[Source]) -> set[str]:
     callees = [
         (
             text(function.child_by_field_name("name")).lower(),
-            {called_name(c) for c in within(function, *_CALLS)},
+            {called_name(c) for c in within(function, *CALLS)},
         )
         for source in sources
         for function in within(source.root, "function_definition", "method_declaration")
     ]
-    names = set(_REGISTRARS.split())
+    names = set(REWRITE_REGISTRARS)
     while more := {name for name, called in callees if called & names} - names:
         names |= more
     return names
@@ -72,9 +67,9 @@ def _registering_functions(sources: list[Source]) -> set[str]:
 
 def _registers(callback: Node, names: set[str]) -> bool:
     if callback.type in FUNCTIONS:
-        return any(called_name(call) in names for call in within(callback, *_CALLS))
-    words = re.findall(r"\w+", text(callback))
-    return bool(words) and words[-1].lower() in names
+        return any(called_name(call) in names for call in within(callback, *CALLS))
+    named = [text(part) for part in within(callback, "string_content", "name")]
+    return bool(named) and last_part(named[-1]).lower() in names
 
 
 def _also_at_activation(source: Source, hooking: Node, callback: Node, plugin: Bundle) -> None:

@@ -4,20 +4,22 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from plugincompass.fixes.source import FUNCTIONS, Change, Source, calls, source_of, text, within
-from plugincompass.models.result import Finding, RunResult
+from plugincompass.findings.fault import Fault
+from plugincompass.fixes.editing import Change, Source, source_of
+from plugincompass.models.result import RunResult
 from plugincompass.plugins.bundle import Bundle
+from plugincompass.source.tree import FUNCTIONS, calls, text, within
 
 
-def return_output(finding: Finding, plugin: Bundle, result: RunResult) -> Iterator[Change]:
-    if not (finding.file and finding.file in plugin.files):
+def return_output(fault: Fault, plugin: Bundle, result: RunResult) -> Iterator[Change]:
+    if not (fault.origin.file and fault.origin.file in plugin.files):
         return
     for repair in (_return_the_echo, _buffer):
-        source = source_of(plugin, finding.file)
+        source = source_of(plugin, fault.origin.file)
         found = [
             function
             for function in within(source.root, *FUNCTIONS)
-            if function.start_point.row < (finding.line or 0) <= _header_end(function) + 1
+            if function.start_point.row < (fault.origin.line or 0) <= _header_end(function) + 1
         ]
         body = found[0].child_by_field_name("body") if len(found) == 1 else None
         if not body or body.type != "compound_statement" or not repair(source, body):

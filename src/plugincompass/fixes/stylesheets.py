@@ -1,23 +1,16 @@
 """A stylesheet that never loads, where a test failed for want of it: enqueue it."""
 
-import re
 from collections.abc import Iterator
 
-from plugincompass.fixes.source import (
-    Change,
-    arguments,
-    calls,
-    php_sources,
-    php_string,
-    source_of,
-    text,
-)
-from plugincompass.models.result import Finding, RunResult
+from plugincompass.findings.fault import Fault
+from plugincompass.fixes.editing import Change, php_sources, source_of
+from plugincompass.models.result import RunResult
 from plugincompass.plugins.bundle import Bundle
+from plugincompass.source.tree import argument, calls, php_string, string_value, text
 
 
-def enqueue_stylesheet(finding: Finding, plugin: Bundle, result: RunResult) -> Iterator[Change]:
-    sheet = finding.message.partition(" did not load")[0]
+def enqueue_stylesheet(fault: Fault, plugin: Bundle, result: RunResult) -> Iterator[Change]:
+    sheet = fault.subject
     base = sheet.rpartition("/")[2]
     handle = _registered_handle(plugin, base) or f"{plugin.slug}-{base.removesuffix('.css')}"
     tests = result.test_results
@@ -25,7 +18,7 @@ def enqueue_stylesheet(finding: Finding, plugin: Bundle, result: RunResult) -> I
         step
         for step in (*tests.cli_tests.results, *tests.visual_tests.results)
         if step.status == "failed"
-        and (step.type == "visual" or any(base in said or handle in said for said in step.failures))
+        and (step.type == "visual" or any(name in str(step.assertions) for name in (base, handle)))
     ]
     main = source_of(plugin, plugin.main_file)
     url = f"plugins_url( {php_string(sheet)}, __FILE__ )"
@@ -47,10 +40,8 @@ def _hook_for(request: str) -> str:
 
 
 def _registered_handle(plugin: Bundle, base: str) -> str | None:
-    for source in php_sources(plugin, re.escape(base)):
+    for source in php_sources(plugin, base):
         for call in calls(source.root, "wp_register_style", "wp_enqueue_style"):
-            if base in text(call) and (
-                name := re.fullmatch(r"""['"]([\w.-]+)['"]""", text(arguments(call)[0]))
-            ):
-                return name[1]
+            if base in text(call) and (handle := string_value(argument(call, 0))):
+                return handle
     return None

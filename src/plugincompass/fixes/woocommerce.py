@@ -2,20 +2,22 @@
 
 from collections.abc import Iterator
 
-from plugincompass.fixes.source import Change, php_string, source_of
-from plugincompass.models.result import Finding, RunResult
+from plugincompass.findings.fault import Fault
+from plugincompass.findings.woocommerce import has_woocommerce, is_woocommerce_name
+from plugincompass.fixes.editing import Change, source_of
+from plugincompass.models.result import RunResult
 from plugincompass.plugins.bundle import Bundle
+from plugincompass.source.tree import php_string
 
 # Plugins load in the order of their names, so WooCommerce's classes may not exist yet.
 _WHY = "// WooCommerce may load after this file, so look for it among the active plugins."
 
 
-def guard_woocommerce(finding: Finding, plugin: Bundle, result: RunResult) -> Iterator[Change]:
+def guard_woocommerce(fault: Fault, plugin: Bundle, result: RunResult) -> Iterator[Change]:
     main = source_of(plugin, plugin.main_file)
-    is_active = any(
-        (p.slug, p.status) == ("woocommerce", "active") for p in result.installed_plugins
-    )
-    if is_active or _WHY.encode() in main.content:
+    if not (fault.php and is_woocommerce_name(fault.php)):
+        return
+    if has_woocommerce(result.installed_plugins) or _WHY.encode() in main.content:
         return
     notice = php_string(f"{plugin.headers['Plugin Name']} needs WooCommerce to be active.")
     main.insert_at_top(

@@ -110,6 +110,7 @@ class Lane(ABC):
     versions: Versions
     # A web server that is up before the site is, and so can be connected to meanwhile.
     web_address: str | None = None
+    is_crowded = False
 
     @abstractmethod
     async def prepare(self, recipe: Recipe) -> None:

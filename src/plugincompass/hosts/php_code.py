@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-CODE_DIR = Path(__file__).resolve().parent.parent / "php"
+CODE_DIR = (Path(__file__).parent.parent / "php").resolve()
 # Starts each private file; site.php holds the same text.
 GUARD = "<?php exit; ?>"
 

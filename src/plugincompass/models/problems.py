@@ -20,7 +20,7 @@ class Problem(Exception):
     def finding(self) -> Finding:
         file, line = self.place
         said = {"code": self.code, "message": self.message, "hint": self.hint}
-        return Finding(**said, source=self.source, file=file, line=line)
+        return Finding(**said, source=self.source, category="setup", file=file, line=line)
 
 
 class InvalidRequest(Problem):

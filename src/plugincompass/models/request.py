@@ -37,6 +37,12 @@ class HttpMock(StrictModel):
     headers: dict[str, str] = Field({}, description="The reply's headers.")
 
 
+class IgnoredFinding(StrictModel):
+    code: Text = Field(description="The finding's code.")
+    file: Text | None = Field(None, description="Only in this file of the plugin; * is anything.")
+    reason: Text = Field(description="Why it is accepted.")
+
+
 class RunRequest(StrictModel):
     plugin_path: Text = Field(description="The plugin: a folder, a zip or one PHP file.")
     plugin_slug: Slug | None = Field(
@@ -54,6 +60,9 @@ class RunRequest(StrictModel):
     auto_fix: bool = Field(True, description="Repair what is certain, once a re-test proves it.")
     max_fix_attempts: int = Field(3, ge=0, description="Most fixes to try.")
     audit: bool = Field(True, description="Also exercise everything that the plugin registers.")
+    enable_checks: list[Text] = Field([], description="Ids or categories of checks to turn on.")
+    disable_checks: list[Text] = Field([], description="Ids or categories of checks to turn off.")
+    ignore: list[IgnoredFinding] = Field([], description="Findings to accept.")
     strict: bool = Field(False, description="The plugin's warnings fail the run too.")
     setup: list[ShellLine] = Field(
         [], description="WP-CLI lines run after activation, to seed options and content."

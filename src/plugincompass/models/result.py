@@ -25,6 +25,7 @@ class Finding(BaseModel):
     code: str = Field(description="Stable name of the kind of fault.")
     message: str
     source: Source = Field(description="Whose fault it is.")
+    category: Category | None = Field(None, description="Absent from results of earlier releases.")
     file: str | None = Field(None, description="Relative to the plugin.")
     line: int | None = None
     step: str | None = Field(None, description="The step in which it first showed.")
@@ -117,6 +118,11 @@ class Audit(BaseModel):
 
     exercised: list[str] = Field(default_factory=list)
     skipped: list[str] = Field(default_factory=list)
+    disabled: list[str] = Field(default_factory=list, description="Checks that were turned off.")
+    not_run: list[str] = Field(
+        default_factory=list, description="Checks that could not run, and why."
+    )
+    notes: list[str] = Field(default_factory=list, description="Worth knowing; nothing to repair.")
     leftovers: list[str] = Field(default_factory=list)
     overhead: dict[str, int] = Field(default_factory=dict, description="Added to the front page.")
     plugin_types: list[str] = Field(default_factory=list, description="By what it registers.")
@@ -135,6 +141,7 @@ class RunResult(BaseModel):
     installed_plugins: list[InstalledPlugin] = Field(default_factory=list)
     errors: list[Finding] = Field(default_factory=list)
     warnings: list[Finding] = Field(default_factory=list)
+    ignored: list[Finding] = Field(default_factory=list, description="What `ignore` matched.")
     fixes: list[Fix] = Field(default_factory=list)
     environment: Environment | None = None
     audit: Audit | None = None

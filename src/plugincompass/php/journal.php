@@ -32,13 +32,14 @@ final class Journal {
 		file_put_contents( Site::$config['journal'], "\n$line\n", FILE_APPEND | LOCK_EX );
 	}
 
-	/** Whether a fault is still worth a line: a loop must not fill the disk. */
-	public static function has_room_for( $key ) {
-		if ( ! isset( self::$repeats[ $key ] ) && count( self::$repeats ) >= self::MOST_FAULTS ) {
+	/** A loop must not fill the disk. Each kind has its own room, so a flood of one hides no other. */
+	public static function has_room_for( $kind, $key ) {
+		$seen = &self::$repeats[ $kind ];
+		if ( ! isset( $seen[ $key ] ) && count( $seen ?? array() ) >= self::MOST_FAULTS ) {
 			return false;
 		}
-		self::$repeats[ $key ] = ( self::$repeats[ $key ] ?? 0 ) + 1;
-		return self::$repeats[ $key ] <= self::MOST_REPEATS;
+		$seen[ $key ] = ( $seen[ $key ] ?? 0 ) + 1;
+		return $seen[ $key ] <= self::MOST_REPEATS;
 	}
 
 	public static function backtrace() {
@@ -53,7 +54,7 @@ final class Journal {
 			// The probe's own frames, and the hook that called it, say nothing of the cause.
 			$is_our_hook = ! $frames && preg_match( '~/wp-includes/(class-wp-hook|plugin)\.php$~', $file );
 			if ( $file && ! $is_our_hook && 0 !== strpos( $file, __DIR__ . '/' ) ) {
-				$frames[] = array( $frame['file'], $frame['line'], $frame['function'] );
+				$frames[] = array( $file, $frame['line'] ?? 0, $frame['function'] ?? '' );
 			}
 		}
 		return $frames;

@@ -30,6 +30,10 @@ class Bundle:
     def version(self) -> str:
         return self.headers.get("Version", "")
 
+    def line_of_header(self, header: str) -> int:
+        content = self.files[self.main_file]
+        return content.count(b"\n", 0, max(0, content.lower().find(header.lower().encode()))) + 1
+
     @cached_property
     def digest(self) -> str:
         digest = hashlib.sha256(self.slug.encode())

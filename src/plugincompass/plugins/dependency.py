@@ -106,6 +106,7 @@ def not_fetched(slug: str, cause: Unreachable | Unusable) -> HostError:
 
 def cached_instead(dependency: Dependency, cause: Unreachable) -> Finding:
     return Finding(
+        category="setup",
         code="dependency_from_cache",
         message=f"The cached {dependency.slug} {dependency.version} was used: {cause}.",
         hint="A newer one may exist. Run again once its source can be reached.",

@@ -39,11 +39,12 @@ def render_agent_text(result: RunResult) -> str:
         _section("Warnings", result.warnings, _finding, 2200),
         _section("Fixes", result.fixes, _fix, 1800),
         _section("Next steps", _next_steps(result), lambda line: [f"- {line}"], 500),
+        _section("Ignored", digest.ignored_facts(result), _fact, 300),
         _section("Versions", runs, _fact, 700),
         _section("Other steps", [(step.status, step.name) for step in others], _fact, 1200),
         _section("Screenshots", shots, _fact, 1500),
         _section("Audit", digest.audit_facts(result), _fact, 900),
-        _section("Run", _run_facts(result), _fact, 2000),
+        _section("Run", _run_facts(result), _fact, 1700),
     ]
     return "\n\n".join("\n".join(lines) for lines in sections if lines)
 

@@ -13,7 +13,12 @@ _MEANINGS = {
 
 
 def meaning(result: RunResult) -> str:
-    return _MEANINGS[result.status].format(result.plugin_slug or "The plugin")
+    sentences = [_MEANINGS[result.status].format(result.plugin_slug or "The plugin")]
+    if result.ignored:
+        sentences.append(f"Ignored: {counted(len(result.ignored), 'finding')}.")
+    if disabled := next((run.audit.disabled for run in result.runs or [result] if run.audit), []):
+        sentences.append(f"Turned off: {counted(len(disabled), 'check')}.")
+    return " ".join(sentences)
 
 
 def steps(result: RunResult) -> list[StepResult]:
@@ -46,6 +51,8 @@ def place(finding: Finding) -> str:
 
 def origin(finding: Finding) -> str:
     parts = [f"source: {finding.source}"]
+    if finding.category:
+        parts.append(finding.category)
     if finding.count > 1:
         parts.append(f"{finding.count} times")
     if finding.step:
@@ -98,12 +105,19 @@ def audit_facts(result: RunResult) -> list[tuple[str, str]]:
     if result.audit is None:
         return []
     facts = {
-        "Exercised": [counted(len(result.audit.exercised), "check"), *result.audit.exercised],
+        "Turned off": result.audit.disabled,
+        "Not run": result.audit.not_run,
         "Skipped": result.audit.skipped,
+        "Notes": result.audit.notes,
+        "Exercised": [counted(len(result.audit.exercised), "step"), *result.audit.exercised],
         "Leftovers": result.audit.leftovers,
         "Overhead": [f"{name} {amount}" for name, amount in result.audit.overhead.items()],
     }
     return [(label, ", ".join(items)) for label, items in facts.items() if items]
+
+
+def ignored_facts(result: RunResult) -> list[tuple[str, str]]:
+    return [(finding.code, place(finding) or finding.message) for finding in result.ignored]
 
 
 def run_facts(result: RunResult) -> list[tuple[str, str]]:

@@ -35,6 +35,7 @@ def print_summary(result: RunResult, console: Console) -> None:
         "Failed steps": [_failure(step, result) for step in digest.failed_steps(result)],
         "Errors": [_finding(error, "red") for error in errors],
         "Warnings": [_finding(warning, "yellow") for warning in result.warnings],
+        "Ignored": _facts(digest.ignored_facts(result)),
         "Fixes": [_fix(fix) for fix in result.fixes],
         "Audit": _facts(digest.audit_facts(result)),
     }

@@ -1,61 +1,68 @@
-"""One state of the plugin, tested on one fresh site."""
+"""One state of the plugin, tested on fresh sites: one for the scenarios, and the audit's."""
 
 import asyncio
+from dataclasses import replace
 
-from plugincompass.checks.audit.assets import unloaded_stylesheets
-from plugincompass.checks.bench import Bench
-from plugincompass.checks.client import ADMINISTRATOR, Visit
-from plugincompass.checks.lifecycle import DASHBOARD, activate, load_page
+from plugincompass.checks.audit_session import AuditState
+from plugincompass.checks.lifecycle import activate, load_page
 from plugincompass.checks.scenarios.command import run_setup
-from plugincompass.findings.excerpts import excerpt_of
-from plugincompass.findings.interpret import FATAL_CODES
-from plugincompass.findings.ledger import Ledger
+from plugincompass.checks.scheduler import Scheduler
+from plugincompass.checks.site.log import Log
+from plugincompass.checks.site.request import ADMINISTRATOR, DASHBOARD, Request
+from plugincompass.checks.site.session import SessionOptions, SiteSession
+from plugincompass.findings.fault import fault_of_problem
 from plugincompass.findings.woocommerce import untested_without_woocommerce
-from plugincompass.hosts.base import NEVER, expiry
-from plugincompass.models.events import PhaseStarted
+from plugincompass.hosts.base import NEVER, Site, expiry
+from plugincompass.models.events import Event, PhaseStarted, StepStarted
 from plugincompass.models.problems import HostError, Problem
-from plugincompass.models.result import (
-    Environment,
-    InstalledPlugin,
-    RunResult,
-    StepResult,
-)
+from plugincompass.models.result import Environment, InstalledPlugin, RunResult
 from plugincompass.plugins.bundle import Bundle
 from plugincompass.plugins.versions import unmet_requirements
-from plugincompass.run.audit import AuditRun
 from plugincompass.run.context import RunContext
 from plugincompass.run.scenarios import run_scenarios
-from plugincompass.run.verdict import status_of
+from plugincompass.run.verdict import give_verdict, status_of
+from plugincompass.source.plugin_source import PluginSource
+
+# With the scenarios' site, that makes three in a lane.
+_AUDIT_SITES = 2
 
 
 class Attempt:
     def __init__(self, context: RunContext, plugin: Bundle) -> None:
         self.context = context
         self.plugin = plugin
-        self.ledger = Ledger()
         self.result = RunResult(
             status="error", session_id=context.folder.session_id, plugin_slug=plugin.slug
         )
         self.problem: Problem | None = None
-        self._steps: list[StepResult] = []
-        self._browser = context.new_browser()
-        self._audit = (
-            AuditRun(context, plugin, self._browser) if context.plan.request.audit else None
+        # The scenarios'. The audit's findings join it at the end.
+        self.log = Log()
+        request, self._browser = context.plan.request, context.new_browser()
+        self._options = SessionOptions(
+            PluginSource(plugin), context.clock, context.folder.secrets, request.ignore
         )
+        self.scheduler = Scheduler(
+            context.plan.checks,
+            AuditState(self._browser),
+            self._options,
+            request.setup,
+            self._emit_audit_progress,
+        )
+        self._are_scenarios_done = False
 
     async def run(self) -> RunResult:
         context, site, keep_until = self.context, None, None
-        auditing = asyncio.create_task(self._audit.run()) if self._audit else None
+        sites = 1 if context.lane.is_crowded else _AUDIT_SITES
+        auditing = asyncio.create_task(
+            self.scheduler.run(lambda: self._open_site(audit=True), sites)
+        )
         try:
             try:
                 async with asyncio.timeout(context.clock.remaining):
                     context.emit(PhaseStarted(phase="site", message="Making a fresh site"))
-                    probe = context.plan.probe_settings(self.plugin)
-                    site = await context.lane.open_site(context.recipe, probe, self.plugin)
-                    bench = Bench(site, self.plugin, context.clock, self.ledger, context.emit)
-                    await self._check(bench)
-                    if auditing and status_of(self.ledger.errors) != "invalid":
-                        await self._hear_audit(auditing, bench)
+                    site = await self._open_site()
+                    await self._test_on(site)
+                    await self._collect_audit_findings(auditing)
             except TimeoutError:
                 self._note(context.clock.expired())
             except Problem as problem:
@@ -67,107 +74,108 @@ class Attempt:
                     self.result._direct_login = site.facts.login_url()
                 self.result.cleanup_scheduled = None if keep_until == NEVER else keep_until
         finally:
-            if auditing:
-                auditing.cancel()
+            auditing.cancel()
             endings = [auditing, site.close(keep_until) if site else None]
             await asyncio.shield(asyncio.gather(*filter(None, endings), return_exceptions=True))
         return self._verdict()
 
+    async def _open_site(self, *, audit: bool = False) -> Site:
+        probe = {**self.context.plan.probe_settings(self.plugin), "audit": audit}
+        return await self.context.lane.open_site(self.context.recipe, probe, self.plugin)
+
+    def _emit_audit_progress(self, event: Event) -> None:
+        """While scenarios run, the progress is theirs."""
+        if self._are_scenarios_done and isinstance(event, StepStarted):
+            self.context.emit(event)
+
+    @property
+    def _status_so_far(self) -> str:
+        return status_of([fault.finding() for fault in self.log.findings.at("error")])
+
     def _note(self, problem: Problem) -> None:
+        fault, self.log.is_complete = fault_of_problem(problem), False
         # Running out of time takes nothing from a fault that is already proven.
-        if problem.code == "timeout" and status_of(self.ledger.errors) == "failed":
-            self.ledger.warn(problem.finding())
+        if problem.code == "timeout" and self._status_so_far == "failed":
+            fault = replace(fault, severity="warning")
         else:
             self.problem = problem
-            self.ledger.error(problem.finding())
+        self.log.findings.add(fault)
 
-    async def _hear_audit(self, auditing: asyncio.Task[None], bench: Bench) -> None:
-        assert self._audit
+    async def _collect_audit_findings(self, auditing: asyncio.Task[None]) -> None:
+        checks = self.context.plan.checks
+        if not (checks.chosen or checks.disabled) or self._status_so_far == "invalid":
+            return
         self.context.emit(PhaseStarted(phase="audit", message="Auditing what the plugin registers"))
-        self._audit.speak_up()
+        self._are_scenarios_done = True
+        self.scheduler.note_scenarios_done()
         try:
             await auditing
         finally:
-            self.ledger.absorb(self._audit.ledger)
-            self.result.audit = self._audit.auditor.report if self._audit.auditor else None
-        # A plugin that stops early has had no chance to load its stylesheets.
-        if self._audit.auditor and not any(
-            found.code in FATAL_CODES for found in self.ledger.errors
-        ):
-            loaded = bench.loaded_assets | self._audit.auditor.bench.loaded_assets
-            for finding in unloaded_stylesheets(bench.blame, loaded):
-                self.ledger.warn(finding)
+            self.result.audit = self.scheduler.collect(self.log.findings)
 
-    async def _check(self, bench: Bench) -> None:
-        context, site = self.context, bench.site
-        self.result.subsite_url = site.facts.url
+    async def _test_on(self, site: Site) -> None:
+        context, result = self.context, self.result
+        session = SiteSession(site, self._options, context.emit)
+        session.log, session.observed = self.log, self.scheduler.state.observed_in_scenarios
+        result.subsite_url = site.facts.url
         try:
-            login = await bench.traffic().login(ADMINISTRATOR)
-            self.result.environment = Environment(
+            await session.login(ADMINISTRATOR)
+            assert session.versions
+            result.environment = Environment(
                 host=context.host.kind,
                 isolation="multisite" if site.facts.multisite else "single",
                 sandbox=site.sandbox,
-                **login.versions,
+                **dict(session.versions),
             )
+            self._require_versions(result.environment)
             context.emit(PhaseStarted(phase="activation", message="Activating the plugin"))
-            obstacle = await self._start_plugin(bench)
+            obstacle = await self._start_plugin(session)
+            self.log.is_complete = not obstacle
             context.emit(PhaseStarted(phase="scenarios", message="Running the scenarios"))
-            await run_scenarios(bench, context.plan, self._browser, obstacle)
+            await run_scenarios(session, context.plan, self._browser, obstacle)
             context.emit(PhaseStarted(phase="finish", message="Finishing"))
-            installed = (await bench.traffic().ask("plugins"))["plugins"]
-            self.result.installed_plugins = [InstalledPlugin(**plugin) for plugin in installed]
-            if untested := untested_without_woocommerce(bench.blame, self.result.installed_plugins):
-                self.ledger.warn(untested)
+            result.installed_plugins = [
+                InstalledPlugin(**dict(p)) for p in await session.list_plugins()
+            ]
+            if untested := untested_without_woocommerce(session.source, result.installed_plugins):
+                session.report(untested)
         finally:
-            self._steps = bench.results
-            await bench.connection.client.close()
+            await session.close()
 
-    async def _start_plugin(self, bench: Bench) -> str | None:
+    async def _start_plugin(self, session: SiteSession) -> str | None:
         """Gives the reason why no scenario can run, if there is one."""
-        self._require_versions()
-        if not await activate(bench):
+        request = self.context.plan.request
+        if not await activate(session):
             return "The plugin could not be activated."
-        if not await run_setup(bench, self.context.plan.request.setup):
+        if not await run_setup(session, request.setup):
             return "The plugin broke the set-up."
-        await load_page(bench, "Front page loads", Visit("/"))
-        if not bench.hangs:
-            scenarios = self.context.plan.request.test_scenarios
-            actions = sorted({s.nonce_action for s in scenarios if s.nonce_action})
-            await load_page(bench, "Dashboard loads", DASHBOARD, actions)
-        return "The plugin hangs the site." if bench.hangs else None
+        await load_page(session, "Front page loads", Request("/"))
+        if not session.observed.hangs:
+            actions = sorted({s.nonce_action for s in request.test_scenarios if s.nonce_action})
+            await load_page(session, "Dashboard loads", DASHBOARD, actions)
+        return "The plugin hangs the site." if session.observed.hangs else None
 
-    def _require_versions(self) -> None:
+    def _require_versions(self, site: Environment) -> None:
         """A plugin that says what it needs is not at fault on a site that lacks it."""
-        site = self.result.environment
-        assert site
         for header, needed, actual in unmet_requirements(
             self.plugin, php=site.php, wordpress=site.wordpress
         ):
             what, key = ("PHP", "php") if "PHP" in header else ("WordPress", "wordpress")
-            content = self.plugin.files[self.plugin.main_file]
-            line = content.count(b"\n", 0, content.lower().find(header.lower().encode())) + 1
             problem = HostError(
                 "requirement_unmet",
                 f"The plugin's header says {header}: {needed}, and the site has {what} {actual}.",
                 f"Set {key}_version to {needed} or later, or lower the header if it asks too much.",
             )
-            problem.place = (self.plugin.main_file, line)
+            problem.place = (self.plugin.main_file, self.plugin.line_of_header(header))
             raise problem
 
     def _verdict(self) -> RunResult:
-        result, request = self.result, self.context.plan.request
-        result.errors, result.warnings = self.ledger.errors, self.ledger.warnings
-        if request.strict:
-            result.errors += [found for found in result.warnings if found.source == "plugin"]
-            result.warnings = [found for found in result.warnings if found.source != "plugin"]
-        for finding in (*result.errors, *result.warnings):
-            finding.excerpt = excerpt_of(finding, self.plugin)
-        tests = result.test_results
-        tests.mode = request.test_mode
-        for step in self._steps:
+        tests = self.result.test_results
+        tests.mode = self.context.plan.request.test_mode
+        for step in self.log.steps:
             (tests.visual_tests if step.type == "visual" else tests.cli_tests).results.append(step)
         if self._browser:
             tests.visual_tests.screenshots = self._browser.screenshots.screenshots
             tests.visual_tests.traces = self._browser.screenshots.traces
-        result.status = status_of(result.errors)
-        return result
+        give_verdict(self.result, self.log, self.context.plan.request, self.plugin)
+        return self.result

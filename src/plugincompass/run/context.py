@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from plugincompass.checks.clock import Clock
+from plugincompass.checks.site.clock import Clock
 from plugincompass.hosts.base import Host, Lane, Recipe
 from plugincompass.models.events import Event
 from plugincompass.models.settings import Settings

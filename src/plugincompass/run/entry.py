@@ -6,6 +6,8 @@ from collections.abc import Awaitable, Mapping
 from pathlib import Path
 from typing import Any
 
+from pydantic import SecretStr
+
 from plugincompass.hosts.base import Platform
 from plugincompass.models.events import Emit, ignore_event
 from plugincompass.models.problems import HostError, Problem
@@ -42,6 +44,9 @@ async def run_test(
         return refusal(problem)
     except OSError as error:
         return refusal(_local_trouble(error))
+    for _, value in settings:
+        if isinstance(value, SecretStr):
+            folder.secrets.add(value.get_secret_value())
     recording = Recording(history, folder, caller.front_end)
     with folder:
         async with hold_shared_resources():
@@ -101,16 +106,13 @@ async def _run(
 
         return await run_on_fleet(request, plugin, settings, folder)
 
-    async def run_on(into: RunFolder, platform: Platform) -> RunResult:
-        return await PlatformRun(into, plan, settings, plugin).run(platform)
-
     async def one_of_several(number: int, platform: Platform) -> RunResult:
         emit = labelling(folder.emit, platform)
         with RunFolder(folder.path, f"{folder.session_id}-{number}", emit) as own:
-            return await _finished(own, run_on(own, platform))
+            return await _finished(own, PlatformRun(own, plan, settings, plugin).run(platform))
 
     if len(platforms) == 1:
-        return await run_on(folder, platforms[0])
+        return await PlatformRun(folder, plan, settings, plugin).run(platforms[0])
     async with asyncio.TaskGroup() as group:
         runs = {p: group.create_task(one_of_several(n, p)) for n, p in enumerate(platforms, 1)}
     return sum_up({platform: run.result() for platform, run in runs.items()}, folder.session_id)

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
 
+from plugincompass.findings.secrets import Secrets
 from plugincompass.models.events import Emit, Event, PhaseStarted, StepFinished, describe
 from plugincompass.models.result import RunResult
 from plugincompass.models.settings import Settings
@@ -25,6 +26,7 @@ class RunFolder:
         runs.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.path.mkdir()
         self.result: RunResult | None = None
+        self.secrets = Secrets()
         self._log = (self.path / LOG_FILE).open("ab", buffering=0)
         try_lock(self._log)
         self._listener = listener
@@ -49,6 +51,7 @@ class RunFolder:
 
     def log(self, text: str) -> None:
         if not self._log.closed:
+            text = self.secrets.remove_from(text)
             self._log.write(f"{datetime.now(UTC):%H:%M:%S.%f} {text}\n".encode(errors="replace"))
 
     def _enter(self, phase: str) -> None:
@@ -64,6 +67,8 @@ class RunFolder:
         return self._milliseconds.pop(phase, 0)
 
     def finish(self, result: RunResult) -> None:
+        """Every result ends here, so this is where its secrets are removed."""
+        self.secrets.remove_from_result(result)
         self._enter("")
         result.session_id = self.session_id
         # A worker has timed its own phases better than their events can.

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel
 
-from plugincompass.checks.transport import web_server_of
+from plugincompass.checks.site.transport import web_server_of
 from plugincompass.hosts.ssh.host import SshHost
 from plugincompass.hosts.ssh.installation import Installation
 from plugincompass.hosts.ssh.rewrites import nginx_rules

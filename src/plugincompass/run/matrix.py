@@ -2,7 +2,6 @@
 
 from itertools import product
 
-from plugincompass.findings.ledger import Ledger
 from plugincompass.hosts.base import Platform
 from plugincompass.models.events import Emit, Event, StepFinished, StepStarted
 from plugincompass.models.problems import InvalidRequest
@@ -57,23 +56,28 @@ def sum_up(runs: dict[Platform, RunResult], session_id: str) -> RunResult:
         runs=results,
     )
     total.test_results.mode = results[0].test_results.mode
-    ledger = Ledger()
     for platform, run in runs.items():
-
-        def placed(finding: Finding, where: str = label(platform)) -> Finding:
-            return finding.model_copy(
-                update={"step": ": ".join(filter(None, (where, finding.step)))}
-            )
-
-        for finding in run.errors:
-            ledger.error(placed(finding))
-        for finding in run.warnings:
-            ledger.warn(placed(finding))
+        for kind in ("errors", "warnings", "ignored"):
+            _merge(getattr(total, kind), getattr(run, kind), label(platform))
         total.test_results.visual_tests.screenshots += run.test_results.visual_tests.screenshots
         for tally in ("cli_tests", "visual_tests"):
             getattr(total.test_results, tally).results += [
                 step.model_copy(update={"name": f"{label(platform)}: {step.name}"})
                 for step in getattr(run.test_results, tally).results
             ]
-    total.errors, total.warnings = ledger.errors, ledger.warnings
     return total
+
+
+def _merge(known: list[Finding], found: list[Finding], where: str) -> None:
+    """Versions of PHP word one error differently, so a finding with a line goes by its place."""
+    earlier = {_place(finding): finding for finding in known}
+    for finding in found:
+        if same := earlier.get(_place(finding)):
+            same.count += finding.count
+        else:
+            step = ": ".join(filter(None, (where, finding.step)))
+            known.append(finding.model_copy(update={"step": step}))
+
+
+def _place(finding: Finding) -> tuple[object, ...]:
+    return (finding.code, finding.source, finding.file, finding.line or finding.message)

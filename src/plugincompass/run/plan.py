@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from plugincompass.checks.html import require_valid_selector
+from plugincompass.checks.registry import all_finding_types, nearest, select_checks
 from plugincompass.models.problems import InvalidRequest
 from plugincompass.models.request import RunRequest
 from plugincompass.models.scenario import Scenario
@@ -12,7 +13,7 @@ from plugincompass.models.settings import Settings
 from plugincompass.plugins.bundle import Bundle
 
 
-@dataclass(frozen=True)
+@dataclass
 class Plan:
     request: RunRequest
 
@@ -29,6 +30,9 @@ class Plan:
         for scenario in runs:
             if scenario.css_selector and scenario.type != "visual":
                 require_valid_selector(scenario.css_selector)
+        for entry in request.ignore:
+            _require_ignorable(entry.code)
+        self.checks = select_checks(request)
 
     @property
     def uses_browser(self) -> bool:
@@ -55,3 +59,19 @@ class Plan:
             mocks.append(reply)
         allowed = self.request.allow_http
         return {"plugin": plugin.basename, "allow_http": allowed, "http_mocks": mocks}
+
+
+def _require_ignorable(code: str) -> None:
+    """Ignoring what kept a run from its verdict would pass a plugin that was never tested."""
+    codes = [
+        kind.code
+        for kind in all_finding_types().values()
+        if kind.source == "plugin" or kind.severity != "error"
+    ]
+    if code not in codes:
+        raise InvalidRequest(
+            "unknown_code",
+            f"ignore names {code[:80]!r}, which is no finding that can be ignored. Did you mean "
+            f"{nearest(code, codes)!r}?",
+            "Use the code that the report shows for one of the plugin's findings.",
+        )

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from plugincompass.checks.clock import Clock
+from plugincompass.checks.site.clock import Clock
+from plugincompass.checks.site.transport import early_connection
 from plugincompass.checks.template import recipe_for
-from plugincompass.checks.transport import early_connection
+from plugincompass.findings import types
+from plugincompass.findings.fault import Fault, Origin
 from plugincompass.hosts.base import Lane, Platform, Recipe
 from plugincompass.hosts.choice import choose_host
 from plugincompass.models.events import PhaseStarted
@@ -52,10 +54,7 @@ class PlatformRun:
                     finding.hint = f"The plugin is not at fault. {problem}"
             return attempt.result
         message = f"The run was repeated on MySQL. {gap.message}"
-        hint = "Set database to mysql to start there."
-        result.warnings.append(
-            Finding(code="used_mysql", message=message, hint=hint, source="host")
-        )
+        result.warnings.append(Fault(types.USED_MYSQL, Origin("host"), message).finding())
         return result
 
     async def _on(self, platform: Platform) -> Attempt:
@@ -74,7 +73,6 @@ class PlatformRun:
             with self._clock.running():
                 attempt = await self._attempt(context)
                 if self.plan.request.auto_fix and attempt.result.status == "failed":
-                    # tree-sitter is loaded only for a plugin that needs it.
                     from plugincompass.run.repair import Repair
 
                     attempt.result = await Repair(attempt, self._with_woocommerce).run()

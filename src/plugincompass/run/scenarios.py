@@ -1,11 +1,14 @@
 """A request's scenarios and visual tests, in order."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from plugincompass.checks.bench import Bench
 from plugincompass.checks.scenarios.runner import run_scenario
+from plugincompass.checks.site.session import SiteSession
+from plugincompass.findings import types
+from plugincompass.findings.fault import Fault, Origin, fault_of_problem
 from plugincompass.models.problems import InvalidRequest
-from plugincompass.models.result import Finding
+from plugincompass.models.result import StepResult
 from plugincompass.models.scenario import Scenario
 from plugincompass.models.visual import VisualTest
 from plugincompass.run.plan import Plan
@@ -18,7 +21,7 @@ _MOST_HANGS = 2
 
 
 async def run_scenarios(
-    bench: Bench, plan: Plan, resources: "BrowserResources | None", obstacle: str | None
+    session: SiteSession, plan: Plan, resources: "BrowserResources | None", obstacle: str | None
 ) -> None:
     """`obstacle` is why none can run, if there is such a reason."""
     request = plan.request
@@ -28,40 +31,45 @@ async def run_scenarios(
         await resources.launcher.started()
     for test in tests:
         kind = test.type if isinstance(test, Scenario) else "visual"
-        if bench.hangs >= _MOST_HANGS:
+        if session.observed.hangs >= _MOST_HANGS:
             obstacle = obstacle or "The plugin keeps hanging."
         if not (plan.includes(test) if isinstance(test, Scenario) else resources):
             reason = f"test_mode {request.test_mode} leaves out {test.name!r}."
-            hint = "Set test_mode to both."
-            bench.ledger.warn(
-                Finding(
-                    code="scenario_skipped",
-                    message=reason,
-                    hint=hint,
-                    source="request",
+            session.report(
+                Fault(
+                    types.SCENARIO_SKIPPED,
+                    Origin("request"),
+                    reason,
+                    None,
+                    test.name,
                     step=test.name,
                 )
             )
-            bench.skip(test.name, kind, reason)
+            _skip(session, test.name, kind, reason)
         elif obstacle:
-            bench.skip(test.name, kind, obstacle)
+            session.log.is_complete = False
+            _skip(session, test.name, kind, obstacle)
         else:
             try:
-                await _run(bench, resources, test)
+                await _run(session, resources, test)
             except InvalidRequest as problem:
-                bench.ledger.error(problem.finding().model_copy(update={"step": test.name}))
+                session.report(replace(fault_of_problem(problem), step=test.name))
+
+
+def _skip(session: SiteSession, name: str, kind: str, reason: str) -> None:
+    session.add_step(StepResult(name=name, type=kind, status="skipped", output=reason))
 
 
 async def _run(
-    bench: Bench, resources: "BrowserResources | None", test: Scenario | VisualTest
+    session: SiteSession, resources: "BrowserResources | None", test: Scenario | VisualTest
 ) -> None:
     if isinstance(test, Scenario) and test.type != "visual":
-        await run_scenario(bench, test)
+        await run_scenario(session, test)
         return
     from plugincompass.checks.browser.runner import run_visual_scenario, run_visual_test
 
     assert resources
     if isinstance(test, Scenario):
-        await run_visual_scenario(bench, resources, test)
+        await run_visual_scenario(session, resources, test)
     else:
-        await run_visual_test(bench, resources, test)
+        await run_visual_test(session, resources, test)

@@ -1,1 +1,1 @@
-"""The checks that need no scenarios: ask what the plugin registered, and exercise it."""
+"""The checks that need no scenarios, one to a file. `registry` finds them here."""

@@ -1,11 +1,14 @@
-"""Callbacks that were hooked and do not exist, whether or not their hook has fired."""
+"""Callbacks that were hooked and do not exist."""
 
 import re
 
-from plugincompass.checks.audit.inventory import Callback, Survey
-from plugincompass.checks.bench import Bench
-from plugincompass.findings.blame import Blame
-from plugincompass.findings.php_errors import missing_callback_finding
+from plugincompass.checks.audit_session import AuditSession
+from plugincompass.checks.registry import check
+from plugincompass.checks.site.replies import UnfiredHooks
+from plugincompass.findings.php_errors import missing_callback_fault
+from plugincompass.findings.records import Callback
+from plugincompass.source import tree
+from plugincompass.source.plugin_source import PluginSource
 
 # Hooks whose names WordPress puts together as it runs, so that no search finds them.
 _COMPOSED = re.compile(
@@ -16,55 +19,48 @@ _COMPOSED = re.compile(
 )
 
 
-async def audit_callbacks(bench: Bench, survey: Survey) -> None:
-    """One on a hook that nothing is known to fire breaks nobody's site, and only warns."""
-    in_admin = set(survey.admin.callable)
+@check("callbacks", "crash", seconds=10)
+async def callbacks(session: AuditSession) -> None:
+    """Checks that each callback that the plugin hooks exists, whether or not its hook has fired."""
+    survey, in_admin = session.survey, set(session.survey.admin.callable)
+    uncallable = {(c.name, c.hook): c for view in survey.views for c in view.uncallable}.values()
+    hooked = [c for c in uncallable if _is_missing(c, session.source, in_admin)]
     registered = (*survey.rest.routes, *survey.front.shortcodes, *survey.front.renderers)
-    hooked, others_missing = (
-        [callback for callback in found if _is_missing(callback, bench.blame, in_admin)]
-        for found in (
-            {(c.name, c.hook): c for view in survey.views for c in view.uncallable}.values(),
-            [callback for callback in registered if not callback.exists],
-        )
-    )
+    others = [c for c in registered if not c.exists and _is_missing(c, session.source, in_admin)]
     # WooCommerce fires its hooks for the plugin's users, whether or not it is on this site.
-    foreign = () if bench.plugin.slug == "woocommerce" else "woocommerce_"
+    foreign = () if session.plugin.slug == "woocommerce" else "woocommerce_"
     doubtful = [
         callback.hook
         for callback in hooked
         if not (_COMPOSED.fullmatch(callback.hook) or callback.hook.startswith(foreign))
         and callback.hook not in survey.front.events
     ]
-    idle = (await bench.traffic().ask("fired", hooks=doubtful))["unseen"] if doubtful else []
-    for callback in (*hooked, *others_missing):
-        finding = missing_callback_finding(callback.name, bench.blame)
-        finding.step = "Audit: callbacks"
-        (bench.ledger.warn if callback.hook in idle else bench.ledger.error)(finding)
+    idle = (await session.call("fired", UnfiredHooks, hooks=doubtful)).unseen if doubtful else []
+    for callback in (*hooked, *others):
+        fault = missing_callback_fault(callback.name, session.blame)
+        # One on a hook that nothing is known to fire breaks nobody's site.
+        fault.severity = "warning" if callback.hook in idle else None
+        session.report(fault)
 
 
-def _short_name(callback: Callback) -> str:
-    return re.split(r"::|\\", callback.name)[-1]
-
-
-def _is_missing(callback: Callback, blame: Blame, callable_elsewhere: set[str]) -> bool:
-    name = _short_name(callback)
+def _is_missing(callback: Callback, source: PluginSource, callable_elsewhere: set[str]) -> bool:
+    name = tree.last_part(callback.name)
     # WordPress and WooCommerce hook functions that only some requests load.
     is_others = name.startswith(("wp_", "_", "wc_", "woocommerce_"))
-    if not name or (not callback.own and (is_others or callback.name in callable_elsewhere)):
+    if not callback.own and (is_others or callback.name in callable_elsewhere):
         return False
-    if not blame.of_name(name):
+    if not any(source.strings(name)):
         return False
     if callback.own:
         return True
     if "::" in callback.name:
         # A class that is there and lacks the method is someone else's; one that is not may load later.
-        owner = re.escape(callback.name.partition("::")[0].rpartition("\\")[2])
-        return not callback.file and not blame.of_text(rf"(?i)\bclass\s+{owner}\b")
-    # A function may be in a file that loads later, unless it is a method or in a namespace.
-    declared = blame.of_text(rf"(?im)(^|[;{{}}:]|\*/|<\?php)\s*function\s+&?{re.escape(name)}\s*\(")
-    if not (declared and declared.file):
+        owner = tree.last_part(callback.name.partition("::")[0])
+        return not callback.file and not any(source.declarations(owner, *tree.CLASSES))
+    # A function may be in a file that loads later, unless it is in a namespace.
+    if not (declared := next(source.declarations(name, "function_definition"), None)):
         return True
-    is_namespaced = re.search(
-        rb"(?m)^(<\?php\s+)?namespace\s+\w", blame.plugin.files[declared.file]
+    is_namespaced = any(
+        n.type == "namespace_definition" for n in source.root(declared.file).children
     )
-    return bool(is_namespaced) and "\\" not in callback.name
+    return is_namespaced and "\\" not in callback.name

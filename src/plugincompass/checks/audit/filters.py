@@ -1,12 +1,22 @@
 """Filters that return nothing, and so wipe out the value that they were given."""
 
 import re
-from collections.abc import Iterator
 
-from plugincompass.checks.audit.inventory import Survey
-from plugincompass.findings.blame import Blame
-from plugincompass.models.result import Finding
+from tree_sitter import Node
 
+from plugincompass.checks.audit_session import AuditSession
+from plugincompass.checks.registry import check
+from plugincompass.findings.fault import Fault
+from plugincompass.findings.finding_type import FindingType
+from plugincompass.source import tree
+
+FILTER_RETURNS_NOTHING = FindingType(
+    "filter_returns_nothing",
+    "behaviour",
+    "error",
+    "A filter that needs a value has a callback with no return.",
+    "Return the value, changed or not.",
+)
 # WordPress does not tell filters from actions, and null is a fair answer to some filters.
 _NEEDS_A_VALUE = re.compile(
     r"the_(content|title|excerpt|posts)|get_the_excerpt|comment_text|render_block|widget_text"
@@ -15,21 +25,27 @@ _NEEDS_A_VALUE = re.compile(
     r"|plugin_action_links(_.+)?|manage_.+_columns|block_categories_all"
     r"|woocommerce_(payment_gateways|checkout_fields|product_tabs|shipping_methods)"
 )
-_MAY_GIVE_ONE = re.compile(rb"\b(return|fn|exit|die|wp_die|throw)\b", re.I)
 
 
-def filters_without_return(survey: Survey, blame: Blame) -> Iterator[Finding]:
-    hooked = {(c.hook, c.file, c.line): c for view in survey.views for c in view.hooks}
+@check("filters", "behaviour", seconds=5)
+async def filters(session: AuditSession) -> None:
+    """Checks that callbacks on filters that need a value, such as the_content, return one."""
+    hooked = {(c.hook, c.file, c.line): c for view in session.survey.views for c in view.hooks}
     for callback in hooked.values():
-        origin = blame.of_callback(vars(callback))
-        if not (_NEEDS_A_VALUE.fullmatch(callback.hook) and origin.file in blame.plugin.files):
-            continue
-        lines = blame.plugin.files[str(origin.file)].split(b"\n")
-        code = b"\n".join(lines[callback.line - 1 : callback.last_line])
-        # For an inherited method these lines are its class's, and say nothing of it.
-        if re.search(rb"\bfunction\b", code.partition(b"\n")[0]) and not _MAY_GIVE_ONE.search(code):
-            yield origin.finding(
-                "filter_returns_nothing",
-                f"The callback on {callback.hook} returns nothing, which wipes out that value.",
-                "Return the value, changed or not.",
-            )
+        if _NEEDS_A_VALUE.fullmatch(callback.hook):
+            function = session.source.function_at(callback.file, callback.line)
+            if function and not _may_give_a_value(function):
+                message = (
+                    f"The callback on {callback.hook} returns nothing, which wipes out that value."
+                )
+                origin = session.blame.of_callback(callback)
+                session.report(
+                    Fault(FILTER_RETURNS_NOTHING, origin, message, subject=callback.hook)
+                )
+
+
+def _may_give_a_value(function: Node) -> bool:
+    """Or end the request, after which none is needed."""
+    ends = tree.within(function, "return_statement", "exit_statement", "throw_expression")
+    names = {tree.text(name).lower() for name in tree.within(function, "name")}
+    return function.type == "arrow_function" or any(ends) or bool(names & {"exit", "die", "wp_die"})

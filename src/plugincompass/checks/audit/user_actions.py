@@ -1,33 +1,30 @@
-"""What visitors and administrators do now and then. Each is tried if the plugin hooks into it."""
+"""What visitors and administrators do now and then."""
 
-import json
 import re
-from urllib.parse import urlencode
 
-from plugincompass.checks.audit import evidence
-from plugincompass.checks.audit.auditor import Auditor
-from plugincompass.checks.audit.inventory import Survey
-from plugincompass.checks.client import ADMINISTRATOR, Visit
-
-
-def _screen(name: str) -> Visit:
-    return Visit(f"/wp-admin/{name}", user=ADMINISTRATOR)
+from plugincompass.checks.audit_session import AuditSession
+from plugincompass.checks.registry import check
+from plugincompass.checks.site import evidence
+from plugincompass.checks.site.request import ADMINISTRATOR, Request
 
 
-def _form(url: str, **fields: str) -> Visit:
-    headers = {"Content-Type": "application/x-www-form-urlencoded"}
-    return Visit(url, "POST", body=urlencode(fields).encode(), headers=headers, follow=False)
+def _screen(name: str) -> Request:
+    return Request(f"/wp-admin/{name}", user=ADMINISTRATOR)
 
 
-def _rest(method: str, route: str, **fields: str) -> Visit:
-    body, headers = json.dumps(fields).encode(), {"Content-Type": "application/json"}
-    return Visit(f"/wp-json/wp/v2/{route}", method, ADMINISTRATOR, body, headers)
+def _form(url: str, **fields: str) -> Request:
+    return Request(url, follow=False).with_form(fields)
+
+
+def _rest(method: str, route: str, **fields: str) -> Request:
+    return Request(f"/wp-json/wp/v2/{route}", method, ADMINISTRATOR).with_json(fields)
 
 
 _COMMENT = {"comment_post_ID": "1", "author": "Reader", "email": "reader@example.com"}
 _USER = {"username": "newcomer", "email": "newcomer@example.com", "password": "password"}
-_OCCASIONS = (
-    ("category archive", "pre_get_posts|archive|category", Visit("/category/uncategorized/")),
+# Each with a pattern for the hooks that it fires.
+_ACTIONS = (
+    ("category archive", "pre_get_posts|archive|category", Request("/category/uncategorized/")),
     ("profile", "user_profile|personal_options|user_contactmethods", _screen("profile.php")),
     ("users list", "manage_users_|user_row_actions", _screen("users.php")),
     ("pages list", "manage_pages?_|page_row_actions", _screen("edit.php?post_type=page")),
@@ -47,9 +44,11 @@ _OCCASIONS = (
 )
 
 
-async def audit_occasions(auditor: Auditor, survey: Survey) -> None:
+@check("user-actions", "crash", seconds=30)
+async def user_actions(session: AuditSession) -> None:
+    """Comments, logs in, adds a user, deletes a page and opens lists, if the plugin hooks into that."""
     # Our forms lack the fields that the plugin may have added to them.
-    sieve = evidence.partial(auditor.blame)
-    for name, hooks, visit in _OCCASIONS:
-        if any(re.search(hooks, hook) for hook in survey.hooks):
-            await auditor.request(name, await auditor.with_rest_nonce(visit), sieve)
+    rule, own_hooks = evidence.bare_call(session.source), session.survey.hooks
+    for name, hooks, request in _ACTIONS:
+        if any(re.search(hooks, hook) for hook in own_hooks):
+            await session.visit(name, await session.with_rest_nonce(request), rule)

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from playwright.async_api import Error
 
-from plugincompass.checks.bench import Step
 from plugincompass.checks.browser.actions import (
     open_url,
     perform,
     refuse_if_malformed,
 )
 from plugincompass.checks.browser.tab import Tab
-from plugincompass.checks.client import ADMINISTRATOR, ANONYMOUS, Visit, role_named
+from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS, Request, role_named
+from plugincompass.checks.site.step import Step
 from plugincompass.models.visual import VisualAction, VisualTest
 
 _LOGIN_FORM = re.compile(r"user_pass|wp-submit|loginform|wp-login\.php|name=\W?pwd\b")
@@ -72,7 +72,7 @@ class ActionRunner:
         return None
 
     async def _go_to(self, url: str, timeout: float | None) -> str | None:
-        self.step.last = Visit(url, user=self.user)
+        self.step.actions.append(Request(url, user=self.user))
         if self.tab.page.url != "about:blank":
             # A click just before may have left work on its way to the site.
             await self.tab.settle()

@@ -33,7 +33,7 @@ def refuse_if_malformed(error: Error, what: object) -> None:
 
 
 async def open_url(tab: Tab, url: str, timeout: float | None = None) -> int:
-    address = tab.traffic.connection.client.within_site(url)
+    address = tab.step.session.client.within_site(url)
     response = await tab.page.goto(address, timeout=tab.milliseconds(timeout))
     return response.status if response else 200
 
@@ -92,7 +92,7 @@ async def _evaluate(tab: Tab, script: str) -> None:
 
 async def _wait(tab: Tab, action: VisualAction, timeout: float) -> None:
     if action.url:
-        wanted = unquote(tab.traffic.connection.client.absolute(action.url))
+        wanted = unquote(tab.step.session.client.absolute(action.url))
         await tab.page.wait_for_url(lambda url: url_matches(unquote(url), wanted), timeout=timeout)
     if action.selector:
         await visible(tab, action.selector).wait_for(timeout=timeout)

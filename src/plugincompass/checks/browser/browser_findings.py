@@ -4,13 +4,12 @@ from contextlib import suppress
 
 from playwright.async_api import Error
 
-from plugincompass.checks.bench import Step
 from plugincompass.checks.browser.actions import open_url
 from plugincompass.checks.browser.tab import BrowserResources, Tab, open_tab
-from plugincompass.findings.browser_errors import BrowserError, browser_finding, is_unexplained
-from plugincompass.models.result import Finding
-
-_BREAKING = {"js_exception", "asset_missing"}
+from plugincompass.checks.site.step import Step
+from plugincompass.findings import types
+from plugincompass.findings.browser_errors import BrowserError, browser_fault, is_unexplained
+from plugincompass.findings.fault import Fault, Origin
 
 
 async def gather_errors(tab: Tab) -> list[BrowserError]:
@@ -30,24 +29,23 @@ async def gather_errors(tab: Tab) -> list[BrowserError]:
 
 async def report_errors(
     step: Step, resources: BrowserResources, user: str, errors: list[BrowserError]
-) -> list[Finding]:
+) -> list[Fault]:
     """Gives the plugin's. An error that nothing explains is its own if the page is clean without it."""
-    findings = [browser_finding(error, step.bench.blame) for error in errors]
-    doubtful = [pair for pair in zip(errors, findings, strict=True) if is_unexplained(*pair)]
+    faults = [browser_fault(error, step.session.blame) for error in errors]
+    doubtful = [pair for pair in zip(errors, faults, strict=True) if is_unexplained(*pair)]
     if doubtful:
-        async with open_tab(resources, step.bench.traffic(without_plugin=True), user) as control:
+        async with open_tab(resources, step.session.unjudged(without_plugin=True), user) as control:
             for page in list(dict.fromkeys(error.page for error, _ in doubtful))[:3]:
                 with suppress(Error):
                     await open_url(control, page)
                     await control.settle()
             control.refuse_if_trouble()
         also_without = {error.message for error in control.watcher.errors}
-        for error, finding in doubtful:
+        for error, fault in doubtful:
             if error.message not in also_without:
-                finding.source = "plugin"
-    for finding in findings:
-        breaks = finding.source == "plugin" and finding.code in _BREAKING and step.is_binding
-        if breaks and finding.message not in step.result.failures:
-            step.fail(finding.message)
-        step.report(finding, is_error=breaks)
-    return [found for found in findings if found.source == "plugin" and found.code != "js_blocked"]
+                fault.origin = Origin("plugin")
+    for fault in faults:
+        if not (fault.is_plugins and step.is_binding):
+            fault.severity = "warning"
+        step.report(fault)
+    return [fault for fault in faults if fault.is_plugins and fault.type is not types.JS_BLOCKED]

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from playwright.async_api import Error
 
-from plugincompass.checks.bench import Bench, Step
 from plugincompass.checks.browser.action_runner import ActionRunner, user_of
 from plugincompass.checks.browser.actions import (
     open_url,
@@ -18,8 +17,9 @@ from plugincompass.checks.browser.tab import BrowserResources, Tab, open_tab
 from plugincompass.checks.placeholders import fill, placeholders
 from plugincompass.checks.scenarios.assertions import Output, check_assertions
 from plugincompass.checks.scenarios.command import run_command
-from plugincompass.checks.scenarios.runner import filled
-from plugincompass.findings.records import of_kind
+from plugincompass.checks.scenarios.runner import filled, report_if_failed
+from plugincompass.checks.site.session import SiteSession
+from plugincompass.checks.site.step import Step
 from plugincompass.models.problems import HostError
 from plugincompass.models.scenario import Scenario
 from plugincompass.models.visual import VisualAssertions, VisualTest
@@ -28,10 +28,10 @@ _SECONDS_FOR_LAST_LOOK = 20
 
 
 async def run_visual_scenario(
-    bench: Bench, resources: BrowserResources, scenario: Scenario
+    session: SiteSession, resources: BrowserResources, scenario: Scenario
 ) -> None:
     """The `visual` scenario type: a visual test with no actions, and a scenario's assertions."""
-    scenario = filled(scenario, bench)
+    scenario = filled(scenario, session)
     shown = VisualAssertions(
         visible=[scenario.selector] if scenario.selector else [],
         text_contains=[scenario.expected_text] if scenario.expected_text else [],
@@ -42,13 +42,16 @@ async def run_visual_scenario(
     # The browser has looked for each; only that the text is within the selector is left.
     if not (scenario.selector and scenario.expected_text):
         scenario = scenario.model_copy(update={"selector": None, "expected_text": None})
-    await run_visual_test(bench, resources, test, scenario)
+    await run_visual_test(session, resources, test, scenario)
 
 
 async def run_visual_test(
-    bench: Bench, resources: BrowserResources, test: VisualTest, scenario: Scenario | None = None
+    session: SiteSession,
+    resources: BrowserResources,
+    test: VisualTest,
+    scenario: Scenario | None = None,
 ) -> None:
-    values = placeholders(bench.site.facts, bench.plugin.slug)
+    values = placeholders(session.site.facts, session.plugin.slug)
     test = test.model_copy(
         update={
             "url": fill(test.url, values),
@@ -56,11 +59,10 @@ async def run_visual_test(
             "assertions": VisualAssertions(**fill(test.assertions.model_dump(), values)),
         }
     )
-    async with bench.step(test.name, "visual") as step:
+    async with session.step(test.name, "visual") as step:
         step.result.assertions = test.assertions.model_dump(exclude_defaults=True)
         await drive(step, resources, test, scenario)
-    if step.result.status == "failed":
-        bench.report_failure(step.result)
+    report_if_failed(step)
 
 
 async def drive(
@@ -81,11 +83,11 @@ async def drive(
         await tab.refuse_if_locked_out()
         tab.refuse_if_trouble()
         errors = await gather_errors(tab)
-    if runner.stuck_at and not of_kind(await step.records(), "hang", "fatal"):
+    if runner.stuck_at and not (await step.records()).has_crash:
         await _refuse_if_slow_without_plugin(step, resources, runner.stuck_at, user)
     own = await report_errors(step, resources, user, errors)
     if test.assertions.no_console_errors and own:
-        said = "; ".join(dict.fromkeys(finding.message for finding in own))
+        said = "; ".join(dict.fromkeys(fault.message for fault in own))
         step.fail(f"Expected no console errors; got {said[:600]}")
     if scenario:
         outputs = [Output(last_look.source, is_html=True)]
@@ -124,9 +126,9 @@ async def _last_look(tab: Tab, *, wants_source: bool) -> _LastLook:
 async def _refuse_if_slow_without_plugin(
     step: Step, resources: BrowserResources, url: str, user: str
 ) -> None:
-    await step.connection.site.stop_requests()
+    await step.session.site.stop_requests()
     await step.note_stop()
-    async with open_tab(resources, step.bench.traffic(without_plugin=True), user) as control:
+    async with open_tab(resources, step.session.unjudged(without_plugin=True), user) as control:
         try:
             await open_url(control, url, max(resources.settings.browser_timeout / 4, 1000))
         except Error as error:

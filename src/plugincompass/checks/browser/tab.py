@@ -13,8 +13,8 @@ from plugincompass.checks.browser.launcher import Launcher, crashed
 from plugincompass.checks.browser.proxy import BrowserProxy
 from plugincompass.checks.browser.screenshots import ScreenshotStore
 from plugincompass.checks.browser.watcher import Watcher
-from plugincompass.checks.clock import Clock
-from plugincompass.checks.traffic import Traffic
+from plugincompass.checks.site.clock import Clock
+from plugincompass.checks.site.step import Step
 from plugincompass.models.problems import HostError
 from plugincompass.models.settings import Settings
 from plugincompass.models.visual import VIEWPORTS
@@ -39,7 +39,7 @@ class BrowserResources:
 class Tab:
     page: Page
     watcher: Watcher
-    traffic: Traffic
+    step: Step
     resources: BrowserResources
 
     def milliseconds(self, asked: float | None = None) -> float:
@@ -58,7 +58,7 @@ class Tab:
 
     async def refuse_if_locked_out(self) -> None:
         """Chromium replaces a dead network process unasked, and the site's secret goes with it."""
-        secret = self.traffic.connection.site.facts.secret
+        secret = self.step.session.site.facts.secret
         if all(cookie.get("value") != secret for cookie in await self.page.context.cookies()):
             raise crashed()
 
@@ -77,18 +77,20 @@ class Tab:
 @asynccontextmanager
 async def open_tab(
     resources: BrowserResources,
-    traffic: Traffic,
+    step: Step,
     user: str,
     size: tuple[int, int] = VIEWPORTS["desktop"],
     trace_name: str | None = None,
 ) -> AsyncIterator[Tab]:
-    site = traffic.connection.site.facts
+    site = step.session.site.facts
     url = urlsplit(site.url)
     # As cookies, the secret and the step's name go to this site's path and nowhere else.
-    orders = {"secret": site.secret, **traffic.orders}
-    cookies = {f"plugincompass-{name}-{site.id}": value for name, value in orders.items() if value}
-    login = (await traffic.login(user)).cookies
-    cookies |= {name: value for name, value in login.items() if name.startswith("wordpress_")}
+    instructions = {"secret": site.secret, **step.instructions}
+    cookies = {
+        f"plugincompass-{name}-{site.id}": value for name, value in instructions.items() if value
+    }
+    cookies |= (await step.session.login(user)).auth_cookies
+    await step.begin_elsewhere()
     port = url.port or (443 if url.scheme == "https" else 80)
     is_phone = size == VIEWPORTS["mobile"] and resources.settings.visual_browser != "firefox"
     async with (
@@ -102,7 +104,7 @@ async def open_tab(
             **({"is_mobile": True, "has_touch": True} if is_phone else {}),
         ) as context,
     ):
-        watcher = Watcher(context, traffic.connection.client, proxy)
+        watcher = Watcher(context, step.session.client, proxy)
         scope = {
             "domain": url.hostname,
             "path": f"{url.path}/",
@@ -119,8 +121,8 @@ async def open_tab(
             raise crashed() from error
         # A confirm() that is dismissed would undo the click that the test asked for.
         page.on("dialog", lambda dialog: dialog.accept())
-        yield Tab(page, watcher, traffic, resources)
+        yield Tab(page, watcher, step, resources)
         if trace_name:
             with suppress(Error):
                 await context.tracing.stop(path=resources.screenshots.new_trace(trace_name))
-    await traffic.connection.journal.wait_until_quiet(traffic.tag)
+    await step.session.journal.wait_until_quiet(step.tag)

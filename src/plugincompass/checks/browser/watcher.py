@@ -7,7 +7,7 @@ from contextlib import suppress
 from playwright.async_api import BrowserContext, ConsoleMessage, Request, Response, WebError
 
 from plugincompass.checks.browser.proxy import BrowserProxy
-from plugincompass.checks.client import SiteClient
+from plugincompass.checks.site.client import SiteClient
 from plugincompass.findings.browser_errors import BrowserError
 from plugincompass.findings.records import Frame
 

@@ -4,11 +4,14 @@ import html
 import re
 from dataclasses import dataclass
 
-from plugincompass.checks.bench import Step, head_and_tail
-from plugincompass.checks.client import Visit
 from plugincompass.checks.html import plain, texts_of, visible_text
-from plugincompass.findings.interpret import BREAKING_CODES
-from plugincompass.findings.records import of_kind
+from plugincompass.checks.site.request import Request
+from plugincompass.checks.site.session import head_and_tail
+from plugincompass.checks.site.step import Step
+from plugincompass.findings.records import (
+    HttpCall,
+    Mail,
+)
 from plugincompass.models.scenario import Scenario
 
 _INLINE_CODE = re.compile(r"<(script|style)\b[^>]*>(.*?)</\1>", re.S)
@@ -46,18 +49,18 @@ async def check_assertions(step: Step, scenario: Scenario, outputs: list[Output]
             if (at := searched.find(unwanted)) >= 0:
                 line_start = searched.rfind("\n", 0, at) + 1
                 around = searched[max(line_start, at - 400) : at + len(unwanted) + 120]
-                around = step.bench.blame.shorten(around)
+                around = step.session.blame.shorten(around)
                 step.fail(f"Expected no {unwanted!r}; got {_quote(around)}.")
         if any(output.truncated for output in outputs):
             step.fail("The output was cut off, so not_contains could not see all of it.")
     _check_page_text(step, scenario, outputs)
     records = await step.records()
-    mail = [record.data["text"] for record in of_kind(records, "mail")]
+    mail = [record.text for record in records.of(Mail)]
     for wanted in expected.mail_contains:
         if not any(wanted in message for message in mail):
             sent = _quote("\n".join(mail)) if mail else "no mail"
             step.fail(f"Expected mail that contains {wanted!r}; got {sent}.")
-    calls = [f"{record.data['method']} {record.data['url']}" for record in of_kind(records, "http")]
+    calls = [f"{call.method} {call.url}" for call in records.of(HttpCall)]
     for wanted in expected.http_called:
         if not any(wanted in call for call in calls):
             made = _quote(", ".join(call.partition("?")[0] for call in calls))
@@ -75,22 +78,23 @@ def _near_miss(wanted: str, text: str) -> str:
 async def _without_others_scripts(step: Step, text: str, unwanted: list[str]) -> str:
     """WooCommerce's inline code says "Warning" on every page, with or without the plugin."""
     scripts = [s for s in _INLINE_CODE.findall(text) if any(word in s[1] for word in unwanted)]
-    if scripts and isinstance(step.last, Visit):
-        control = await step.bench.traffic(without_plugin=True).visit(step.last)
+    requests = [action for action in step.actions if isinstance(action, Request)]
+    if scripts and requests:
+        async with step.session.control(step) as control:
+            without_plugin = await control.request(requests[-1])
         for _, code in scripts:
-            if code in control.text:
+            if code in without_plugin.text:
                 text = text.replace(code, "")
     return text
 
 
 async def _raised(step: Step) -> str:
     """The step's PHP errors, as a page that displayed them would read. Others' noise is left out."""
-    folder = f"wp-content/plugins/{step.bench.plugin.slug}"
+    folder = f"wp-content/plugins/{step.session.plugin.slug}"
     return "\n".join(
-        f"PHP {finding.message} in {folder}/{finding.file} on line {finding.line}"
-        for finding in await step.findings()
-        if finding.source == "plugin"
-        and (finding.code.startswith(("php_", "sql_", "doing_")) or finding.code in BREAKING_CODES)
+        f"PHP {fault.message} in {folder}/{fault.origin.file} on line {fault.origin.line}"
+        for fault in await step.faults()
+        if fault.is_plugins and fault.type.category != "setup"
     )
 
 

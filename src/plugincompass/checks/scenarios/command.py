@@ -1,13 +1,21 @@
 """Shell lines: the wp_cli_command of a scenario, and the lines of setup."""
 
 import re
+from collections.abc import Sequence
 
-from plugincompass.checks.bench import Bench, Step
-from plugincompass.checks.control import command_never_ends, plugin_verbs
 from plugincompass.checks.lifecycle import switch_plugin
 from plugincompass.checks.placeholders import fill_shell_line, placeholders
 from plugincompass.checks.scenarios.assertions import Output
-from plugincompass.findings.records import Record, of_kind
+from plugincompass.checks.site.control import command_never_ends, plugin_verbs
+from plugincompass.checks.site.session import (
+    SiteSession,
+)
+from plugincompass.checks.site.step import Step
+from plugincompass.findings.records import (
+    Fatal,
+    Hang,
+    Refused,
+)
 from plugincompass.models.problems import InvalidRequest
 from plugincompass.storage.processes import Completed
 
@@ -15,21 +23,21 @@ _SHELL_COMPLAINT = re.compile(r"\.sh: (?:line )?\d+: (.*(?:not found|[Ss]yntax e
 
 
 async def run_line(step: Step, line: str) -> Completed:
-    bench = step.bench
-    line = fill_shell_line(line, placeholders(bench.site.facts, bench.plugin.slug))
+    session = step.session
+    line = fill_shell_line(line, placeholders(session.site.facts, session.plugin.slug))
     step.result.command = "\n".join(filter(None, (step.result.command, line)))
-    if _activates(line, bench.plugin.slug):
-        await switch_plugin(step, "deactivate", bench.plugin.basename)
+    if _activates(line, session.plugin.slug):
+        await switch_plugin(step, "deactivate")
     done = await step.command(line)
     step.result.exit_code = done.exit_code
     step.result.output = "\n".join(filter(None, (done.output, step.result.output)))
     # A line can change whatever a plugin makes its nonces from.
-    for login in bench.connection.logins.values():
+    for login in session.logins.values():
         login.plugin_nonces.clear()
     if re.search(r"\b(user|db)\b|password", line):
-        bench.connection.log_everyone_out()
+        session.log_everyone_out()
     records = await step.records()
-    if refusals := of_kind(records, "refused"):
+    if refusals := records.of(Refused):
         raise InvalidRequest("command_refused", refusals[0].message, "Remove it from the request.")
     if complaint := _SHELL_COMPLAINT.search(done.stderr):
         raise InvalidRequest(
@@ -37,12 +45,12 @@ async def run_line(step: Step, line: str) -> Completed:
             f"The shell cannot run {line[:200]!r}: {complaint[1]}",
             "Give a shell line, such as: wp option get blogname",
         )
-    if done.exit_code is None and not of_kind(records, "hang"):
-        if not await bench.connection.journal.running(step.tag):
+    if done.exit_code is None and not records.of(Hang):
+        if not await session.journal.running(step.tag):
             raise command_never_ends(step)
-        records.append(Record(kind="hang", data={"seconds": step.limit.seconds}))
-    for fatal in of_kind(records, "fatal"):
-        step.result.output += f"\nPHP {fatal.data['label']}: {bench.blame.shorten(fatal.message)}"
+        records.append(Hang(seconds=step.limit.seconds))
+    for fatal in records.of(Fatal):
+        step.result.output += f"\nPHP {fatal.label}: {session.blame.shorten(fatal.message)}"
     return done
 
 
@@ -54,11 +62,11 @@ def _activates(line: str, slug: str) -> bool:
 
 async def run_command(step: Step, line: str, should_succeed: bool | None) -> Output:
     done = await run_line(step, line)
-    fatals = [record.message for record in of_kind(await step.records(), "fatal")]
-    raised = [f"PHP Fatal error: {step.bench.blame.shorten(message)}" for message in fatals]
+    fatals = [record.message for record in (await step.records()).of(Fatal)]
+    raised = [f"PHP Fatal error: {step.session.blame.shorten(message)}" for message in fatals]
     output = Output("\n".join([done.output, *raised]), truncated=done.truncated)
     if should_succeed is False:
-        step.is_binding = bool(of_kind(await step.records(), "hang"))
+        step.is_binding = bool((await step.records()).of(Hang))
         if done.exit_code == 0:
             step.fail(f"Expected the command to fail; got exit status 0 with {output.quoted()}.")
     elif done.exit_code != 0:
@@ -67,10 +75,10 @@ async def run_command(step: Step, line: str, should_succeed: bool | None) -> Out
     return output
 
 
-async def run_setup(bench: Bench, lines: list[str]) -> bool:
+async def run_setup(session: SiteSession, lines: Sequence[str]) -> bool:
     """False if the plugin broke a line. A line that fails by itself is a bad request."""
     for number, line in enumerate(lines, 1):
-        async with bench.step(f"Set-up {number}", "setup", cpu_share=1) as step:
+        async with session.step(f"Set-up {number}", "setup", cpu_share=1) as step:
             done = await run_line(step, line)
             if await step.breakage():
                 return False

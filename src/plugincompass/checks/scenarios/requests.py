@@ -6,14 +6,20 @@ from urllib.parse import urlencode
 
 from pydantic import JsonValue
 
-from plugincompass.checks.bench import Step
-from plugincompass.checks.client import ADMINISTRATOR, ANONYMOUS, Page, Visit, role_named
 from plugincompass.checks.scenarios.assertions import Output
-from plugincompass.checks.traffic import probe_call
-from plugincompass.findings.records import of_kind
+from plugincompass.checks.site.replies import Nonces
+from plugincompass.checks.site.request import (
+    ADMINISTRATOR,
+    AJAX_URL,
+    ANONYMOUS,
+    Page,
+    Request,
+    role_named,
+)
+from plugincompass.checks.site.step import Step
+from plugincompass.findings.records import AjaxHandlers
 from plugincompass.models.scenario import Scenario
 
-AJAX_URL = "/wp-admin/admin-ajax.php"
 NONCE_FIELDS = ("_wpnonce", "_ajax_nonce", "nonce", "security")
 
 
@@ -32,38 +38,38 @@ def form_fields(value: JsonValue, name: str = "") -> Iterator[tuple[str, str]]:
 
 
 def page_output(page: Page) -> Output:
-    is_html = "html" in page.headers.get("content-type", "") and "<" in page.text
-    return Output(page.text, is_html, page.truncated)
+    return Output(page.text, page.is_html and "<" in page.text, page.truncated)
 
 
 async def request_url(step: Step, scenario: Scenario) -> Output:
-    visit = await _visit_for(step, scenario, user_of(scenario))
-    page = await step.visit(visit)
-    _describe(step, visit, page)
+    request = await _request_for(step, scenario, user_of(scenario))
+    page = await step.request(request)
+    _describe(step, request, page)
     check_status(step, scenario, page)
     expected = scenario.assertions.status_code
-    if page.is_login and "wp-login.php" not in visit.url:
+    if page.is_login and "wp-login.php" not in request.url:
         if expected in (None, page.status):
-            step.fail(f"Expected {visit.url}; got sent to the login page.")
+            step.fail(f"Expected {request.url}; got sent to the login page.")
     elif scenario.type == "admin_page" and page.status == 200 and not page.text.strip():
         step.fail("Expected a page; got a blank one.")
     return page_output(page)
 
 
 async def post_ajax(step: Step, scenario: Scenario) -> Output:
-    visit = await _visit_for(step, scenario, user_of(scenario))
-    page = await step.visit(visit)
-    handlers = await _ajax_handlers(step, page)
-    if not scenario.user and handlers.get("visitors") and not handlers["users"]:
-        visit = await _visit_for(step, scenario, ANONYMOUS)
-        page = await step.visit(visit)
-    _describe(step, visit, page)
+    request = await _request_for(step, scenario, user_of(scenario))
+    page = await step.request(request)
+    # A request that ends before admin_init does not say.
+    handlers = next(iter(page.records.of(AjaxHandlers)), AjaxHandlers(users=True, visitors=True))
+    if not scenario.user and handlers.visitors and not handlers.users:
+        request = await _request_for(step, scenario, ANONYMOUS)
+        page = await step.request(request)
+    _describe(step, request, page)
     expected = scenario.assertions
-    has_handler = handlers.get("visitors" if visit.user == ANONYMOUS else "users", True)
+    has_handler = handlers.visitors if request.user == ANONYMOUS else handlers.users
     expects_zero = "0" in (*expected.contains, scenario.expected_text)
     expects_effect = expected.mail_contains or expected.http_called or scenario.wp_cli_command
     if not has_handler and expected.status_code != page.status:
-        hook = "wp_ajax_nopriv_" if visit.user == ANONYMOUS else "wp_ajax_"
+        hook = "wp_ajax_nopriv_" if request.user == ANONYMOUS else "wp_ajax_"
         step.fail(f"Expected a handler on {hook}{scenario.ajax_action}; got none.")
     # WordPress prints 0 itself when the handler returns without replying.
     elif (page.status, page.text) == (200, "0") and not (expects_zero or expects_effect):
@@ -71,11 +77,6 @@ async def post_ajax(step: Step, scenario: Scenario) -> Output:
     else:
         check_status(step, scenario, page)
     return page_output(page)
-
-
-async def _ajax_handlers(step: Step, page: Page) -> dict[str, bool]:
-    records = of_kind(await step.records(), "ajax")
-    return next((record.data for record in records if record.request == page.request_id), {})
 
 
 def check_status(step: Step, scenario: Scenario, page: Page) -> None:
@@ -91,13 +92,13 @@ def check_status(step: Step, scenario: Scenario, page: Page) -> None:
         step.fail(f"Expected an HTTP status below 400; got {page.status} with {said}.")
 
 
-def _describe(step: Step, visit: Visit, page: Page) -> None:
-    who = "" if visit.user == ANONYMOUS else f" as {visit.user}"
-    step.result.command = f"{visit.method} {visit.url}{who}"
+def _describe(step: Step, request: Request, page: Page) -> None:
+    who = "" if request.user == ANONYMOUS else f" as {request.user}"
+    step.result.command = f"{request.method} {request.url}{who}"
     step.show(page)
 
 
-async def _visit_for(step: Step, scenario: Scenario, user: str) -> Visit:
+async def _request_for(step: Step, scenario: Scenario, user: str) -> Request:
     url = scenario.url or AJAX_URL
     if scenario.type == "admin_page" and "wp-admin" not in url and not url.startswith("/"):
         url = f"/wp-admin/{url}"
@@ -115,7 +116,7 @@ async def _visit_for(step: Step, scenario: Scenario, user: str) -> Visit:
     # Without this header the REST API ignores the login cookies.
     is_rest = "wp-json" in url or "rest_route=" in url
     if is_rest and user != ANONYMOUS and "x-wp-nonce" not in named:
-        headers["X-WP-Nonce"] = (await step.login(user)).nonces["wp_rest"]
+        headers["X-WP-Nonce"] = (await step.session.login(user)).nonces["wp_rest"]
     form, body, content_type = urlencode(list(form_fields(fields))), b"", None
     if scenario.json_body is not None:
         body, content_type = json.dumps(scenario.json_body).encode(), "application/json"
@@ -125,18 +126,17 @@ async def _visit_for(step: Step, scenario: Scenario, user: str) -> Visit:
         url += ("&" if "?" in url else "?") + form
     if content_type and "content-type" not in named:
         headers["Content-Type"] = content_type
-    return Visit(url, method, user, body, headers, stop_at=scenario.assertions.status_code)
+    return Request(url, method, user, body, headers, stop_at=scenario.assertions.status_code)
 
 
 async def _nonce(step: Step, action: str, user: str) -> str:
-    if known := (await step.login(user)).plugin_nonces.get(action):
+    if known := (await step.session.login(user)).plugin_nonces.get(action):
         return known
-    visit = Visit("/", user=user, follow=False)
-    page = await step.visit(probe_call("nonces", visit, actions=[action], goes_on=False))
-    replies = await step.replies(page)
+    asking = Request("/", user=user, follow=False).with_call(
+        "nonces", actions=[action], goes_on=False
+    )
+    made = (await step.request(asking)).reply(Nonces)
     # A plugin that cannot load fails the request itself; one that redirects all is left out.
-    if not replies and not of_kind(await step.records(), "fatal", "hang"):
-        control = step.bench.traffic(without_plugin=True)
-        assert isinstance(step.last, Visit)
-        replies = await control.replies(await control.visit(step.last))
-    return str(replies[0]["nonces"][0]) if replies else ""
+    if not made and not (await step.records()).has_crash:
+        made = (await step.session.unjudged(without_plugin=True).request(asking)).reply(Nonces)
+    return made.nonces[0] if made else ""

@@ -7,21 +7,42 @@ namespace PluginCompass;
 
 return static function ( array $arguments ) {
 	$unseen = $arguments['hooks'];
-	foreach ( array( ABSPATH . WPINC, ABSPATH . 'wp-admin', WP_PLUGIN_DIR ) as $folder ) {
-		$files = new \RecursiveIteratorIterator( new \RecursiveDirectoryIterator( $folder, \FilesystemIterator::SKIP_DOTS | \FilesystemIterator::FOLLOW_SYMLINKS ) );
-		foreach ( new \RegexIterator( $files, '/\.php$/' ) as $file ) {
-			$unseen = array_diff( $unseen, hooks_fired_in( $file ) );
-			if ( ! $unseen ) {
-				break 2;
+	foreach ( php_files() as $file ) {
+		$code = (string) @file_get_contents( $file );
+		foreach ( $unseen as $hook ) {
+			// Few files hold the name at all, and only those are worth splitting into tokens.
+			if ( false !== strpos( $code, $hook ) ) {
+				$unseen = array_diff( $unseen, hooks_fired_in( $code ) );
+				break;
 			}
 		}
+		if ( ! $unseen ) {
+			break;
+		}
 	}
-	$unseen = array_diff( $unseen, ...array_map( __NAMESPACE__ . '\hooks_fired_in', glob( ABSPATH . 'wp-*.php' ) ) );
 	reply( array( 'unseen' => array_values( $unseen ) ) );
 	exit;
 };
 
-function hooks_fired_in( $file ) {
-	preg_match_all( '/(?:do_action|apply_filters)\w*\(\s*[\'"]([^\'"]+)[\'"]/', (string) @file_get_contents( $file ), $found );
-	return $found[1];
+function php_files() {
+	yield from glob( ABSPATH . 'wp-*.php' );
+	foreach ( array( ABSPATH . WPINC, ABSPATH . 'wp-admin', WP_PLUGIN_DIR ) as $folder ) {
+		$files = new \RecursiveDirectoryIterator( $folder, \FilesystemIterator::SKIP_DOTS | \FilesystemIterator::FOLLOW_SYMLINKS );
+		yield from new \RegexIterator( new \RecursiveIteratorIterator( $files ), '/\.php$/' );
+	}
+}
+
+function hooks_fired_in( $code ) {
+	$hooks    = array();
+	$previous = '';
+	foreach ( token_get_all( $code ) as $token ) {
+		if ( '(' === $token || T_WHITESPACE === $token[0] ) {
+			continue;
+		}
+		if ( T_CONSTANT_ENCAPSED_STRING === $token[0] && preg_match( '/(do_action|apply_filters)\w*$/', $previous ) ) {
+			$hooks[] = substr( $token[1], 1, -1 );
+		}
+		$previous = is_array( $token ) ? $token[1] : $token;
+	}
+	return $hooks;
 }

@@ -37,7 +37,7 @@ return static function ( array $arguments ) {
 				ob_start();
 				$value = apply_hook( $arguments['hook'], $arguments['args'] );
 				$text  = is_string( $value ) ? $value : wp_json_encode( $value, JSON_UNESCAPED_SLASHES | JSON_UNESCAPED_UNICODE );
-				reply( array( 'printed' => ob_get_clean(), 'value' => $text ) );
+				reply( array( 'printed' => (string) ob_get_clean(), 'value' => (string) $text ) );
 			}
 		},
 		0

@@ -73,7 +73,7 @@ function own_admin_pages() {
 		foreach ( $GLOBALS['wp_filter'][ $hook ] ?? array() as $entries ) {
 			$callback = described( reset( $entries )['function'] );
 			if ( $callback['own'] ) {
-				$url            = html_entity_decode( menu_page_url( $slug, false ) );
+				$url            = substr( html_entity_decode( menu_page_url( $slug, false ) ), strlen( site_url() ) );
 				$pages[ $slug ] = $callback + array( 'hook' => (string) $slug, 'url' => $url, 'listed' => in_array( $slug, $listed, true ) );
 			}
 		}
@@ -98,7 +98,7 @@ function scheduled_events() {
 	$hooks = array();
 	foreach ( _get_cron_array() as $events ) {
 		foreach ( array_keys( $events ) as $hook ) {
-			$hooks[ $hook ] = has_action( $hook );
+			$hooks[ $hook ] = (bool) has_action( $hook );
 		}
 	}
 	return (object) $hooks;
@@ -115,9 +115,9 @@ function rewrite_rules() {
 	}
 	$wp_rewrite->matches = 'matches';
 	return array(
-		'added'      => (object) ( $wp_rewrite->extra_rules_top + $wp_rewrite->extra_rules ),
+		'added'      => (object) array_filter( $wp_rewrite->extra_rules_top + $wp_rewrite->extra_rules, 'is_string' ),
 		'unstored'   => array_map( 'strval', array_keys( array_diff_key( (array) $wp_rewrite->rewrite_rules(), $stored ) ) ),
-		'query_vars' => array_values( $wp->public_query_vars ),
+		'query_vars' => array_values( array_filter( (array) $wp->public_query_vars, 'is_string' ) ),
 	);
 }
 
@@ -150,7 +150,7 @@ return static function ( array $arguments ) {
 		'shutdown',
 		static function () use ( &$own, $arguments ) {
 			$found = array_map( 'array_values', $own ) + hooked_callbacks() + array( 'shortcodes' => own_shortcodes(), 'routes' => own_routes() );
-			$found += array( 'renderers' => block_renderers( array_keys( $own['blocks'] ) ), 'widgets' => own_widgets() );
+			$found += array( 'renderers' => block_renderers( array_keys( $own['blocks'] ) ), 'widgets' => own_widgets(), 'has_woocommerce' => class_exists( 'WooCommerce', false ) );
 			if ( is_admin() ) {
 				$found['admin_pages'] = own_admin_pages();
 			} elseif ( $arguments['with_rules'] && isset( $GLOBALS['wp_rewrite'], $GLOBALS['wp'] ) ) {

@@ -33,7 +33,7 @@ namespace PluginCompass {
 		add_action(
 			$plugincompass_hook,
 			static function ( $name ) {
-				is_called_by_plugin() && Journal::has_room_for( "option:$name" ) && Journal::write( 'option', compact( 'name' ) );
+				is_called_by_plugin() && Journal::has_room_for( 'option', $name ) && Journal::write( 'option', array( 'name' => (string) $name ) );
 			}
 		);
 	}

@@ -34,9 +34,12 @@ function reflect_callback( $callback ) {
 	}
 }
 
+function plugin_folder() {
+	return WP_PLUGIN_DIR . '/' . dirname( Site::$config['probe']['plugin'] ?? '' ) . '/';
+}
+
 function is_plugin_file( $file ) {
-	$slug = dirname( Site::$config['probe']['plugin'] ?? '' );
-	return $slug && 0 === strpos( (string) $file, WP_PLUGIN_DIR . "/$slug/" );
+	return 0 === strpos( (string) $file, plugin_folder() );
 }
 
 function describe_callback( $callback ) {
@@ -52,7 +55,7 @@ function describe_callback( $callback ) {
 	}
 	return array(
 		'name'   => callback_name( $callback ),
-		'file'   => $file,
+		'file'   => is_plugin_file( $file ) ? substr( $file, strlen( plugin_folder() ) ) : $file,
 		'line'   => $file ? $code->getStartLine() : 0,
 		'own'    => is_plugin_file( $file ),
 		'exists' => is_callable( $callback ),

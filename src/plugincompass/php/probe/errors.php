@@ -19,7 +19,7 @@ function record_error( $level, $message, $file = '', $line = 0 ) {
 	if ( $is_wp_cli && E_DEPRECATED === $level && ! array_filter( $files, __NAMESPACE__ . '\is_plugin_file' ) ) {
 		return true;
 	}
-	if ( ! Journal::has_room_for( md5( json_encode( array_slice( $stack, 0, 6 ) ) ) ) ) {
+	if ( ! Journal::has_room_for( "level $level", md5( json_encode( array_slice( $stack, 0, 6 ) ) ) ) ) {
 		return true;
 	}
 	$label = 'Notice';

@@ -48,8 +48,8 @@ function mocked_response( $url, array $args ) {
 }
 
 function record_http( $url, $method, $outcome ) {
-	if ( Journal::has_room_for( "http:$outcome:$url" ) ) {
-		Journal::write( 'http', compact( 'url', 'method', 'outcome' ), '', Journal::stack() );
+	if ( Journal::has_room_for( 'http', "$outcome:$url" ) ) {
+		Journal::write( 'http', array( 'url' => (string) $url, 'method' => (string) $method, 'outcome' => $outcome ), '', Journal::stack() );
 	}
 }
 

@@ -20,7 +20,7 @@ add_filter(
 		if ( ! preg_grep( '/\S@\S/', (array) $mail['to'] ) && ! preg_match( '/^b?cc:/im', implode( "\n", $lines ) ) ) {
 			return false;
 		}
-		if ( Journal::has_room_for( 'mail:' . md5( $text ) ) ) {
+		if ( Journal::has_room_for( 'mail', md5( $text ) ) ) {
 			Journal::write( 'mail', array( 'text' => substr( $text, 0, 1024 * 1024 ) ) );
 		}
 		return true;

@@ -56,7 +56,7 @@ add_action(
 add_action(
 	'deactivated_plugin',
 	static function ( $plugin ) {
-		Journal::write( 'deactivated', compact( 'plugin' ), '', Journal::stack() );
+		Journal::write( 'deactivated', array( 'plugin' => (string) $plugin ), '', Journal::stack() );
 	},
 	PHP_INT_MIN
 );

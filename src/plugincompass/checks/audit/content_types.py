@@ -1,0 +1,38 @@
+"""The plugin's post types and taxonomies."""
+
+from functools import partial
+from urllib.parse import quote
+
+from plugincompass.checks.audit_session import AuditSession, load
+from plugincompass.checks.inventory import ContentType
+from plugincompass.checks.registry import check
+from plugincompass.checks.site import evidence
+from plugincompass.checks.site.replies import SampleUrls
+from plugincompass.checks.site.request import ADMINISTRATOR, Request
+from plugincompass.checks.site.step import Step
+
+
+@check("content-types", "crash", seconds=30)
+async def content_types(session: AuditSession) -> None:
+    """Publishes and views one item of up to 8 post types and 8 taxonomies, and opens their screens."""
+    front = session.survey.front
+    for kind in session.at_most(8, front.post_types, "post types"):
+        await _try(session, kind, "post type", "edit.php?post_type=", "post-new.php?post_type=")
+    for kind in session.at_most(8, front.taxonomies, "taxonomies"):
+        await _try(session, kind, "taxonomy", "edit-tags.php?taxonomy=")
+
+
+async def _try(session: AuditSession, kind: ContentType, label: str, *screens: str) -> None:
+    work = partial(_publish_and_view, kind.name, label == "taxonomy")
+    await session.exercise(f"{label} {kind.name}", work, evidence.bare_call(session.source))
+    for screen in screens if kind.has_screen else ():
+        url = f"/wp-admin/{screen}{quote(kind.name)}"
+        await session.visit(url, Request(url, user=ADMINISTRATOR))
+
+
+async def _publish_and_view(name: str, is_taxonomy: bool, step: Step) -> None:
+    place = Request("/", user=ADMINISTRATOR, follow=False)
+    page = await step.request(place.with_call("sample", type=name, is_taxonomy=is_taxonomy))
+    sample = page.reply(SampleUrls)
+    for url in filter(step.session.client.is_own, sample.urls if sample else ()):
+        await load(step, Request(url))

@@ -1,0 +1,26 @@
+"""What the plugin adds to a page's cost."""
+
+from plugincompass.checks.audit_session import AuditSession
+from plugincompass.checks.registry import check
+from plugincompass.checks.site.request import Request
+from plugincompass.findings.records import End
+
+
+@check("overhead", "performance", seconds=10)
+async def overhead(session: AuditSession) -> None:
+    """Measures the queries, time and memory that the plugin adds to the front page."""
+    if session.observed.hangs:
+        session.skip("overhead", "the plugin hangs")
+        return
+    ends = []
+    for without_plugin in (True, False):
+        step = session.unjudged(without_plugin=without_plugin)
+        page = await step.request(Request("/", follow=False))
+        ends += page.records.of(End)[-1:] if page.status == 200 else []
+    if len(ends) == 2:
+        bare, loaded = ends
+        session.audit.report.overhead = {
+            "queries": max(0, loaded.queries - bare.queries),
+            "time_ms": max(0, round((loaded.cpu_seconds - bare.cpu_seconds) * 1000)),
+            "memory_kb": max(0, round((loaded.memory - bare.memory) / 1024)),
+        }

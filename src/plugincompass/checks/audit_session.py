@@ -1,0 +1,131 @@
+"""A session on one of the audit's sites: steps are bounded, and noted as exercised or skipped."""
+
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, TypeVar
+
+from plugincompass.checks.assets import check_assets
+from plugincompass.checks.inventory import Survey
+from plugincompass.checks.pages import judge_page
+from plugincompass.checks.site.control import FailsWithoutPlugin
+from plugincompass.checks.site.evidence import FindingFilter
+from plugincompass.checks.site.log import Observations
+from plugincompass.checks.site.request import ANONYMOUS, Page, Request
+from plugincompass.checks.site.session import SessionOptions, SiteSession
+from plugincompass.checks.site.step import Step
+from plugincompass.findings.fault import Fault
+from plugincompass.findings.host_trouble import SqliteGap
+from plugincompass.hosts.base import Site
+from plugincompass.models.events import Emit
+from plugincompass.models.problems import HostError
+from plugincompass.models.result import Audit
+
+if TYPE_CHECKING:
+    from plugincompass.checks.browser.tab import BrowserResources
+
+Item = TypeVar("Item")
+
+# Half of what a scenario's page gets, so that a hang costs seconds.
+_CPU_SHARE = 1 / 6
+_MOST_HANGS = 3
+# These spoil one step, and say nothing of the others.
+_LOCAL_TROUBLE = {"missing_extension", "cron_unfinished"}
+
+
+@dataclass
+class AuditState:
+    """What the audit's sites share."""
+
+    browser: "BrowserResources | None" = None
+    report: Audit = field(default_factory=Audit)
+    observed: Observations = field(default_factory=Observations)
+    # Those of the scenarios' site.
+    observed_in_scenarios: Observations = field(default_factory=Observations)
+    survey: Survey = field(default_factory=Survey)
+    # The tables, roles and so on that a site has before activation.
+    stored_before: dict[str, list[str]] = field(default_factory=dict)
+
+
+class AuditSession(SiteSession):
+    def __init__(self, site: Site, options: SessionOptions, emit: Emit, audit: AuditState) -> None:
+        super().__init__(site, options, emit)
+        self.audit = audit
+        self.observed = audit.observed
+
+    @property
+    def survey(self) -> Survey:
+        return self.audit.survey
+
+    def report(self, fault: Fault) -> None:
+        fault.step = fault.step or f"Audit: {self.log.check}"
+        super().report(fault)
+
+    def skip(self, what: str, reason: str) -> None:
+        self.log.skipped.append(f"{what}: {reason}")
+
+    def at_most(self, most: int, items: Sequence[Item], what: str) -> Sequence[Item]:
+        if len(items) > most:
+            self.skip(f"{len(items) - most} more {what}", f"over the limit of {most}")
+        return items[:most]
+
+    def add_own_page(self, request: Request) -> None:
+        self.observed.own_pages.setdefault(self.log.check or "", []).append(request)
+
+    async def exercise(
+        self,
+        name: str,
+        work: Callable[[Step], Awaitable[Item]],
+        evidence: FindingFilter | None = None,
+        cpu_share: float = _CPU_SHARE,
+    ) -> Item | None:
+        """Does the work as a step. None if it was skipped."""
+        keeps_hanging = self.observed.hangs >= _MOST_HANGS
+        if keeps_hanging or time.monotonic() > self.log.deadline:
+            self._cut(name, "the plugin keeps hanging" if keeps_hanging else "its time ran out")
+            return None
+        try:
+            async with self.step(f"Audit: {name}", "audit", cpu_share) as step:
+                step.evidence = evidence
+                outcome = await work(step)
+        except HostError as problem:
+            from_our_input = evidence and isinstance(problem, SqliteGap) and not problem.is_syntax
+            is_local = isinstance(problem, FailsWithoutPlugin) or problem.code in _LOCAL_TROUBLE
+            if not (is_local or from_our_input):
+                raise
+            self._cut(name, problem.message[:200])
+            return None
+        self.log.exercised.append(name)
+        return outcome
+
+    def _cut(self, name: str, reason: str) -> None:
+        self.log.is_complete = False
+        self.skip(name, reason)
+
+    async def visit(
+        self, name: str, request: Request, evidence: FindingFilter | None = None
+    ) -> Page | None:
+        """Any status will do: only what the probe sees counts."""
+        return await self.exercise(as_user(name, request), lambda s: load(s, request), evidence)
+
+    async def visit_core_page(self, name: str, request: Request) -> Page | None:
+        """A page that works without the plugin, and so must work with it."""
+
+        async def work(step: Step) -> Page:
+            page = await load(step, request)
+            await judge_page(step, request, page)
+            return page
+
+        return await self.exercise(as_user(name, request), work)
+
+
+async def load(step: Step, request: Request) -> Page:
+    """A request whose scripts, styles and images must load too."""
+    page = await step.request(request)
+    if not (await step.records()).has_crash:
+        await check_assets(step, page)
+    return page
+
+
+def as_user(name: str, request: Request) -> str:
+    return name if request.user == ANONYMOUS else f"{name} as {request.user}"

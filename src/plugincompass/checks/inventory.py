@@ -1,0 +1,88 @@
+"""What the plugin has registered, as WordPress tells it."""
+
+from dataclasses import dataclass, field
+
+from plugincompass.findings.records import Callback, ProbeData
+
+
+class Route(Callback):
+    method: str
+
+
+class AdminPage(Callback):
+    # Relative to the site.
+    url: str
+    listed: bool
+
+
+class ContentType(ProbeData):
+    name: str
+    has_screen: bool
+
+
+class Block(ProbeData):
+    name: str
+    stands_alone: bool
+
+
+class Rules(ProbeData):
+    added: dict[str, str] = {}
+    unstored: list[str] = []
+    query_vars: list[str] = []
+
+
+class Inventory(ProbeData):
+    """One kind of request's view: plugins register different things in each."""
+
+    hooks: list[Callback] = []
+    uncallable: list[Callback] = []
+    # The names of the other functions that are hooked and exist.
+    callable: list[str] = []
+    shortcodes: list[Callback] = []
+    routes: list[Route] = []
+    renderers: list[Callback] = []
+    widgets: list[str] = []
+    admin_pages: list[AdminPage] = []
+    post_types: list[ContentType] = []
+    taxonomies: list[ContentType] = []
+    blocks: list[Block] = []
+    rules: Rules = Rules()
+    # Each scheduled hook, and whether anything is on it.
+    events: dict[str, bool] = {}
+    has_woocommerce: bool = False
+
+
+@dataclass(frozen=True)
+class Survey:
+    front: Inventory = field(default_factory=Inventory)
+    admin: Inventory = field(default_factory=Inventory)
+    ajax: Inventory = field(default_factory=Inventory)
+    rest: Inventory = field(default_factory=Inventory)
+
+    @property
+    def views(self) -> tuple[Inventory, ...]:
+        return (self.front, self.admin, self.ajax, self.rest)
+
+    @property
+    def hooks(self) -> dict[str, Callback]:
+        return {callback.hook: callback for view in self.views for callback in view.hooks}
+
+    @property
+    def has_woocommerce(self) -> bool:
+        return any(view.has_woocommerce for view in self.views)
+
+    def plugin_types(self) -> list[str]:
+        """What kind of plugin this is, for the operator's metrics."""
+        hooks = self.hooks
+        signs = {
+            "gateway": "woocommerce_payment_gateways" in hooks,
+            "block": self.front.blocks or self.admin.blocks,
+            "shortcode": self.front.shortcodes or self.admin.shortcodes,
+            "post_type": self.front.post_types or self.admin.post_types,
+            "rest_api": self.rest.routes,
+            "ajax": any(hook.startswith("wp_ajax_") for hook in hooks),
+            "widget": "widgets_init" in hooks,
+            "cron": hooks.keys() & self.front.events.keys(),
+            "admin_page": self.admin.admin_pages,
+        }
+        return [kind for kind, sign in signs.items() if sign]

@@ -1,0 +1,54 @@
+"""Gets an audit's site to the state that every check starts from."""
+
+from collections.abc import Sequence
+
+from plugincompass.checks.audit_session import AuditSession
+from plugincompass.checks.inventory import Inventory, Survey
+from plugincompass.checks.lifecycle import switch_plugin
+from plugincompass.checks.scenarios.command import run_setup
+from plugincompass.checks.site.replies import StoredNames
+from plugincompass.checks.site.request import DASHBOARD, EMPTY_AJAX, Page, Request
+from plugincompass.findings.records import Activated
+
+
+async def _start_plugin(session: AuditSession, setup: Sequence[str]) -> bool:
+    """Its faults are reported from the scenarios' site."""
+    step = session.unjudged()
+    await switch_plugin(step, "activate")
+    records = await step.records()
+    session.observed.take_in(records)
+    return bool(records.of(Activated)) and await run_setup(session, setup)
+
+
+async def prepare_first_site(session: AuditSession, setup: Sequence[str]) -> bool:
+    """Also asks WordPress what the plugin has registered."""
+    session.audit.stored_before = (await session.call("state", StoredNames, options=[])).names
+    if not await _start_plugin(session, setup):
+        return False
+
+    def asking(request: Request) -> Request:
+        return request.with_call("inventory", with_rules=request.url == "/")
+
+    def answer(page: Page | None) -> Inventory:
+        return (page and page.reply(Inventory)) or Inventory()
+
+    # The dashboard comes first, as it does after a real activation.
+    session.audit.survey = Survey(
+        admin=answer(await session.visit_core_page("dashboard", asking(DASHBOARD))),
+        front=answer(await session.visit_core_page("front page", asking(Request("/")))),
+        ajax=answer(await session.visit("admin-ajax", asking(EMPTY_AJAX))),
+        rest=answer(await session.visit("REST API", asking(Request("/wp-json/wp/v2/types")))),
+    )
+    return True
+
+
+async def prepare_further_site(session: AuditSession, setup: Sequence[str]) -> bool:
+    """The same requests, so that a check finds the same on either site."""
+    if not await _start_plugin(session, setup):
+        return False
+    step = session.unjudged(session.clock.limit(1 / 6))
+    for request in (DASHBOARD, Request("/")):
+        await step.request(request)
+        if (await step.records()).has_crash:
+            return False
+    return True

@@ -1,0 +1,1 @@
+"""Using one site: its session, and the steps, requests and commands in it."""

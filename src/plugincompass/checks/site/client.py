@@ -1,0 +1,73 @@
+"""HTTP to one site. Its secret goes nowhere else."""
+
+import asyncio
+import random
+import ssl
+from collections.abc import Mapping
+
+import httpx
+
+from plugincompass.checks.site.request import Page
+from plugincompass.checks.site.transport import early_connection, new_request, unreachable
+from plugincompass.hosts.base import SiteFacts
+from plugincompass.models.problems import InvalidRequest
+from plugincompass.storage.processes import MAX_OUTPUT_BYTES
+
+_BUSY = "x-plugincompass-busy"
+
+
+class SiteClient:
+    def __init__(self, site: SiteFacts) -> None:
+        self._site = site
+        self._transport = early_connection().take(site.url)
+
+    async def close(self) -> None:
+        await self._transport.aclose()
+
+    def absolute(self, url: str) -> str:
+        return url if self.is_own(url) else f"{self._site.url}/{url.lstrip('/')}"
+
+    def within_site(self, url: str) -> str:
+        if not self.is_own(address := self.absolute(url)):
+            hint = "Give a path within it."
+            raise InvalidRequest("invalid_url", f"{url} leaves the test site.", hint)
+        return address
+
+    def is_own(self, url: str) -> bool:
+        try:
+            plain = str(httpx.URL(url).copy_with(query=None, fragment=None))
+        except httpx.InvalidURL:
+            return False
+        return f"{plain}/".startswith(f"{httpx.URL(self._site.url)}".rstrip("/") + "/")
+
+    async def send(self, method: str, url: str, headers: Mapping[str, str], body: bytes) -> Page:
+        sent = httpx.Headers(headers, encoding="utf-8")
+        sent["X-PluginCompass-Secret"] = self._site.secret
+        sent["X-PluginCompass-Patient"] = "1"
+        request = new_request(method, url, sent, body)
+        pause = 0.02
+        try:
+            # A host that has no PHP worker to spare has done nothing with the request.
+            while (
+                _BUSY in (response := await self._transport.handle_async_request(request)).headers
+            ):
+                await response.aread()
+                await asyncio.sleep(random.uniform(pause, 2 * pause))
+                pause = min(1.5 * pause, 0.15)
+        except (httpx.TransportError, ssl.SSLError) as error:
+            raise unreachable(url, error) from error
+        page = Page(url, response.status_code, headers=response.headers)
+        content = bytearray()
+        try:
+            async for chunk in response.aiter_bytes():
+                content += chunk
+                if len(content) > MAX_OUTPUT_BYTES:
+                    page.truncated = True
+                    break
+        # A plugin can send a wrong Content-Length or Content-Encoding; the journal tells the rest.
+        except httpx.RequestError:
+            page.truncated = True
+        finally:
+            await response.aclose()
+        page.text = content.decode(response.encoding or "utf-8", errors="replace")
+        return page

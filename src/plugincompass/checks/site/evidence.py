@@ -1,0 +1,105 @@
+"""How much a call proves when we made it up, and may not have given it what it expects."""
+
+from collections.abc import Callable
+
+from plugincompass.findings import types
+from plugincompass.findings.fault import Fault
+from plugincompass.findings.php_messages import Cause
+from plugincompass.findings.records import Callback
+from plugincompass.source import tree
+from plugincompass.source.inputs import reads_request
+from plugincompass.source.plugin_source import PluginSource
+
+FindingFilter = Callable[[list[Fault]], list[Fault]]
+
+# No argument could have prevented these.
+_CERTAIN_CAUSES = {
+    Cause.UNDEFINED_FUNCTION,
+    Cause.UNDEFINED_METHOD,
+    Cause.UNDEFINED_CONSTANT,
+    Cause.UNDEFINED_CLASS,
+    Cause.REDECLARED,
+    Cause.WRONG_METHOD_USE,
+    Cause.TOO_FEW_ARGUMENTS,
+}
+_CERTAIN_TYPES = {
+    types.PHP_PARSE_ERROR,
+    types.CALLBACK_MISSING,
+    types.EARLY_OUTPUT,
+    types.SHORTCODE_ECHOES,
+    types.BLOCK_ECHOES,
+}
+
+
+def _cause(fault: Fault) -> Cause | None:
+    return fault.php.cause if fault.php else None
+
+
+def _is_certain(fault: Fault, others: list[Fault]) -> bool:
+    if fault.type in _CERTAIN_TYPES or _cause(fault) in _CERTAIN_CAUSES:
+        return True
+    # A name that ends in "/.php" or "-.php" was put together from input that we left out.
+    if fault.php and fault.php.cause is Cause.MISSING_FILE:
+        return fault.php.name.endswith(".php") and fault.php.name[-5:-4] not in "/-"
+    # A forgotten `global $wpdb;` ends in a call on null, as a missing argument does.
+    return fault.type in types.FATAL and any(
+        other.origin == fault.origin
+        and other.php
+        and other.php.cause is Cause.UNDEFINED_VARIABLE
+        and other.php.name.startswith(("wpdb", "wp_"))
+        for other in others
+    )
+
+
+def _reads_no_input(callback: Callback | None, fault: Fault, source: PluginSource) -> bool:
+    """Whether the fault lies in a callback that takes nothing, so that our call lacked nothing."""
+    if not (callback and callback.own and callback.file == fault.origin.file):
+        return False
+    if callback.parameters or not callback.line <= (fault.origin.line or 0) <= callback.last_line:
+        return False
+    function = source.function_at(callback.file, callback.line)
+    return bool(function and not reads_request(function))
+
+
+def _is_in_a_refusal(fault: Fault, source: PluginSource) -> bool:
+    """Whether the fault lies in the very statement that turns our made-up call away."""
+    if not (node := source.node_at(fault.origin.file, fault.origin.line)):
+        return False
+    if node.type == "throw":
+        return True
+    made = node.next_named_sibling if node.type == "return" else None
+    is_object = made and made.type == "object_creation_expression"
+    return bool(made and is_object and tree.text(made.named_children[0]) == "WP_Error")
+
+
+def bare_call(source: PluginSource, callback: Callback | None = None) -> FindingFilter:
+    """For a call that users also make bare, like a shortcode: all counts but what no input explains."""
+
+    def keep(faults: list[Fault]) -> list[Fault]:
+        lacked_input = any(_cause(fault) is Cause.UNDEFINED_KEY for fault in faults)
+        return [
+            fault
+            for fault in faults
+            if _is_certain(fault, faults)
+            or (not lacked_input and _reads_no_input(callback, fault, source))
+            or not (
+                (fault.php and fault.php.may_come_from_input)
+                or (lacked_input and fault.type in (types.SQL_ERROR, types.HANG))
+            )
+        ]
+
+    return keep
+
+
+def probe(source: PluginSource, callback: Callback | None = None) -> FindingFilter:
+    """For a call that is never made bare, like an ajax action: only what is certain counts."""
+
+    def keep(faults: list[Fault]) -> list[Fault]:
+        return [
+            fault
+            for fault in bare_call(source, callback)(faults)
+            if (_is_certain(fault, faults) and not _is_in_a_refusal(fault, source))
+            or _reads_no_input(callback, fault, source)
+        ]
+
+    return keep

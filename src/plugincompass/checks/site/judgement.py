@@ -1,0 +1,43 @@
+"""From a step's records to its faults and its status.
+
+A record becomes a fault by its stack. The step's evidence rule then drops what our own input may
+have caused, and a control decides what is still in doubt.
+"""
+
+from typing import TYPE_CHECKING
+
+from plugincompass.checks.site.control import settle
+from plugincompass.findings import types
+from plugincompass.findings.fault import Fault
+from plugincompass.findings.host_trouble import refuse_if_host_trouble
+from plugincompass.findings.interpret import interpret
+
+if TYPE_CHECKING:
+    from plugincompass.checks.site.step import Step
+
+
+async def faults_of(step: "Step") -> list[Fault]:
+    session, records = step.session, await step.records()
+    refuse_if_host_trouble(records, session.blame, step_failed=False)
+    faults = list(interpret(records, session.blame))
+    if any(fault.type is types.HANG for fault in faults):
+        session.observed.hangs += 1
+        if not step.limit.proves_hang:
+            raise session.clock.expired()
+    return await settle(step.evidence(faults) if step.evidence else faults, step)
+
+
+async def conclude(step: "Step") -> None:
+    session, result = step.session, step.result
+    faults = await step.faults()
+    for fault in faults:
+        if fault.level == "error" and not (fault.is_plugins and step.is_binding):
+            fault.severity = "warning"
+    errors = [fault.message for fault in faults if session.counts_as_error(fault)]
+    result.failures[:0] = dict.fromkeys(errors)
+    if failed := bool(result.failures):
+        await session.journal.refuse_if_killed(step.tag, step.limit.seconds)
+    refuse_if_host_trouble(await step.records(), session.blame, step_failed=failed)
+    for fault in faults:
+        step.report(fault)
+    result.status = "failed" if failed else "passed"

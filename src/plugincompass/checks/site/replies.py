@@ -1,0 +1,77 @@
+"""What the calls in php/calls answer. The inventory's answer has a module of its own."""
+
+from typing import Literal
+
+from plugincompass.findings.records import Callback, ProbeData
+
+
+class Versions(ProbeData):
+    wordpress: str
+    php: str
+    database: str
+
+
+class LoginReply(ProbeData):
+    # Given in place of the rest, when the site has no such role.
+    roles: list[str] | None = None
+    reached_admin: bool = False
+    cookies: dict[str, str] = {}
+    nonces: dict[str, str] = {}
+    versions: Versions | None = None
+
+
+class Nonces(ProbeData):
+    nonces: list[str]
+
+
+class PluginEntry(ProbeData):
+    file: str
+    slug: str
+    version: str
+    status: Literal["active", "inactive"]
+    network_only: bool
+    network_active: bool
+
+
+class Plugins(ProbeData):
+    plugins: list[PluginEntry]
+
+
+class HookCallbacks(ProbeData):
+    callbacks: list[Callback]
+
+
+class HookResult(ProbeData):
+    printed: str
+    value: str
+
+
+class Shortcodes(ProbeData):
+    shortcodes: list[str]
+
+
+class SampleUrls(ProbeData):
+    urls: list[str]
+
+
+class UnfiredHooks(ProbeData):
+    unseen: list[str]
+
+
+class ParseError(ProbeData):
+    file: str
+    line: int
+    message: str
+
+
+class ParseErrors(ProbeData):
+    errors: list[ParseError]
+
+
+class StoredNames(ProbeData):
+    # By kind: option, table, role, capability or cron event.
+    names: dict[str, list[str]]
+
+
+class Done(ProbeData):
+    """The call got to its end."""

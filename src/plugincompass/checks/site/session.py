@@ -1,0 +1,216 @@
+"""All that a check or a scenario knows of a site."""
+
+import time
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from plugincompass.checks.site import judgement
+from plugincompass.checks.site.checkpoints import Checkpoint, Checkpoints
+from plugincompass.checks.site.client import SiteClient
+from plugincompass.checks.site.clock import Clock, Limit
+from plugincompass.checks.site.journal import Journal
+from plugincompass.checks.site.log import Log, Observations
+from plugincompass.checks.site.login import Login
+from plugincompass.checks.site.replies import LoginReply, PluginEntry, Plugins, Versions
+from plugincompass.checks.site.request import AJAX_URL, ANONYMOUS, Answer, Page, Request
+from plugincompass.checks.site.step import Step
+from plugincompass.findings import types
+from plugincompass.findings.blame import Blame
+from plugincompass.findings.fault import Fault
+from plugincompass.findings.ignoring import is_ignored
+from plugincompass.findings.records import Fatal
+from plugincompass.findings.secrets import Secrets
+from plugincompass.hosts.base import Site
+from plugincompass.models.events import Emit, StepFinished, StepStarted, ignore_event
+from plugincompass.models.problems import HostError, InvalidRequest, Problem
+from plugincompass.models.request import IgnoredFinding
+from plugincompass.models.result import StepResult
+from plugincompass.source.plugin_source import PluginSource
+
+# A page that needs a third of the step's time in PHP alone is looping; set-up work may need all.
+PAGE_CPU_SHARE = 1 / 3
+_ADD_THE_RULES = "Run `plugincompass host setup`, and add the rewrite rules that it gives."
+_PLAIN_CALL = Request(AJAX_URL, follow=False)
+
+
+def head_and_tail(text: str, head: int = 1500, tail: int = 500) -> str:
+    if len(text) <= head + tail:
+        return text
+    return f"{text[:head]}\n[... {len(text) - head - tail} characters cut ...]\n{text[-tail:]}"
+
+
+@dataclass(frozen=True)
+class SessionOptions:
+    """What the sessions of one attempt have in common."""
+
+    source: PluginSource
+    clock: Clock
+    secrets: Secrets = field(default_factory=Secrets)
+    ignore: Sequence[IgnoredFinding] = ()
+
+
+class SiteSession:
+    def __init__(self, site: Site, options: SessionOptions, emit: Emit = ignore_event) -> None:
+        self.site = site
+        self.source, self.plugin, self.clock = options.source, options.source.plugin, options.clock
+        self.blame = Blame(site.facts, self.source)
+        self.client = SiteClient(site.facts)
+        self.journal = Journal(site)
+        self.checkpoints = Checkpoints(self.journal)
+        self.log = Log()
+        self.observed = Observations()
+        self.logins = {ANONYMOUS: Login()}
+        # Made with each login, which saves a request for each.
+        self.nonce_actions = ["wp_rest"]
+        self.nonce_actions += [
+            f"{v}-plugin_{self.plugin.basename}" for v in ("activate", "deactivate")
+        ]
+        # Known from the first login on.
+        self.versions: Versions | None = None
+        self._options = options
+        self._emit = emit
+        options.secrets.add_hexadecimal(site.facts.secret)
+
+    async def close(self) -> None:
+        await self.client.close()
+
+    # Steps
+
+    def unjudged(self, limit: Limit | None = None, *, without_plugin: bool = False) -> Step:
+        """For our own requests and commands, whose faults are not reported."""
+        return Step(self, limit or self.clock.limit(1), without_plugin=without_plugin)
+
+    @asynccontextmanager
+    async def step(
+        self, name: str, type: str, cpu_share: float = PAGE_CPU_SHARE
+    ) -> AsyncIterator[Step]:
+        """A step that a problem cuts short is reported as skipped: it proved nothing."""
+        step, hide = Step(self, self.clock.limit(cpu_share)), self._options.secrets.remove_from
+        result = step.result = StepResult(name=name, type=type, status="skipped")
+        self._emit(StepStarted(name=name))
+        started = time.monotonic()
+        try:
+            yield step
+            await judgement.conclude(step)
+            self.observed.take_in(await step.records())
+        except Problem as problem:
+            result.failures = [problem.message]
+            raise
+        finally:
+            result.duration = round((time.monotonic() - started) * 1000)
+            result.command = result.command.strip()
+            result.output = head_and_tail(hide(result.output))
+            result.failures = [head_and_tail(hide(text)) for text in result.failures]
+            self.journal.forget(step.tag)
+            self.add_step(result)
+
+    def add_step(self, result: StepResult) -> None:
+        self.log.steps.append(result)
+        self._emit(StepFinished(step=result))
+
+    def report(self, fault: Fault) -> None:
+        fault.check = self.log.check
+        self.observed.has_crashed |= fault.type in types.FATAL and fault.level == "error"
+        self.log.findings.add(fault)
+
+    def counts_as_error(self, fault: Fault) -> bool:
+        return fault.level == "error" and not is_ignored(fault.finding(), self._options.ignore)
+
+    # Calls to the probe
+
+    async def call(self, name: str, answer: type[Answer], /, **arguments: Any) -> Answer:
+        """For a call that loads no plugin, so that no answer means trouble in the site."""
+        page = await self.unjudged().request(_PLAIN_CALL.with_call(name, **arguments))
+        if reply := page.reply(answer):
+            return reply
+        raise _broken(page)
+
+    async def list_plugins(self) -> list[PluginEntry]:
+        return (await self.call("plugins", Plugins)).plugins
+
+    # Logins
+
+    async def login(self, role: str) -> Login:
+        if role not in self.logins:
+            reply = await self.call("login", LoginReply, role=role, nonces=self.nonce_actions)
+            if reply.roles is not None:
+                raise InvalidRequest(
+                    "unknown_role",
+                    f"The site has no role {role!r}.",
+                    f"Set user to {ANONYMOUS} or one of: {', '.join(reply.roles)}.",
+                )
+            if not reply.reached_admin:
+                message = "The web server does not route a test site's wp-admin to WordPress."
+                raise HostError("web_routing", message, _ADD_THE_RULES)
+            self.versions = reply.versions
+            self.logins[role] = Login.with_cookies(self.site.facts.url, reply.cookies, reply.nonces)
+            for cookie in reply.cookies.values():
+                self._options.secrets.add_hexadecimal(cookie[-64:])
+        return self.logins[role]
+
+    async def with_rest_nonce(self, request: Request) -> Request:
+        """Without it the REST API ignores the login cookies."""
+        nonces = (await self.login(request.user)).nonces
+        return request.with_headers({"X-WP-Nonce": nonces["wp_rest"]} if nonces else {})
+
+    def undo_change_of_user(self, role: str) -> None:
+        """A cart lasts from step to step. A login made by a form does not: steps name their user."""
+        if (login := self.logins.get(role)) and login.has_changed_user:
+            if role == ANONYMOUS:
+                login.drop_auth_cookies()
+            else:
+                del self.logins[role]
+
+    def log_everyone_out(self) -> None:
+        self.logins = {ANONYMOUS: self.logins[ANONYMOUS]}
+
+    # Checkpoints
+
+    async def checkpoint(self, name: str) -> Checkpoint:
+        """Saves the database, the uploads and the logins. It replaces an older one of that name."""
+        await self.apply_checkpoints()
+        checkpoint = Checkpoint(name, {role: login.copy() for role, login in self.logins.items()})
+        self.checkpoints.save(checkpoint)
+        return checkpoint
+
+    def restore(self, checkpoint: Checkpoint) -> None:
+        """It takes effect before the next request or command."""
+        self.checkpoints.restore(checkpoint)
+        self.logins = {role: login.copy() for role, login in checkpoint.logins.items()}
+
+    async def checkpoint_before_step(self) -> Checkpoint:
+        if not (current := self.checkpoints.current):
+            return await self.checkpoint("step")
+        return replace(current, logins={role: login.copy() for role, login in self.logins.items()})
+
+    async def apply_checkpoints(self) -> None:
+        """For when what comes next is no request that could carry them."""
+        if self.checkpoints.pending:
+            page = await self.unjudged().request(_PLAIN_CALL.with_call("nothing"))
+            if not page.request_id:
+                raise _broken(page)
+
+    @asynccontextmanager
+    async def control(self, step: Step) -> AsyncIterator[Step]:
+        """A step without the plugin, on the site as it was before `step`, and leaving no trace."""
+        now = await self.checkpoint("control")
+        self.restore(step.start or now)
+        yield self.unjudged(step.limit, without_plugin=True)
+        self.restore(now)
+        await self.apply_checkpoints()
+        # The next control replaces that checkpoint, so no step may start from it.
+        self.checkpoints.note_change()
+
+
+def _broken(page: Page) -> HostError:
+    if not page.request_id:
+        message = f"{page.url} did not reach the test site (HTTP {page.status})."
+        return HostError("web_routing", message, _ADD_THE_RULES)
+    cause = next((fatal.message for fatal in page.records.of(Fatal)), page.text)
+    return HostError(
+        "site_broken",
+        f"The site does not work even without plugins (HTTP {page.status}): {cause[:400]}",
+        "Check the host's web server, PHP and database with plugincompass doctor.",
+    )

@@ -1,0 +1,33 @@
+"""Guessing a URL that a rewrite rule or REST route matches."""
+
+import re
+
+
+def sample_path(pattern: str) -> str | None:
+    """A path that a rule or route matches, where a simple guess does."""
+
+    def choose(group: re.Match[str]) -> str:
+        options = group[1].split("|")[0]
+        return options if re.fullmatch(r"[\w/-]*", options) else guess(options)
+
+    def guess(inner: str) -> str:
+        tries = ("1", "2024", "01", "sample", "ab")
+        return next((text for text in tries if _matches(inner, text)), "1")
+
+    path = pattern.removeprefix("^").removesuffix("$").replace("/?", "/")
+    for _ in range(5):
+        path = re.sub(r"\((?:\?P?<\w+>|\?:)?([^()]*)\)\??", choose, path)
+    path = re.sub(r"\\(\W)|\?$", lambda found: found[1] or "", path)
+    return (
+        path
+        if any(_matches(pattern, text, whole=False) for text in (path, path.rstrip("/")))
+        else None
+    )
+
+
+def _matches(pattern: str, text: str, *, whole: bool = True) -> bool:
+    try:
+        compiled = re.compile(re.sub(r"\(\?<(?=\w)", "(?P<", pattern).replace("[\\w-", "[\\w\\-"))
+    except re.error:
+        return False
+    return bool(compiled.fullmatch(text) if whole else compiled.match(text))

@@ -1,0 +1,72 @@
+"""A finding while its run lasts: with its type, and the details that rules and fixers go by."""
+
+from dataclasses import dataclass
+
+from plugincompass.findings.finding_type import FindingType, Severity, declared_types
+from plugincompass.findings.php_messages import PhpMessage
+from plugincompass.models.problems import Problem
+from plugincompass.models.result import Finding, Source
+
+_LONGEST_MESSAGE = 2000
+
+
+@dataclass(frozen=True)
+class Origin:
+    source: Source
+    file: str | None = None
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class ScriptError:
+    lacks_dollar: bool
+
+
+@dataclass
+class Fault:
+    type: FindingType
+    origin: Origin
+    # For people to read. No code may depend on its words.
+    message: str
+    hint: str | None = None
+    # Tells it from other faults of its type in one place: a callback, a file, PHP's own words.
+    subject: str = ""
+    details: PhpMessage | ScriptError | None = None
+    # Where it differs from its type's.
+    severity: Severity | None = None
+    step: str | None = None
+    # The audit's check that found it.
+    check: str | None = None
+    count: int = 1
+
+    @property
+    def is_plugins(self) -> bool:
+        return self.origin.source == "plugin"
+
+    @property
+    def level(self) -> Severity:
+        return self.severity or self.type.severity
+
+    @property
+    def php(self) -> PhpMessage | None:
+        return self.details if isinstance(self.details, PhpMessage) else None
+
+    def finding(self) -> Finding:
+        is_usual_source = self.origin.source == self.type.source
+        return Finding(
+            code=self.type.code,
+            category=self.type.category,
+            message=self.message[:_LONGEST_MESSAGE],
+            hint=self.hint or (self.type.remedy if is_usual_source else None),
+            source=self.origin.source,
+            file=self.origin.file,
+            line=self.origin.line,
+            step=self.step,
+            count=self.count,
+        )
+
+
+def fault_of_problem(problem: Problem) -> Fault:
+    kind = declared_types()[problem.code]
+    origin = Origin(problem.source, *problem.place)
+    return Fault(kind, origin, problem.message, problem.hint, problem.message, severity="error")

@@ -1,0 +1,227 @@
+"""The finding types that several checks or a fixer share. A check declares its own in its file."""
+
+from plugincompass.findings.finding_type import FindingType
+
+PHP_FATAL = FindingType(
+    "php_fatal",
+    "crash",
+    "error",
+    "PHP stopped with a fatal error. One raised inside WordPress is traced back to the plugin's line.",
+    "Correct this line: PHP stops here, and the visitor gets an error page.",
+)
+PHP_PARSE_ERROR = FindingType(
+    "php_parse_error",
+    "crash",
+    "error",
+    "PHP cannot parse a file. It is a warning if no request loaded that file.",
+    "Correct the syntax on this line or just before it.",
+)
+HANG = FindingType(
+    "hang",
+    "crash",
+    "error",
+    "A step ran out of time in the plugin's code.",
+    "Look for an infinite loop or a wait that never ends. If the work is only slow, raise "
+    "TEST_STEP_TIMEOUT.",
+)
+CALLBACK_MISSING = FindingType(
+    "callback_missing",
+    "crash",
+    "error",
+    "The plugin hooks a function or method that does not exist or cannot be called. It is a "
+    "warning if nothing is known to fire that hook.",
+    "Hook a function or public method that exists, with its namespace or class.",
+)
+SQL_ERROR = FindingType(
+    "sql_error",
+    "crash",
+    "error",
+    "A query has bad syntax, or the database refused it.",
+    "Correct the query, or the table that it uses.",
+)
+EARLY_OUTPUT = FindingType(
+    "early_output",
+    "behaviour",
+    "error",
+    "Output starts before WordPress has sent its headers.",
+    "Remove any bytes before <?php or after ?>, and print only while a page is being built.",
+)
+SHORTCODE_ECHOES = FindingType(
+    "shortcode_echoes",
+    "behaviour",
+    "error",
+    "A shortcode prints its HTML in place of returning it.",
+    "Return the HTML from the callback.",
+)
+BLOCK_ECHOES = FindingType(
+    "block_echoes",
+    "behaviour",
+    "error",
+    "A block prints its HTML in place of returning it.",
+    "Return the HTML from the callback.",
+)
+REWRITE_NOT_FLUSHED = FindingType(
+    "rewrite_not_flushed",
+    "behaviour",
+    "error",
+    "The plugin's rewrite rules or post types are not in the stored rewrite table after activation.",
+    "In the activation hook, register the rules and post types, then call flush_rewrite_rules(). "
+    "Flushing alone is not enough, since init has already run.",
+)
+ACTIVATION_FAILED = FindingType(
+    "activation_failed",
+    "crash",
+    "error",
+    "WordPress did not activate the plugin.",
+    "Let activation finish: meet what the plugin asks for, and do not exit in it.",
+)
+PLUGIN_INACTIVE = FindingType(
+    "plugin_inactive",
+    "behaviour",
+    "error",
+    "The plugin deactivated itself.",
+    "Give it what it checks for, through required_plugins or setup.",
+)
+PAGE_FAILED = FindingType(
+    "page_failed",
+    "crash",
+    "error",
+    "A page that works without the plugin is blank, redirects for ever or answers with an error.",
+    "Let the page load: it works without the plugin.",
+)
+JS_EXCEPTION = FindingType(
+    "js_exception",
+    "crash",
+    "error",
+    "A script threw an exception that nothing caught.",
+    "Correct this line: the rest of the script does not run.",
+)
+ASSET_MISSING = FindingType(
+    "asset_missing",
+    "behaviour",
+    "error",
+    "One of the plugin's scripts, styles or images does not load.",
+    "Correct the URL, with plugins_url( 'path', __FILE__ ), or ship the file.",
+)
+SCENARIO_FAILED = FindingType(
+    "scenario_failed",
+    "behaviour",
+    "error",
+    "What a scenario expects does not hold.",
+    "Change the plugin so that this holds, or correct the scenario if it is wrong.",
+)
+
+_FILLS_THE_LOG = "Correct this line: the request survives, but it fills the site's error log."
+PHP_WARNING = FindingType(
+    "php_warning", "behaviour", "warning", "PHP or WordPress logged a warning.", _FILLS_THE_LOG
+)
+PHP_NOTICE = FindingType(
+    "php_notice", "behaviour", "warning", "PHP or WordPress logged a notice.", _FILLS_THE_LOG
+)
+PHP_DEPRECATED = FindingType(
+    "php_deprecated",
+    "compatibility",
+    "warning",
+    "The plugin uses something that PHP or WordPress has deprecated.",
+    _FILLS_THE_LOG,
+)
+DOING_IT_WRONG = FindingType(
+    "doing_it_wrong",
+    "compatibility",
+    "warning",
+    "WordPress says that one of its functions was called incorrectly.",
+    _FILLS_THE_LOG,
+)
+SQL_MISSING_TABLE = FindingType(
+    "sql_missing_table",
+    "behaviour",
+    "warning",
+    "A query reads from a table that does not exist.",
+    "Create the table at activation, before it is used.",
+)
+ACTIVATION_OUTPUT = FindingType(
+    "activation_output",
+    "behaviour",
+    "warning",
+    "The plugin prints something during activation.",
+    "Print nothing while the plugin loads or activates; use admin_notices for messages.",
+)
+HTTP_BLOCKED = FindingType(
+    "http_blocked",
+    "setup",
+    "warning",
+    "The plugin called a host that is neither allowed nor mocked.",
+    "List its host in allow_http, or answer it with http_mocks.",
+)
+JS_CONSOLE_ERROR = FindingType(
+    "js_console_error",
+    "behaviour",
+    "warning",
+    "A script logged an error to the browser's console.",
+    "Correct its cause.",
+)
+REQUEST_FAILED = FindingType(
+    "request_failed",
+    "behaviour",
+    "warning",
+    "The site refused a request that a script made.",
+    "Check the request's action, nonce and arguments, unless this refusal is intended.",
+)
+JS_BLOCKED = FindingType(
+    "js_blocked",
+    "setup",
+    "warning",
+    "A script failed, probably because it needs a host that is not in allow_http.",
+    "List the host in allow_http.",
+)
+STYLESHEET_NEVER_LOADED = FindingType(
+    "stylesheet_never_loaded",
+    "behaviour",
+    "warning",
+    "The plugin ships a stylesheet that no page loaded.",
+    "Enqueue it with wp_enqueue_style() where it is needed. Ignore this if it belongs to a page "
+    "that no test opened.",
+)
+PAGE_CLOSED = FindingType(
+    "page_closed",
+    "behaviour",
+    "warning",
+    "The plugin closes a page to visitors, which may be its purpose.",
+    "Ignore this if the plugin is meant to close this page to visitors.",
+)
+
+MYSQL_UNTESTED = FindingType(
+    "mysql_untested",
+    "setup",
+    "warning",
+    "The plugin's tables were created on SQLite, and MySQL has not seen them.",
+    "SQLite accepts some tables that MySQL refuses. Set database to mysql to be sure.",
+    "host",
+)
+USED_MYSQL = FindingType(
+    "used_mysql",
+    "setup",
+    "warning",
+    "SQLite could not judge the plugin, so the run was repeated on MySQL.",
+    "Set database to mysql to start there.",
+    "host",
+)
+WOOCOMMERCE_UNTESTED = FindingType(
+    "woocommerce_untested",
+    "setup",
+    "warning",
+    "The plugin hooks into WooCommerce, which is not on the site, so that work went untested.",
+    "Add woocommerce to required_plugins, or to the plugin's Requires Plugins header.",
+    "request",
+)
+SCENARIO_SKIPPED = FindingType(
+    "scenario_skipped",
+    "setup",
+    "warning",
+    "test_mode leaves a test out.",
+    "Set test_mode to both.",
+    "request",
+)
+
+# These end the request.
+FATAL = {PHP_FATAL, PHP_PARSE_ERROR, CALLBACK_MISSING, HANG}

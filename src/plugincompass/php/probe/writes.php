@@ -1,0 +1,47 @@
+<?php
+/**
+ * Records what a request wrote to the database, and the stack that wrote it.
+ */
+
+namespace PluginCompass;
+
+final class Writes {
+	const MOST_RECORDS = 300;
+	const STATEMENT    = '/^\s*(INSERT|REPLACE|UPDATE|DELETE|TRUNCATE|CREATE|ALTER|RENAME|DROP)\b'
+		. '(?:\s+(?:LOW_PRIORITY|IGNORE|INTO|FROM|TEMPORARY|TABLE|IF|NOT|EXISTS)\b)*\s*`?(\w*)/i';
+	const VERBS        = array( 'replace' => 'insert', 'truncate' => 'delete', 'rename' => 'alter' );
+
+	private static $count = 0;
+
+	public static function is_write( $sql ) {
+		return (bool) preg_match( self::STATEMENT, $sql );
+	}
+
+	public static function record( $sql, array $backtrace ) {
+		preg_match( self::STATEMENT, $sql, $part );
+		$verb = self::VERBS[ strtolower( $part[1] ) ] ?? strtolower( $part[1] );
+		if ( ++self::$count > self::MOST_RECORDS ) {
+			return;
+		}
+		$table = preg_replace( '/^' . preg_quote( Site::$config['table_prefix'], '/' ) . '/', '', $part[2] );
+		$data  = array(
+			'verb'   => $verb,
+			'table'  => $table,
+			'key'    => self::key( $sql ),
+			'query'  => substr( $sql, 0, 2000 ),
+			'sqlite' => $GLOBALS['wpdb'] instanceof \WP_SQLite_DB,
+		);
+		Journal::write( 'write', $data, '', array_slice( Journal::stack( $backtrace ), 0, 16 ) );
+	}
+
+	/** The option's name or the meta key, from the statements that WordPress itself writes. */
+	private static function key( $sql ) {
+		$name = "'((?:[^'\\\\]|\\\\.){0,255})'";
+		if ( preg_match( "/.*`?(?:option_name|meta_key)`? = $name/s", substr( $sql, -600 ), $found )
+			|| preg_match( "/\\(`option_name`,[^)]*\\) VALUES \\($name/", substr( $sql, 0, 600 ), $found )
+			|| preg_match( "/\\(`\\w+_id`, `meta_key`,[^)]*\\) VALUES \\('?\\d+'?, $name/", substr( $sql, 0, 600 ), $found ) ) {
+			return stripslashes( $found[1] );
+		}
+		return '';
+	}
+}

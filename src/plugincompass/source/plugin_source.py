@@ -1,0 +1,119 @@
+"""Questions about a plugin's PHP. A file is parsed only if it holds the word that is looked for."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from plugincompass.plugins.bundle import Bundle
+from plugincompass.source import tree
+
+_LIBRARY_FOLDERS = {"vendor", "vendor-prefixed", "vendor_prefixed", "node_modules"}
+_UNSHIPPED_FOLDERS = {"test", "tests", "stub", "stubs"}
+
+
+class Spot(NamedTuple):
+    file: str
+    node: Node
+
+    @property
+    def line(self) -> int:
+        return tree.line_of(self.node)
+
+
+def is_own_code(file: str) -> bool:
+    """False for bundled libraries, and for tests."""
+    return not {*file.lower().split("/")[:-1]} & (_LIBRARY_FOLDERS | _UNSHIPPED_FOLDERS)
+
+
+class PluginSource:
+    def __init__(self, plugin: Bundle) -> None:
+        self.plugin = plugin
+
+    @cached_property
+    def php_files(self) -> list[str]:
+        """The plugin's own come before libraries, and those near its root first."""
+        names = (name for name in self.plugin.files if name.endswith(".php"))
+        return sorted(names, key=lambda name: (not is_own_code(name), name.count("/")))
+
+    def root(self, file: str) -> Node:
+        return tree.parse(self.plugin.files[file])
+
+    def _occurrences(self, words: str) -> Iterator[tuple[Spot, int]]:
+        """The smallest node around each occurrence outside comments, and the line."""
+        needle = words.encode(errors="replace")
+        for file in self.php_files if needle else ():
+            content, at = self.plugin.files[file], -1
+            while (at := content.find(needle, at + 1)) >= 0:
+                node = self.root(file).descendant_for_byte_range(at, at + len(needle))
+                if node and node.type != "comment":
+                    below = content.count(b"\n", node.start_byte, at)
+                    yield Spot(file, node), tree.line_of(node) + below
+
+    def nodes_holding(self, words: str) -> Iterator[Spot]:
+        return (spot for spot, _ in self._occurrences(words))
+
+    def find_text(self, *texts: str) -> tuple[str, int] | None:
+        """The first file and line of code or markup that holds a text, trying each in turn."""
+        found = (occurrence for words in texts for occurrence in self._occurrences(words))
+        return next(((spot.file, line) for spot, line in found), None)
+
+    def strings(self, name: str) -> Iterator[Spot]:
+        """The string literals that give this name, alone or after a namespace or class."""
+        for (file, node), _ in self._occurrences(name):
+            literal = node if node.type in tree.STRINGS else node.parent
+            value = tree.string_value(literal)
+            if literal and value and name in (value, tree.last_part(value)):
+                yield Spot(file, literal)
+
+    def identifiers(self, name: str) -> Iterator[Spot]:
+        """Each use or declaration of a function, method, class or constant of this name."""
+        for spot, _ in self._occurrences(name):
+            if spot.node.type == "name" and tree.text(spot.node) == name:
+                yield spot
+
+    def calls(self, *functions: str) -> Iterator[Spot]:
+        for function in functions:
+            for file, node in self.identifiers(function):
+                callee = (
+                    node.parent if node.parent and node.parent.type == "qualified_name" else node
+                )
+                if callee.parent and callee.parent.type == "function_call_expression":
+                    yield Spot(file, callee.parent)
+
+    def calls_naming(self, name: str, *functions: str) -> Iterator[Spot]:
+        """The calls of these functions that have this string among their arguments."""
+        for file, literal in self.strings(name):
+            call = tree.enclosing(literal, *tree.CALLS)
+            if call and tree.called_name(call) in functions:
+                yield Spot(file, call)
+
+    def declarations(self, name: str, *types: str) -> Iterator[Spot]:
+        for file, node in self.identifiers(name):
+            parent = node.parent
+            if parent and parent.type in types and parent.child_by_field_name("name") == node:
+                yield Spot(file, parent)
+
+    def node_at(self, file: str | None, line: int | None) -> Node | None:
+        """The innermost node at the start of a line's code."""
+        if not (file and line and file.endswith(".php") and file in self.plugin.files):
+            return None
+        lines = self.plugin.files[file].split(b"\n", line)
+        if len(lines) < line:
+            return None
+        point = (line - 1, len(lines[line - 1]) - len(lines[line - 1].lstrip()))
+        return self.root(file).descendant_for_point_range(point, point)
+
+    def function_at(self, file: str, line: int) -> Node | None:
+        """The one function or closure whose header is on this line."""
+        if not (file.endswith(".php") and file in self.plugin.files):
+            return None
+        found, ahead = [], [self.root(file)]
+        while ahead:
+            node = ahead.pop()
+            parameters = node.child_by_field_name("parameters")
+            if node.type in tree.FUNCTIONS and parameters and line <= tree.line_of(parameters):
+                found.append(node)
+            ahead += (c for c in node.children if c.start_point.row < line <= c.end_point.row + 1)
+        return found[0] if len(found) == 1 else None
