@@ -21,7 +21,7 @@ def changed(settings, **fields):
 async def process(settings, *arguments, module="plugincompass"):
     child = await asyncio.create_subprocess_exec(
         *[sys.executable, "-m", module, *map(str, arguments)],
-        env={**environment(settings), "PYTHONPATH": str(ROOT), "PYTHONUNBUFFERED": "1"},
+        env={**environment(settings), "PYTHONPATH": f"{ROOT}/src:{ROOT}", "PYTHONUNBUFFERED": "1"},
         cwd=settings.home,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
