@@ -110,7 +110,8 @@ class Lane(ABC):
     versions: Versions
     # A web server that is up before the site is, and so can be connected to meanwhile.
     web_address: str | None = None
-    is_crowded = False
+    # When the lane was taken, the host had at least as many other live runs as processor cores.
+    is_crowded: bool = False
 
     @abstractmethod
     async def prepare(self, recipe: Recipe) -> None:

@@ -1,6 +1,7 @@
 """The embedded host: lanes, templates and sites on this machine."""
 
 import asyncio
+import os
 import shutil
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -58,6 +59,8 @@ class EmbeddedHost(Host):
             lane.uses_spares = expects_more_runs()
             emit(PhaseStarted(phase="queue", message="Taking a lane"))
             async with take_lane(self.settings, emit):
+                others = live_tickets(self.settings.state_dir / "lanes") - 1
+                lane.is_crowded = others >= (os.cpu_count() or 2)
                 reaping = asyncio.create_task(
                     asyncio.to_thread(reap_expired, self.sites, _REAPED_PER_RUN)
                 )

@@ -61,7 +61,9 @@ class SshHost(Host):
             if "place" in (answer := await turn):
                 raise queue_timeout(settings, answer["place"])
             await install_code(agent, remote)
-            yield SshLane(agent, remote, settings, set(answer["templates"]), emit)
+            lane = SshLane(agent, remote, settings, set(answer["templates"]), emit)
+            lane.is_crowded = answer["is_crowded"]
+            yield lane
 
     async def _records(self) -> list[dict[str, Any]]:
         async with self.session() as (agent, _):

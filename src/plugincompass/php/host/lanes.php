@@ -47,7 +47,12 @@ final class Lanes {
 	}
 }
 
-/** Gives the templates that are ready, or the place in the queue at which time ran out. */
+/** Two where the system does not say. */
+function processor_cores() {
+	return preg_match_all( '/^processor\s*:/m', (string) @file_get_contents( '/proc/cpuinfo' ) ) ?: 2;
+}
+
+/** Gives the ready templates and whether the host is crowded, or the place in the queue at which time ran out. */
 function op_lane( array $request ) {
 	if ( ! Home::$private ) {
 		return null;
@@ -55,7 +60,7 @@ function op_lane( array $request ) {
 	Lanes::join();
 	$give_up  = microtime( true ) + $request['seconds'];
 	$reported = 0;
-	while ( ( $place = Lanes::ahead() + 1 - $request['lanes'] ) > 0 ) {
+	while ( ( $place = ( $ahead = Lanes::ahead() ) + 1 - $request['lanes'] ) > 0 ) {
 		if ( $place !== $reported ) {
 			Agent::send( array( 'queued' => $reported = $place ) );
 		}
@@ -68,7 +73,7 @@ function op_lane( array $request ) {
 			yield;
 		}
 	}
-	return array( 'templates' => ready_templates() );
+	return array( 'templates' => ready_templates(), 'is_crowded' => $ahead >= processor_cores() );
 }
 
 function op_tickets() {
