@@ -9,6 +9,8 @@
 namespace PluginCompass\Host;
 
 const SECONDS_OF_SILENCE = 90;
+/** Yielded by an operation that waits for nothing, and only lets the others have a turn. */
+const BUSY = true;
 
 final class Failure extends \Exception {
 	public $reason;
@@ -39,10 +41,11 @@ final class Agent {
 		stream_set_blocking( STDIN, false );
 		$pending = '';
 		$heard   = time();
+		$is_busy = false;
 		while ( ! feof( STDIN ) && time() - $heard < SECONDS_OF_SILENCE ) {
 			$read = array( STDIN );
 			$none = null;
-			stream_select( $read, $none, $none, 0, self::$tasks || Sites::$open ? 4000 : 500000 );
+			stream_select( $read, $none, $none, 0, $is_busy ? 0 : ( self::$tasks || Sites::$open ? 4000 : 500000 ) );
 			while ( false !== ( $chunk = fgets( STDIN ) ) ) {
 				$pending .= $chunk;
 				if ( "\n" === substr( $chunk, -1 ) ) {
@@ -52,8 +55,9 @@ final class Agent {
 				$heard = time();
 			}
 			Sites::send_journals();
-			foreach ( self::$tasks as $id => $task ) {
-				self::advance( $id, $task );
+			$is_busy = false;
+			foreach ( array_keys( self::$tasks ) as $id ) {
+				$is_busy = BUSY === self::advance( $id, self::$tasks[ $id ] ) || $is_busy;
 			}
 		}
 		self::$tasks = array();
@@ -76,11 +80,12 @@ final class Agent {
 		}
 	}
 
+	/** Gives what the task yields, if it has not ended. */
 	private static function advance( $id, \Generator $task ) {
 		try {
 			$task->next();
 			if ( $task->valid() ) {
-				return;
+				return $task->current();
 			}
 			$answer = array( 'result' => $task->getReturn() );
 		} catch ( \Throwable $error ) {
@@ -94,6 +99,14 @@ final class Agent {
 		Sites::send_journals();
 		self::send( compact( 'id' ) + $answer );
 	}
+}
+
+/** Does all of a generator's steps now, where nothing else needs a turn. */
+function finish( \Generator $steps ) {
+	foreach ( $steps as $step ) {
+		BUSY === $step || usleep( 4000 );
+	}
+	return $steps->getReturn();
 }
 
 function op_nothing() {}

@@ -29,23 +29,29 @@ function read_record( $file ) {
 
 /** Never follows a link. False if something is left, as when the web server's user owns it. */
 function remove_tree( $path ) {
+	return finish( remove_tree_in_steps( $path ) );
+}
+
+function remove_tree_in_steps( $path ) {
 	if ( is_link( $path ) || ! is_dir( $path ) ) {
 		return @unlink( $path ) || ! ( is_link( $path ) || file_exists( $path ) );
 	}
 	@chmod( $path, fileperms( $path ) | 0700 );
 	foreach ( entries( $path ) as $name ) {
-		remove_tree( "$path/$name" );
+		yield from remove_tree_in_steps( "$path/$name" );
 	}
+	yield BUSY;
 	return @rmdir( $path );
 }
 
-function copy_tree( $from, $to, $skipped = '' ) {
+function copy_tree_in_steps( $from, $to, $skipped = '' ) {
+	yield BUSY;
 	make_folder( $to, 0777 );
 	foreach ( $from === $skipped ? array() : entries( $from ) as $name ) {
 		if ( is_link( "$from/$name" ) ) {
 			symlink( readlink( "$from/$name" ), "$to/$name" );
 		} elseif ( is_dir( "$from/$name" ) ) {
-			copy_tree( "$from/$name", "$to/$name", $skipped );
+			yield from copy_tree_in_steps( "$from/$name", "$to/$name", $skipped );
 		} else {
 			copy( "$from/$name", "$to/$name" );
 		}
@@ -65,11 +71,32 @@ function seal_tree( $path ) {
 	return $bytes;
 }
 
-function unpack_archive( $archive, $folder ) {
+function unpack_in_steps( $archive, $folder ) {
 	$tar = proc_open( array( 'tar', '-xzf', '-' ), array( array( 'pipe', 'r' ), array( 'file', '/dev/null', 'w' ), array( 'file', '/dev/null', 'w' ) ), $pipes, $folder );
-	@fwrite( $pipes[0], base64_decode( $archive ) );
-	fclose( $pipes[0] );
-	if ( proc_close( $tar ) ) {
+	try {
+		$bytes = base64_decode( $archive );
+		stream_set_blocking( $pipes[0], false );
+		for ( $done = 0; $done < strlen( $bytes ); $done += $sent ) {
+			$writable = array( $pipes[0] );
+			$none     = null;
+			// Waits here for a moment, since the agent's own pause would leave tar idle.
+			$sent = stream_select( $none, $writable, $none, 0, 1000 ) ? @fwrite( $pipes[0], substr( $bytes, $done, 65536 ) ) : 0;
+			if ( false === $sent ) {
+				break;
+			}
+			yield BUSY;
+		}
+		fclose( $pipes[0] );
+		while ( ( $status = proc_get_status( $tar ) )['running'] ) {
+			usleep( 500 );
+			yield BUSY;
+		}
+	} finally {
+		// If the client has gone, tar must end before its folder is removed.
+		is_resource( $pipes[0] ) && fclose( $pipes[0] );
+		proc_close( $tar );
+	}
+	if ( $status['exitcode'] ) {
 		throw new Failure( 'host_trouble', "tar could not unpack the plugin in $folder." );
 	}
 }

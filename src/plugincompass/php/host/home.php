@@ -62,7 +62,10 @@ final class Home {
 		return self::$database;
 	}
 
-	/** A host limits connections, and a run needs this one only at its start and end. */
+	/**
+	 * A host limits connections, and a run needs this one only to make and remove sites.
+	 * Operations share it and the next statement opens it again, so none may rely on it across a yield.
+	 */
 	public static function hang_up() {
 		self::$database = null;
 	}

@@ -16,33 +16,40 @@ function has_running_requests( array $site ) {
 	return false;
 }
 
-function stop_requests( array $site ) {
+function stop_requests_in_steps( array $site ) {
 	// One that has just answered needs a moment to let go.
-	for ( $tries = 0; has_running_requests( $site ); $tries++ ) {
-		if ( 100 === $tries ) {
+	$give_up = microtime( true ) + 0.5;
+	while ( has_running_requests( $site ) ) {
+		if ( microtime( true ) >= $give_up ) {
 			return run_errand( $site, 'stop' );
 		}
-		usleep( 5000 );
+		yield;
 	}
 }
 
 function destroy( $folder ) {
+	finish( destroy_in_steps( $folder ) );
+}
+
+function destroy_in_steps( $folder ) {
 	$site = read_record( "$folder/site.php" );
 	if ( $site ) {
 		@unlink( "$folder/ready" );
-		stop_requests( $site );
+		yield from stop_requests_in_steps( $site );
 		if ( $site['subsite'] && tables_under( Home::$prefix . 'blogs' ) ) {
 			sql( 'DELETE FROM ' . quoted_name( Home::$prefix . 'blogs' ) . ' WHERE domain = ? AND path = ?', $site['subsite']['domain'], $site['subsite']['path'] );
 		}
 		foreach ( $site['table_prefix'] ? array( 'VIEW' => 'VIEW', 'TABLE' => 'BASE TABLE' ) : array() as $kind => $type ) {
-			$names = array_map( __NAMESPACE__ . '\quoted_name', tables_under( $site['table_prefix'], $type ) );
-			$names && sql( "DROP $kind IF EXISTS " . implode( ', ', $names ) );
+			foreach ( tables_under( $site['table_prefix'], $type ) as $name ) {
+				sql( "DROP $kind IF EXISTS " . quoted_name( $name ) );
+				yield BUSY;
+			}
 		}
-		if ( ! remove_files( $site ) ) {
+		if ( ! ( yield from remove_files_in_steps( $site ) ) ) {
 			make_folder( $site['scratch'], 0777 );
 			run_errand( $site, 'unlock' );
 			clearstatcache();
-			if ( ! remove_files( $site ) ) {
+			if ( ! ( yield from remove_files_in_steps( $site ) ) ) {
 				throw new Failure( 'host_trouble', "{$site['files_dir']} holds files that only the web server's user can remove." );
 			}
 		}
@@ -51,11 +58,11 @@ function destroy( $folder ) {
 	remove_tree( $folder );
 }
 
-function remove_files( array $site ) {
+function remove_files_in_steps( array $site ) {
 	foreach ( entries( Home::$private . '/code/opcache' ) as $build ) {
-		remove_tree( Home::$private . "/code/opcache/$build" . $site['files_dir'] );
+		yield from remove_tree_in_steps( Home::$private . "/code/opcache/$build" . $site['files_dir'] );
 	}
-	return remove_tree( $site['files_dir'] ) && remove_tree( $site['scratch'] );
+	return ( yield from remove_tree_in_steps( $site['files_dir'] ) ) && ( yield from remove_tree_in_steps( $site['scratch'] ) );
 }
 
 /** Removes expired sites and half-built templates. Gives the sites' names. */

@@ -9,6 +9,8 @@ namespace PluginCompass\Host;
 final class Sites {
 	/** This run's sites: each one's private folder, lock and journal. */
 	public static $open = array();
+	/** The sites that are still being made, as keys. */
+	public static $unfinished = array();
 
 	public static function send_journals() {
 		foreach ( self::$open as $id => $site ) {
@@ -39,6 +41,16 @@ function save_record( $folder, array $site ) {
 }
 
 function op_create( array $request ) {
+	Sites::$unfinished[ $request['site']['id'] ] = true;
+	try {
+		return yield from create_in_steps( $request );
+	} finally {
+		unset( Sites::$unfinished[ $request['site']['id'] ] );
+		Sites::$unfinished || Home::hang_up();
+	}
+}
+
+function create_in_steps( array $request ) {
 	$site   = $request['site'] + array( 'expires' => time() - 1 );
 	$folder = $request['folder'];
 	make_folder( dirname( $folder ), 0711 );
@@ -47,15 +59,11 @@ function op_create( array $request ) {
 	make_folder( $folder, 0711 );
 	Sites::$open[ $site['id'] ] = array( 'folder' => $folder, 'lock' => try_lock( "$folder/in-use" ) );
 	save_record( $folder, $site );
-	try {
-		if ( $site['template'] ) {
-			$site = clone_template( $site, $folder );
-		} else {
-			lay_out_template( $site );
-			symlink( $folder, make_folder( Home::$private . '/sites', 0711 ) . '/' . $site['id'] );
-		}
-	} finally {
-		Home::hang_up();
+	if ( $site['template'] ) {
+		$site = yield from clone_template( $site, $folder );
+	} else {
+		lay_out_template( $site );
+		symlink( $folder, make_folder( Home::$private . '/sites', 0711 ) . '/' . $site['id'] );
 	}
 	make_folder( $site['scratch'], 0777 );
 	make_folder( "$folder/bin", 0700 );
@@ -68,7 +76,9 @@ function op_create( array $request ) {
 	// For plugins that load WordPress by a path from their own folder.
 	write_file( $site['files_dir'] . '/wp-load.php', '<?php require_once ' . var_export( Home::$core . '/wp-load.php', true ) . ';' );
 	Sites::$open[ $site['id'] ]['journal'] = fopen( $site['journal'], 're' );
-	$request['archive'] && unpack_archive( $request['archive'], $site['content_dir'] . '/plugins' );
+	if ( $request['archive'] ) {
+		yield from unpack_in_steps( $request['archive'], $site['content_dir'] . '/plugins' );
+	}
 	return $site['table_prefix'];
 }
 
@@ -89,6 +99,7 @@ function clone_template( array $site, $folder ) {
 		$copy = quoted_name( $new . substr( $table, strlen( $old ) ) );
 		sql( "CREATE TABLE $copy LIKE " . quoted_name( $table ) );
 		sql( "INSERT INTO $copy SELECT * FROM " . quoted_name( $table ) );
+		yield BUSY;
 	}
 	// WordPress puts the prefix in the names of roles and capabilities.
 	foreach ( array( 'options' => 'option_name', 'usermeta' => 'meta_key' ) as $table => $column ) {
@@ -96,14 +107,17 @@ function clone_template( array $site, $folder ) {
 	}
 	$plugins = $template['content_dir'] . '/plugins';
 	make_folder( $site['files_dir'], 0711 );
-	copy_tree( $template['content_dir'], $site['content_dir'], $plugins );
+	yield from copy_tree_in_steps( $template['content_dir'], $site['content_dir'], $plugins );
 	foreach ( entries( $plugins ) as $name ) {
 		symlink( "$plugins/$name", $site['content_dir'] . "/plugins/$name" );
 	}
 	return $site;
 }
 
-/** One row makes it the host's subsite; archived, so that the host's own WordPress never serves it. */
+/**
+ * One row makes it the host's subsite; archived, so that the host's own WordPress never serves it.
+ * It must not yield, or `insert_id` could be another site's.
+ */
 function register_subsite( array $site ) {
 	$blogs = quoted_name( Home::$prefix . 'blogs' );
 	while ( true ) {
@@ -123,20 +137,25 @@ function register_subsite( array $site ) {
 }
 
 function op_deploy( array $request ) {
-	unpack_archive( $request['archive'], $request['folder'] );
+	return unpack_in_steps( $request['archive'], $request['folder'] );
 }
 
 function op_stop_requests( array $request ) {
-	stop_requests( read_record( Sites::$open[ $request['site'] ]['folder'] . '/site.php' ) );
+	return stop_requests_in_steps( read_record( Sites::$open[ $request['site'] ]['folder'] . '/site.php' ) );
 }
 
 function op_close( array $request ) {
+	while ( isset( Sites::$unfinished[ $request['site'] ] ) ) {
+		yield;
+	}
 	$open = Sites::$open[ $request['site'] ];
 	if ( null === $request['keep_seconds'] ) {
-		destroy( $open['folder'] );
+		yield from destroy_in_steps( $open['folder'] );
+		Sites::$unfinished || Home::hang_up();
 	} else {
 		$site = array( 'expires' => (int) ( time() + $request['keep_seconds'] ) ) + read_record( $open['folder'] . '/site.php' );
-		stop_requests( $site );
+		// In one go: the client may leave without the answer, and a site that is still open is then removed.
+		finish( stop_requests_in_steps( $site ) );
 		save_record( $open['folder'], $site );
 	}
 	unset( Sites::$open[ $request['site'] ] );

@@ -41,10 +41,10 @@ function op_claim_template( array $request ) {
 
 function lay_out_template( array $site ) {
 	make_folder( $site['files_dir'], 0711 );
-	copy_tree( $site['code_dir'] . '/skeleton/wp-content', $site['content_dir'] );
+	finish( copy_tree_in_steps( $site['code_dir'] . '/skeleton/wp-content', $site['content_dir'] ) );
 	// WordPress's own themes where the host has any: the host's theme would be part of every test.
 	$themes = ( defined( 'WP_CONTENT_DIR' ) ? WP_CONTENT_DIR : Home::$core . '/wp-content' ) . '/themes';
-	copy_tree( $site['code_dir'] . '/skeleton/wp-content/plugins', $site['content_dir'] . '/themes' );
+	finish( copy_tree_in_steps( $site['code_dir'] . '/skeleton/wp-content/plugins', $site['content_dir'] . '/themes' ) );
 	foreach ( preg_grep( '/^twenty[a-z]+$/', entries( $themes ) ) ?: entries( $themes ) as $name ) {
 		is_dir( "$themes/$name" ) && symlink( "$themes/$name", $site['content_dir'] . "/themes/$name" );
 	}
@@ -78,7 +78,7 @@ function prune_templates( $most_bytes ) {
 function op_publish( array $request ) {
 	$folder = Sites::$open[ $request['site'] ]['folder'];
 	$site   = read_record( "$folder/site.php" );
-	stop_requests( $site );
+	finish( stop_requests_in_steps( $site ) );
 	$site['tables'] = tables_under( $site['table_prefix'] );
 	$site['bytes']  = seal_tree( $site['content_dir'] )
 		+ (int) sql( 'SELECT SUM( data_length + index_length ) FROM information_schema.tables WHERE table_schema = DATABASE() AND INSTR( table_name, ? ) = 1', $site['table_prefix'] )[0];
