@@ -10,6 +10,7 @@ namespace PluginCompass;
 
 require_once __DIR__ . '/journal.php';
 require_once __DIR__ . '/lifetime.php';
+require_once __DIR__ . '/checkpoints/instructions.php';
 
 function site_constants() {
 	$site    = Site::$config;

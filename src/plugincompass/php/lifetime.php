@@ -18,8 +18,7 @@ final class Lifetime {
 	private static $is_buffering = false;
 
 	public static function begin() {
-		self::$started      = microtime( true );
-		self::$cpu_at_start = self::cpu_clock();
+		self::start_clocks();
 		// Freed when memory has run out, so that the error can still be written.
 		self::$reserve    = str_repeat( ' ', 512 * 1024 );
 		Journal::$request = bin2hex( random_bytes( 8 ) );
@@ -36,6 +35,12 @@ final class Lifetime {
 		}
 		Journal::write( 'begin' );
 		register_shutdown_function( array( self::class, 'on_shutdown' ) );
+	}
+
+	/** Called again after work that is ours, which must not count as the plugin's. */
+	public static function start_clocks() {
+		self::$started      = microtime( true );
+		self::$cpu_at_start = self::cpu_clock();
 	}
 
 	public static function seconds() {

@@ -14,3 +14,4 @@ Site::$config || Site::open( Site::read( getenv( 'PLUGINCOMPASS_SITE' ) ) );
 	}
 } )();
 require_once dirname( __DIR__ ) . '/bootstrap.php';
+Checkpoints\follow_instructions();

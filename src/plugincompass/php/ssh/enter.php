@@ -36,6 +36,8 @@ namespace {
 			restore_error_handler();
 			$GLOBALS['wp_filter'] = $GLOBALS['plugincompass_hooks'];
 			unset( $GLOBALS['plugincompass_hooks'] );
+			// Only now has the host named its database.
+			PluginCompass\Checkpoints\follow_instructions();
 		}
 		return PluginCompass\Site::$config['table_prefix'];
 	}
