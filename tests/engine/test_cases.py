@@ -1,49 +1,145 @@
-"""Broken plugins are caught, their repaired twins and real plugins are not."""
+"""Broken plugins are caught, their repaired twins and sound plugins are not.
+
+tests/fixtures/cases/README.md describes a case.
+"""
 
 import json
+import os
 import re
 import shutil
-from pathlib import Path
 
 import pytest
 
 from plugincompass.hosts.embedded.archive import archive_dir
-from tests.support import CACHE
-
-CASES = Path(__file__).parent.parent / "fixtures/cases"
-KINDS = sorted(case.parent.name for case in CASES.glob("*/case.json"))
+from plugincompass.plugins.spec_file import read_spec
+from tests.support import CACHE, ROOT
 
 
-def matching(findings, case):
-    return [f for f in findings if re.search(case["evidence"], f"{f.message} {f.hint}", re.I)]
+class Case:
+    def __init__(self, folder):
+        self.folder = folder
+        self.group = folder.parent.name
+        self.facts = json.loads((folder / "case.json").read_text())
+
+    def has(self, name):
+        return (self.folder / name).exists()
+
+    def copy(self, twin, to):
+        (plugin,) = (self.folder / twin).iterdir()
+        return shutil.copytree(plugin, to / plugin.name)
+
+    def reported(self, result):
+        """The findings of this fault, wherever they point."""
+        lists = {"error": result.errors, "warning": result.warnings}
+        lists["any"] = result.errors + result.warnings
+        return [
+            finding
+            for finding in lists[self.facts["severity"]]
+            if finding.code == self.facts["code"]
+            and re.search(self.facts.get("evidence", ""), f"{finding.message} {finding.hint}", re.I)
+        ]
+
+    def is_in_place(self, finding):
+        places = self.facts["places"]
+        return not places or any(is_at(finding, place) for place in places)
 
 
-def load(kind, twin):
-    (plugin,) = (CASES / kind / twin).iterdir()
-    return json.loads((CASES / kind / "case.json").read_text()), plugin
+CASES = [Case(file.parent) for file in sorted(ROOT.glob("tests/fixtures/cases/*/*/case.json"))]
 
 
-@pytest.mark.parametrize("kind", KINDS)
-async def test_the_fault_is_found_once_and_repaired_if_it_can_be(run_on_both, kind, tmp_path):
-    case, broken = load(kind, "broken")
-    result = await run_on_both(broken, test_mode=case["mode"], audit=True)
-    is_error = case["severity"] == "error"
-    found = matching(result.errors if is_error else result.warnings, case)[0]
-    assert result.status == ("failed" if is_error else "passed")
-    assert case["file"] in (None, found.file)
-    assert case["line"] in (None, found.line)
-    assert len({error.line for error in result.errors}) == len(result.errors)
-    if case["fixable"]:
-        copy = shutil.copytree(broken, tmp_path / broken.name)
-        fixed = await run_on_both(copy, test_mode=case["mode"], audit=True, auto_fix=True)
-        assert (fixed.errors, [fix.applied for fix in fixed.fixes]) == ([], [True])
+def is_at(finding, place):
+    file, _, lines = place.partition(":")
+    first, _, last = lines.partition("-")
+    on_line = not lines or int(first) <= (finding.line or 0) <= int(last or first)
+    return finding.file == file and on_line
 
 
-@pytest.mark.parametrize("kind", KINDS)
-async def test_the_repaired_twin_is_sound(run, kind):
-    case, fixed = load(kind, "fixed")
-    result = await run(fixed, test_mode=case["mode"], audit=True, strict=True)
-    assert result.errors == []
+def told(result):
+    return [(f.code, f.file, f.line, f.message) for f in result.errors + result.warnings]
+
+
+def each_case(applies, *, crashes_on_both=False):
+    def hosts(case):
+        both = case.facts.get("both_hosts") or (crashes_on_both and case.group == "crashes")
+        return ["embedded", "ssh"] if both else ["embedded"]
+
+    chosen = [
+        pytest.param(case, host, id=f"{case.group}/{case.folder.name}-{host}")
+        for case in filter(applies, CASES)
+        for host in hosts(case)
+    ]
+    return pytest.mark.parametrize(("case", "host"), chosen)
+
+
+def required_plugin(slug):
+    variable = f"PLUGINCOMPASS_TEST_{slug.upper().replace('-', '_')}"
+    if not (folder := os.environ.get(variable)):
+        pytest.skip(f"{variable} is not set")
+    return {"plugin_slug": slug, "source_url": folder}
+
+
+@pytest.fixture
+def run_case(case, host, run, request):
+    required = [required_plugin(slug) for slug in case.facts.get("requires", [])]
+    using = dict(request.getfixturevalue("ssh_settings")) if host == "ssh" else None
+    usual = {"test_mode": case.facts["mode"], "audit": True, "required_plugins": required}
+
+    def run_case(plugin, **fields):
+        if case.facts.get("zip"):
+            plugin = shutil.make_archive(str(plugin), "zip", plugin.parent, plugin.name)
+        return run(plugin, using=using, **usual | fields)
+
+    return run_case
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.group}/{case.folder.name}")
+def test_no_case_goes_untested(case):
+    if case.has("fixed"):
+        assert case.has("broken")
+        assert case.facts.keys() >= {"code", "severity", "places"}
+    else:
+        assert case.has("sound") or (case.has("broken") and case.has("keeps.yml"))
+
+
+@each_case(lambda case: case.has("broken") and "code" in case.facts, crashes_on_both=True)
+async def test_the_fault_is_found_once_and_in_its_place(case, run_case, tmp_path):
+    result = await run_case(case.copy("broken", tmp_path))
+    assert any(map(case.is_in_place, case.reported(result))), told(result)
+    statuses = {"error": ["failed"], "warning": ["passed"], "any": ["passed", "failed"]}
+    assert result.status in statuses[case.facts["severity"]], told(result)
+    assert len({(e.file, e.line) for e in result.errors}) == len(result.errors), told(result)
+
+
+@each_case(lambda case: case.facts.get("fixable"), crashes_on_both=True)
+async def test_the_fault_is_repaired(case, run_case, tmp_path):
+    result = await run_case(case.copy("broken", tmp_path), auto_fix=True)
+    assert (result.errors, case.reported(result)) == ([], [])
+    assert [(fix.code, fix.applied) for fix in result.fixes] == [(case.facts["code"], True)]
+
+
+@each_case(lambda case: case.has("keeps.yml"))
+async def test_no_fix_breaks_what_worked(case, run_case, tmp_path):
+    plugin = case.copy("broken", tmp_path)
+    fixing = await run_case(plugin, auto_fix=True)
+    assert fixing.status in ("passed", "failed"), told(fixing)
+    result = await run_case(plugin, **read_spec(case.folder / "keeps.yml"))
+    assert (result.status, result.errors) == ("passed", []), [fix.diff for fix in fixing.fixes]
+
+
+@each_case(lambda case: case.has("fixed"))
+async def test_the_repaired_twin_is_sound(case, run_case, tmp_path):
+    # Elsewhere a twin may earn warnings that have nothing to do with its fault.
+    is_strict = case.group == "crashes"
+    result = await run_case(case.copy("fixed", tmp_path), strict=is_strict)
+    assert (result.status, result.errors, case.reported(result)) == ("passed", [], [])
+
+
+@each_case(lambda case: case.has("sound"))
+async def test_a_sound_plugin_is_not_blamed(case, run_case, tmp_path):
+    result = await run_case(case.copy("sound", tmp_path))
+    assert (result.status, result.errors) == ("passed", [])
+    if not case.facts.get("may_warn"):
+        assert [warning for warning in result.warnings if warning.source == "plugin"] == []
 
 
 @pytest.mark.parametrize("name", ["akismet", "hello.php"])
