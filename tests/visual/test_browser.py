@@ -172,7 +172,11 @@ async def test_the_specifications_examples_pass_as_written(run_on_both):
     ]  # fmt: skip
     result = await run_on_both(PLAYROOM, test_mode="visual", visual_tests=tests, trace=True)
     assert (result.errors, result.test_results.visual_tests.passed) == ([], 2)
-    assert all(map(zipfile.is_zipfile, result.test_results.visual_tests.traces))
+    traces = result.test_results.visual_tests.traces
+    assert len(set(traces)) == len(tests)
+    for trace, test in zip(traces, tests, strict=True):
+        with zipfile.ZipFile(trace) as archive:
+            assert test["url"] in archive.read("trace.trace").decode()
     first = await run_on_both(
         EXAMPLE, *EXAMPLE_SCENARIOS, test_mode="both", visual_tests=[EXAMPLE_LOOK]
     )
