@@ -2,10 +2,16 @@ PYTHON ?= python3
 PHP ?= php
 BIN := .venv/bin
 
-.PHONY: demo test bench host lint test-tools
+.PHONY: demo quick test bench host lint test-tools php-cli
 
 demo: .venv/installed
 	$(BIN)/plugincompass test examples/vendor-login
+
+# Lint, and the tests that need no server. Node and PHP only check syntax and run snippets.
+quick: php-cli lint
+	$(BIN)/python -m compileall -q src
+	$(BIN)/python -m tests.prefetch nodejs
+	$(BIN)/pytest -n 2 --dist worksteal -m 'not server'
 
 test: test-tools
 	$(BIN)/pytest -n 2 --dist worksteal
@@ -23,6 +29,9 @@ test-tools: .venv/installed-dev
 	$(BIN)/python -m compileall -q src
 	scripts/install-test-packages
 	$(BIN)/python -m tests.prefetch
+
+php-cli:
+	@command -v php >/dev/null || scripts/install-test-packages php-cli
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

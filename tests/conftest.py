@@ -8,6 +8,8 @@ from tests.stack import Stack
 from tests.stack.client import environment, set_up, settings_for
 from tests.support import private_home
 
+pytest_plugins = ["tests.quick"]
+
 
 @pytest.fixture
 def settings(tmp_path):

@@ -1,8 +1,12 @@
-"""Fetch what the tests need from the package registries, so that they can run offline."""
+"""Fetch what the tests need from the package registries, so that they can run offline.
+
+Given names, it fetches only those programs from conda-forge.
+"""
 
 import asyncio
 import os
 import subprocess
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -25,10 +29,14 @@ async def main():
         settings = Settings(home=private_home(Path(scratch, "home")))
         async with open_runtime(settings, Platform(), ignore_event):
             pass
-    for spec in (CONDA_PHP, "php 7.4.*", "bubblewrap", "nodejs", "temporalio-cli"):
-        await conda_program(CACHE, spec, ignore_event)
+    await fetch_programs(CONDA_PHP, "php 7.4.*", "bubblewrap", "nodejs", "temporalio-cli")
     await build_once(DEBIAN_WORDPRESS, unpack_debians_wordpress)
     await build_once(OPENCODE, install_opencode)
+
+
+async def fetch_programs(*specs):
+    for spec in specs:
+        await conda_program(CACHE, spec, ignore_event)
 
 
 async def npm_install(folder, package, node="nodejs"):
@@ -49,4 +57,4 @@ async def unpack_debians_wordpress(folder):
 
 
 if __name__ == "__main__":
-    asyncio.run(main())
+    asyncio.run(fetch_programs(*sys.argv[1:]) if sys.argv[1:] else main())

@@ -9,6 +9,8 @@ CACHE = ROOT / ".cache" / "tests"
 NPM_CACHE = ROOT / ".cache" / "npm"
 OPENCODE = ROOT / ".cache" / "opencode"
 DEBIAN_WORDPRESS = ROOT / ".cache" / "debian-wordpress"
+# tests/quick.py swaps in an empty one for each test that may start no server.
+home_cache = CACHE
 
 
 def codes(findings):
@@ -40,6 +42,6 @@ def custom(name, command, **assertions):
 def private_home(folder):
     """A PLUGINCOMPASS_HOME with its own state and the shared, warm cache."""
     folder.mkdir(parents=True)
-    CACHE.mkdir(parents=True, exist_ok=True)
-    (folder / "cache").symlink_to(CACHE)
+    home_cache.mkdir(parents=True, exist_ok=True)
+    (folder / "cache").symlink_to(home_cache)
     return folder

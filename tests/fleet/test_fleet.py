@@ -10,6 +10,7 @@ from datetime import timedelta
 from pathlib import Path
 
 import psutil
+import pytest
 from PIL import Image
 from temporalio.client import Client
 
@@ -185,6 +186,7 @@ async def test_wrong_settings_are_named(fleet):
             assert codes(result.errors) == [code], result.errors
 
 
+@pytest.mark.server
 def test_without_an_address_nothing_of_the_fleet_is_imported(cli_env):
     script = f"""
 import asyncio, sys, plugincompass, plugincompass.web.app, plugincompass.cli

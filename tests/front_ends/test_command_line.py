@@ -20,6 +20,7 @@ def cli(cli_env, tmp_path):
     return lambda *arguments, **env: run_cli(cli_env | env, *arguments, cwd=tmp_path)
 
 
+@pytest.mark.server
 def test_the_example_passes_from_a_path_with_spaces_and_accents(cli, tmp_path):
     plugin = shutil.copytree(EXAMPLE, tmp_path / "mes créations" / "vendor-login")
     done = cli("test", plugin, "--junit", "rapports é/junit.xml")

@@ -40,6 +40,7 @@ def test_a_kept_site_is_listed_opened_and_deleted(cli, cli_env, make_plugin, tmp
     assert cli("sites", "list").stdout == "There are no test sites.\n"
 
 
+@pytest.mark.server
 def test_doctor_exits_as_its_json_says(cli):
     done = cli("doctor", "--json")
     assert (done.returncode, json.loads(done.stdout)["ok"]) == (0, True)

@@ -36,6 +36,7 @@ def as_git_url(source):
 
 
 @pytest.mark.parametrize("package", [as_wheel, as_git_url])
+@pytest.mark.server
 def test_an_installed_copy_passes_the_example(package, cli_env, tmp_path):
     source, target = tmp_path / "source", tmp_path / "installed"
     shutil.copytree(ROOT / "src", source / "src", ignore=shutil.ignore_patterns("__pycache__"))

@@ -22,6 +22,7 @@ def connect(cli_env, tmp_path):
     return client
 
 
+@pytest.mark.server
 async def test_a_client_lists_and_calls_both_tools(connect):
     progress = []
 

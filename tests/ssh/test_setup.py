@@ -1,6 +1,7 @@
 """From a plain WordPress to a first run, and back."""
 
 import httpx
+import pytest
 
 from tests.ssh.plugins import hard_coding
 from tests.ssh.support import (
@@ -62,6 +63,7 @@ async def test_setup_twice_and_teardown(settings, run):
         assert codes((await run(EXAMPLE, using=dict(here))).errors) == ["host_not_set_up"]
 
 
+@pytest.mark.server
 async def test_nginx_without_rules_is_told_which_to_add(settings):
     with Stack(rewrite_rules=False) as stack:
         done = await cli(settings_for(stack, settings.home), "host", "setup", "--yes", expect=3)

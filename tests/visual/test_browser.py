@@ -227,6 +227,7 @@ async def test_what_cannot_run_is_not_the_plugins_fault(run, test, using, status
 
 
 @pytest.mark.parametrize("victim", ["chromium", "NetworkService", "run-driver"])
+@pytest.mark.server
 async def test_a_crashed_browser_is_replaced(settings, victim):
     killed = []
 

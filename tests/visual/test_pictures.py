@@ -5,6 +5,7 @@ import io
 import subprocess
 import sys
 
+import pytest
 from PIL import Image
 from selectolax.lexbor import LexborHTMLParser
 
@@ -13,6 +14,7 @@ from plugincompass.run.login_links import LoginLinkServer
 from tests.visual.test_browser import PLAYROOM, do, look, named
 
 
+@pytest.mark.server
 async def test_the_model_gets_a_few_small_images_with_failures_first(settings):
     async def notify(*_):
         pass

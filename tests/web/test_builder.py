@@ -154,6 +154,7 @@ async def test_the_tools_stay_in_the_workspace_and_stop_leaves_nothing(model, cl
 @pytest.mark.parametrize(
     ("missing", "remedy"), [("program", "npm install --global"), ("model", "opencode auth login")]
 )
+@pytest.mark.server
 async def test_what_is_missing_gets_instructions(cli_env, tmp_path, missing, remedy):
     env = cli_env | offline_opencode(tmp_path / "user", {"enabled_providers": []})
     if missing == "program":
