@@ -89,7 +89,7 @@ class AuditSession(SiteSession):
                 step.evidence = evidence
                 outcome = await work(step)
         except HostError as problem:
-            from_our_input = evidence and isinstance(problem, SqliteGap) and not problem.is_syntax
+            from_our_input = evidence and isinstance(problem, SqliteGap) and not problem.is_certain
             is_local = isinstance(problem, FailsWithoutPlugin) or problem.code in _LOCAL_TROUBLE
             if not (is_local or from_our_input):
                 raise

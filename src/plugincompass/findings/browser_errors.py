@@ -1,7 +1,7 @@
 """Faults for what goes wrong in the browser."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import parse_qs, unquote, urlsplit
 
 from plugincompass.findings import types
@@ -44,7 +44,7 @@ def browser_fault(error: BrowserError, blame: Blame) -> Fault:
     if is_offline or (error.blocked_scripts and is_missing and not details.lacks_dollar):
         needed = ", ".join(dict.fromkeys(error.blocked_scripts)) or "another host"
         hint = f"It probably needs {needed}, which was blocked. List the host in allow_http."
-        return Fault(types.JS_BLOCKED, origin, message, hint, subject)
+        return Fault(types.JS_BLOCKED, replace(origin, source="host"), message, hint, subject)
     if error.kind == "console":
         return Fault(types.JS_CONSOLE_ERROR, origin, f"Console error: {message}", subject=subject)
     hint = types.JS_EXCEPTION.remedy

@@ -14,6 +14,8 @@ from plugincompass.findings.records import (
 )
 from plugincompass.models.problems import HostError, NeedsMysql
 
+_MYSQL_NAMES = ("mysqli", "wp_sqlite", "wp_mysql_on_sqlite")
+
 
 def refuse_if_checkpoint_failed(records: Records) -> None:
     for failure in records.of(CheckpointFailed):
@@ -47,19 +49,31 @@ def refuse_if_host_failed(records: Records) -> None:
 
 def refuse_if_host_trouble(records: Records, blame: Blame, *, step_failed: bool) -> None:
     refuse_if_host_failed(records)
+    for error in records.of(PhpError, Fatal) if blame.site.is_sqlite else ():
+        php = parse_message(error.message)
+        if php.cause is Cause.NATIVE_MYSQL or php.name.lower().startswith(_MYSQL_NAMES):
+            message = (
+                f"The plugin talks to MySQL directly, and the site is on SQLite: {php.text[:200]}"
+            )
+            if (
+                step_failed
+                or isinstance(error, Fatal)
+                or blame.of_stack(error.stack).source == "plugin"
+            ):
+                raise SqliteGap(blame.shorten(message), is_certain=True)
     for record in records.of(SqlError):
         matters = step_failed or blame.of_stack(record.stack).source != "dependency"
         if matters and sql_errors.is_sqlite_gap(record):
             raise SqliteGap(
                 f"SQLite cannot run a query that may be valid MySQL: {sql_errors.query(record)} "
                 f"({sql_errors.reason(record)})",
-                is_syntax=sql_errors.is_sqlite_syntax(record),
+                is_certain=sql_errors.is_sqlite_syntax(record),
             )
 
 
 class SqliteGap(NeedsMysql):
-    def __init__(self, message: str, *, is_syntax: bool) -> None:
+    def __init__(self, message: str, *, is_certain: bool) -> None:
         hint = "The plugin is not at fault. Set database to auto or mysql."
         super().__init__("sqlite_gap", message, hint)
         # Then no input could have avoided it.
-        self.is_syntax = is_syntax
+        self.is_certain = is_certain

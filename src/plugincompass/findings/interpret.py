@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from plugincompass.findings import php_errors, sql_errors, types
 from plugincompass.findings.blame import Blame
 from plugincompass.findings.fault import Fault, Origin
-from plugincompass.findings.php_messages import Cause
 from plugincompass.findings.records import (
     EarlyOutput,
     Fatal,
@@ -18,11 +17,21 @@ from plugincompass.findings.records import (
     SqlError,
     Write,
 )
+from plugincompass.findings.site_limits import (
+    is_complaint_of_blocked_call,
+    read_only_core,
+    unanswered_call,
+)
 
 
 def interpret(records: Records, blame: Blame) -> Iterator[Fault]:
+    # What goes wrong in a request after the host has refused a write may be for that alone.
+    hindered: set[str] = set()
     for record in records:
-        if fault := _fault(record, records, blame):
+        if isinstance(record, PhpError) and (limit := read_only_core(record, blame)):
+            hindered.add(record.request)
+            yield limit
+        elif record.request not in hindered and (fault := _fault(record, records, blame)):
             yield fault
 
 
@@ -34,22 +43,18 @@ def _fault(record: Record, records: Records, blame: Blame) -> Fault | None:
             message = f"Timed out: still running after {record.seconds:.0f} s."
             return Fault(types.HANG, blame.of_stack(record.stack, is_fatal=True), message)
         case PhpError():
+            if is_complaint_of_blocked_call(record, records, blame):
+                return None
             fault = php_errors.survived_fault(record, blame)
-            # An old WordPress on a new PHP raises hundreds, and it was we who cut it off from home.
-            is_noise = fault.type is types.PHP_DEPRECATED or (
-                fault.php and fault.php.cause is Cause.WORDPRESS_ORG
-            )
-            return None if is_noise and fault.origin.source == "core" else fault
+            # An old WordPress on a new PHP raises hundreds.
+            is_noise = fault.type is types.PHP_DEPRECATED and fault.origin.source == "core"
+            return None if is_noise else fault
         case EarlyOutput():
             return php_errors.early_output_fault(record.stack[0], blame)
         case SqlError(silenced=False):
-            return sql_errors.sql_fault(record, blame)
-        case HttpCall(outcome="blocked"):
-            origin = blame.of_stack(record.stack)
-            # The query often holds a key.
-            call = f"{record.method} {record.url.partition('?')[0]}"
-            if origin.source != "core":
-                return Fault(types.HTTP_BLOCKED, origin, f"Blocked {call}", subject=call)
+            return sql_errors.sql_fault(record, records, blame)
+        case HttpCall(outcome="blocked" | "unreachable"):
+            return unanswered_call(record, blame)
         case Write(verb="create", sqlite=True) if blame.of_stack(record.stack).source == "plugin":
             return Fault(types.MYSQL_UNTESTED, Origin("host"), types.MYSQL_UNTESTED.meaning)
         case Rendered() if record.printed:

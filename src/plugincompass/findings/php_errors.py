@@ -6,7 +6,7 @@ import re
 from plugincompass.findings import types
 from plugincompass.findings.blame import Blame, first_origin
 from plugincompass.findings.fault import Fault, Origin
-from plugincompass.findings.host_limits import refuse_if_php_lacks_it
+from plugincompass.findings.php_gaps import refuse_if_php_lacks_it
 from plugincompass.findings.php_messages import Cause, PhpMessage, parse_message
 from plugincompass.findings.records import Fatal, Frame, MemorySample, PhpError, Record, Records
 from plugincompass.findings.woocommerce import is_woocommerce_name

@@ -26,7 +26,9 @@ class Cause(Enum):
     OUT_OF_TIME = auto()
     HEADERS_SENT = auto()
     DISK_FULL = auto()
-    WORDPRESS_ORG = auto()
+    NOT_WRITABLE = auto()
+    # PHP's own MySQL functions, used beside $wpdb.
+    NATIVE_MYSQL = auto()
     OTHER = auto()
 
 
@@ -49,7 +51,8 @@ _PATTERNS = {
     Cause.OUT_OF_MEMORY: r"Allowed memory size|call stack size",
     Cause.OUT_OF_TIME: r"^Maximum execution time",
     Cause.HEADERS_SENT: r"output started at",
-    Cause.WORDPRESS_ORG: r"WordPress\.org",
+    Cause.NOT_WRITABLE: r"^\w+\(([^)]*)\): .*(?:Read-only file system|Permission denied|resource busy)",
+    Cause.NATIVE_MYSQL: r"\bmysqli|WP_(?:SQLite|MySQL_On_SQLite)|SQLSTATE\[HY000\] \[2002\]",
 }
 _OTHER_PLACE = re.compile(r"(?:output started at|previously declared in) (.+):(\d+)\)")
 _TRACE_LINE = re.compile(r"^#\d+ (.+?)\((\d+)\): (?:[\w\\]+(?:->|::))?(\w*)", re.M)

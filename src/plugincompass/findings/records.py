@@ -120,7 +120,8 @@ class DatabaseDown(Record):
 class HttpCall(Record):
     url: str
     method: str
-    outcome: Literal["sent", "mocked", "blocked"]
+    # unreachable: the site itself, by a scheme or address family that it is not served on.
+    outcome: Literal["sent", "mocked", "blocked", "unreachable"]
 
 
 class LoopbackFailed(Record):
@@ -169,6 +170,20 @@ class OptionAdded(Record):
     name: str
 
 
+class NonceUse(Record):
+    """The plugin made a nonce, or checked one."""
+
+    use: Literal["made", "checked"]
+    action: str
+    # The nonce that was made, or what was offered as one.
+    value: str
+    is_valid: bool
+
+
+class CronEvent(Record):
+    has_callback: bool
+
+
 class Refused(Record):
     """A `wp` command would have reached past the site."""
 
@@ -212,6 +227,8 @@ _KINDS: dict[str, type[Record]] = {
     "redirect": Redirect,
     "wp_die": WpDie,
     "option": OptionAdded,
+    "nonce": NonceUse,
+    "cron_event": CronEvent,
     "refused": Refused,
     "checkpoint": CheckpointDone,
     "checkpoint_failed": CheckpointFailed,

@@ -6,7 +6,7 @@ import re
 from plugincompass.findings import types
 from plugincompass.findings.blame import Blame
 from plugincompass.findings.fault import Fault
-from plugincompass.findings.records import SqlError
+from plugincompass.findings.records import Records, SqlError, Write
 from plugincompass.models.problems import HostError
 
 _TROUBLE = re.compile(
@@ -17,6 +17,7 @@ _TROUBLE = re.compile(
 )
 _BAD_SYNTAX = re.compile(r"Failed to parse the MySQL query|error in your SQL syntax")
 _MISSING_TABLE = re.compile(r"no such table: (?!information_schema|mysql)|Table .* doesn't exist")
+_MISSING_NAME = re.compile(r"no such table: (\w+)|(\w+)' doesn't exist")
 # SQLite's refusals that MySQL would make too. It reads MySQL's keywords as column names.
 _REFUSED_BY_BOTH = re.compile(
     r"Duplicate (entry|column|key)|UNIQUE constraint failed|already exists|Unknown column"
@@ -53,7 +54,7 @@ def refuse_if_database_trouble(record: SqlError) -> None:
         )
 
 
-def sql_fault(record: SqlError, blame: Blame) -> Fault:
+def sql_fault(record: SqlError, records: Records, blame: Blame) -> Fault:
     origin, cause = blame.of_stack(record.stack), reason(record)
     message, kind, hint = f"{cause} Query: {query(record)}", types.SQL_ERROR, None
     if _BAD_SYNTAX.search(cause):
@@ -63,4 +64,10 @@ def sql_fault(record: SqlError, blame: Blame) -> Fault:
         hint = types.SQL_MISSING_TABLE.remedy
         if re.match(r"\(?\s*(SELECT|SHOW|DESC)", query(record), re.I):
             kind = types.SQL_MISSING_TABLE
-    return Fault(kind, origin, message, hint, cause.replace(blame.site.table_prefix, ""))
+    fault = Fault(kind, origin, message, hint, cause.replace(blame.site.table_prefix, ""))
+    if kind is types.SQL_MISSING_TABLE and (named := _MISSING_NAME.search(cause)):
+        fault.subject = (named[1] or named[2]).removeprefix(blame.site.table_prefix)
+        # Trying a table is a usual way to find out whether to create it.
+        if any(w.verb == "create" and w.table == fault.subject for w in records.of(Write)):
+            fault.severity = "note"
+    return fault

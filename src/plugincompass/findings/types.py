@@ -136,7 +136,7 @@ SQL_MISSING_TABLE = FindingType(
     "sql_missing_table",
     "behaviour",
     "warning",
-    "A query reads from a table that does not exist.",
+    "A query reads from a table that does not exist. It is a note if a set-up step makes that table.",
     "Create the table at activation, before it is used.",
 )
 ACTIVATION_OUTPUT = FindingType(
@@ -149,9 +149,10 @@ ACTIVATION_OUTPUT = FindingType(
 HTTP_BLOCKED = FindingType(
     "http_blocked",
     "setup",
-    "warning",
+    "note",
     "The plugin called a host that is neither allowed nor mocked.",
     "List its host in allow_http, or answer it with http_mocks.",
+    "host",
 )
 JS_CONSOLE_ERROR = FindingType(
     "js_console_error",
@@ -170,17 +171,17 @@ REQUEST_FAILED = FindingType(
 JS_BLOCKED = FindingType(
     "js_blocked",
     "setup",
-    "warning",
+    "note",
     "A script failed, probably because it needs a host that is not in allow_http.",
     "List the host in allow_http.",
+    "host",
 )
 STYLESHEET_NEVER_LOADED = FindingType(
     "stylesheet_never_loaded",
     "behaviour",
     "warning",
-    "The plugin ships a stylesheet that no page loaded.",
-    "Enqueue it with wp_enqueue_style() where it is needed. Ignore this if it belongs to a page "
-    "that no test opened.",
+    "The plugin ships a stylesheet that nothing enqueues. It is a note if some code would.",
+    "Enqueue it with wp_enqueue_style() where it is needed, or stop shipping it.",
 )
 PAGE_CLOSED = FindingType(
     "page_closed",
@@ -193,9 +194,26 @@ PAGE_CLOSED = FindingType(
 MYSQL_UNTESTED = FindingType(
     "mysql_untested",
     "setup",
-    "warning",
+    "note",
     "The plugin's tables were created on SQLite, and MySQL has not seen them.",
     "SQLite accepts some tables that MySQL refuses. Set database to mysql to be sure.",
+    "host",
+)
+SELF_CHECK_UNTESTED = FindingType(
+    "self_check_untested",
+    "setup",
+    "note",
+    "The plugin called its own site by a scheme or address family that the test site is not served on.",
+    "Nothing has to change. Test on an SSH host that is served that way to see the other outcome.",
+    "host",
+)
+CORE_READ_ONLY = FindingType(
+    "core_read_only",
+    "setup",
+    "warning",
+    "The plugin writes among WordPress's own files, which this host does not allow, so that work "
+    "went untested.",
+    "The plugin is not at fault. Test on the embedded host, where a site's root folder is writable.",
     "host",
 )
 USED_MYSQL = FindingType(
@@ -210,7 +228,8 @@ WOOCOMMERCE_UNTESTED = FindingType(
     "woocommerce_untested",
     "setup",
     "warning",
-    "The plugin hooks into WooCommerce, which is not on the site, so that work went untested.",
+    "The plugin hooks into WooCommerce, which is not on the site, so that work went untested. "
+    "It is a note if WooCommerce is a small part of the plugin.",
     "Add woocommerce to required_plugins, or to the plugin's Requires Plugins header.",
     "request",
 )

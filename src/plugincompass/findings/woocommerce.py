@@ -8,12 +8,14 @@ from plugincompass.findings.fault import Fault, Origin
 from plugincompass.findings.php_messages import Cause, PhpMessage
 from plugincompass.models.result import InstalledPlugin
 from plugincompass.source import tree
-from plugincompass.source.plugin_source import PluginSource, Spot
+from plugincompass.source.plugin_source import PluginSource, Spot, is_own_code
 
 _NAMES = {
     Cause.UNDEFINED_FUNCTION: r"wc_\w+|WC|is_(product|cart|checkout|shop|woocommerce)\w*",
     Cause.UNDEFINED_CLASS: r"WC_\w+|WooCommerce",
 }
+# A larger plugin that is for WooCommerce says so in its name.
+_FEW_HOOKS = 100
 
 
 def is_woocommerce_name(php: PhpMessage) -> bool:
@@ -41,5 +43,18 @@ def untested_without_woocommerce(
 ) -> Fault | None:
     if has_woocommerce(installed) or not (use := next(_uses(source), None)):
         return None
-    kind = types.WOOCOMMERCE_UNTESTED
-    return Fault(kind, Origin("request", use.file, use.line), kind.meaning)
+    message = (
+        "The plugin hooks into WooCommerce, which is not on the site, so that work went untested."
+    )
+    fault = Fault(types.WOOCOMMERCE_UNTESTED, Origin("request", use.file, use.line), message)
+    fault.severity = None if _is_for_woocommerce(source) else "note"
+    return fault
+
+
+def _is_for_woocommerce(source: PluginSource) -> bool:
+    plugin = source.plugin
+    if "woo" in f"{plugin.slug} {plugin.headers.get('Plugin Name', '')}".lower():
+        return True
+    files = [plugin.files[name] for name in filter(is_own_code, source.php_files)]
+    hooked = sum(code.count(b"add_action") + code.count(b"add_filter") for code in files)
+    return hooked < _FEW_HOOKS and 3 * len(list(_uses(source))) >= hooked

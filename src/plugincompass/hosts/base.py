@@ -46,6 +46,7 @@ class SiteFacts:
     content_dir: str
     content_url: str
     error_log: str
+    is_sqlite: bool = False
 
     def login_url(self) -> str:
         return login_url(self.url, self.secret)

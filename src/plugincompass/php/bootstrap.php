@@ -81,5 +81,8 @@ function site_constants() {
 	if ( Site::address()['secure'] ) {
 		$_SERVER['HTTPS'] = 'on';
 	}
+	// The host's own folder is shared with other sites, or is missing in the sandbox.
+	ini_set( 'session.save_handler', 'files' );
+	ini_set( 'session.save_path', Site::$config['scratch'] );
 	Lifetime::begin();
 } )();

@@ -1,5 +1,6 @@
 """Questions about a plugin's PHP. A file is parsed only if it holds the word that is looked for."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -30,6 +31,7 @@ def is_own_code(file: str) -> bool:
 class PluginSource:
     def __init__(self, plugin: Bundle) -> None:
         self.plugin = plugin
+        self._functions: dict[str, dict[str, list[Node]]] = {}
 
     @cached_property
     def php_files(self) -> list[str]:
@@ -94,6 +96,28 @@ class PluginSource:
             parent = node.parent
             if parent and parent.type in types and parent.child_by_field_name("name") == node:
                 yield Spot(file, parent)
+
+    def functions_named(self, name: str) -> Iterator[Spot]:
+        """The functions and methods of this name, in any capitals."""
+        for file in self._files_by_function.get(name.lower().encode(errors="replace"), ()):
+            for node in self._declared_in(file).get(name.lower(), ()):
+                yield Spot(file, node)
+
+    @cached_property
+    def _files_by_function(self) -> dict[bytes, dict[str, None]]:
+        """Which files are worth parsing for a name: those where it follows the word function."""
+        files: defaultdict[bytes, dict[str, None]] = defaultdict(dict)
+        for file in self.php_files:
+            for rest in self.plugin.files[file].split(b"function ")[1:]:
+                files[rest[:100].partition(b"(")[0].strip(b" &\t").lower()][file] = None
+        return files
+
+    def _declared_in(self, file: str) -> dict[str, list[Node]]:
+        if file not in self._functions:
+            named = self._functions[file] = defaultdict(list)
+            for node in tree.find_all(self.root(file), "function_definition", "method_declaration"):
+                named[tree.name_of(node).lower()].append(node)
+        return self._functions[file]
 
     def node_at(self, file: str | None, line: int | None) -> Node | None:
         """The innermost node at the start of a line's code."""

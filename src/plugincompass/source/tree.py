@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import tree_sitter_javascript
 import tree_sitter_php
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
 FUNCTIONS = ("function_definition", "method_declaration", "anonymous_function", "arrow_function")
 CLASSES = ("class_declaration", "interface_declaration", "trait_declaration", "enum_declaration")
@@ -45,6 +45,17 @@ def within(node: Node, *types: str, stop_at: tuple[str, ...] = ()) -> Iterator[N
             yield child
         if child.type not in stop_at:
             ahead += child.children[::-1]
+
+
+def find_all(root: Node, *types: str) -> list[Node]:
+    """As `within`, for PHP, and many times quicker on a whole file."""
+    found = QueryCursor(_query(types)).captures(root).get("found", [])
+    return sorted(found, key=lambda node: node.start_byte)
+
+
+@cache
+def _query(types: tuple[str, ...]) -> Query:
+    return Query(PHP, f"[{' '.join(f'({name})' for name in types)}] @found")
 
 
 def enclosing(node: Node, *types: str) -> Node | None:

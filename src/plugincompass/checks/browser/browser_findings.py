@@ -7,7 +7,6 @@ from playwright.async_api import Error
 from plugincompass.checks.browser.actions import open_url
 from plugincompass.checks.browser.tab import BrowserResources, Tab, open_tab
 from plugincompass.checks.site.step import Step
-from plugincompass.findings import types
 from plugincompass.findings.browser_errors import BrowserError, browser_fault, is_unexplained
 from plugincompass.findings.fault import Fault, Origin
 
@@ -45,7 +44,7 @@ async def report_errors(
             if error.message not in also_without:
                 fault.origin = Origin("plugin")
     for fault in faults:
-        if not (fault.is_plugins and step.is_binding):
+        if fault.level == "error" and not (fault.is_plugins and step.is_binding):
             fault.severity = "warning"
         step.report(fault)
-    return [fault for fault in faults if fault.is_plugins and fault.type is not types.JS_BLOCKED]
+    return [fault for fault in faults if fault.is_plugins]

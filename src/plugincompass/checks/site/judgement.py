@@ -33,6 +33,12 @@ async def conclude(step: "Step") -> None:
     for fault in faults:
         if fault.level == "error" and not (fault.is_plugins and step.is_binding):
             fault.severity = "warning"
+        # The author can do nothing about what a dependency logs by itself.
+        if fault.origin.source == "dependency" and not result.failures:
+            fault.severity = "note"
+        # A limit of the test site may well be why a scenario failed.
+        if fault.origin.source == "host" and result.failures and not session.log.check:
+            fault.severity = "warning"
     errors = [fault.message for fault in faults if session.counts_as_error(fault)]
     result.failures[:0] = dict.fromkeys(errors)
     if failed := bool(result.failures):

@@ -36,6 +36,8 @@ class Step:
         self.result = StepResult(name="", type="", status="skipped")
         # What a control does again: requests and shell lines, from the state before the first.
         self.actions: list[Request | str] = []
+        # The answer to each request.
+        self.pages: list[tuple[Request, Page]] = []
         self.start: Checkpoint | None = None
         # Whether what breaks here is an error; where it is expected or proves little, it warns.
         self.is_binding = True
@@ -72,7 +74,7 @@ class Step:
         client, login = self.session.client, await self.session.login(request.user)
         url = client.within_site(request.url)
         await self._mark_start()
-        self.actions.append(request)
+        self.actions.append(asked := request)
         for _ in range(_MOST_REDIRECTS):
             page = await self._send(request, url, login)
             login.keep_cookies(page)
@@ -86,6 +88,7 @@ class Step:
                 request = replace(request, method=method, body=b"")
         else:
             page.redirect_loop = True
+        self.pages.append((asked, page))
         self.session.undo_change_of_user(request.user)
         return page
 

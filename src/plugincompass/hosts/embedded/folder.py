@@ -10,6 +10,7 @@ from typing import Any
 
 from plugincompass.hosts.base import SiteFacts
 from plugincompass.hosts.embedded.runtime import Runtime
+from plugincompass.hosts.embedded.sandbox import SHARED_FOLDERS
 from plugincompass.hosts.php_code import CODE_DIR, GUARD, wp_cli_environment, wrapper_script
 from plugincompass.plugins.bundle import DEPLOYED_AT, Bundle
 
@@ -31,6 +32,11 @@ class SiteFolder:
     @property
     def www(self) -> Path:
         return self.files / "www"
+
+    @property
+    def site_root(self) -> Path:
+        """What the sandbox shows at ABSPATH, so that a plugin can write there."""
+        return self.files / "root"
 
     @property
     def content(self) -> Path:
@@ -64,6 +70,12 @@ class SiteFolder:
         for entry in runtime.core.iterdir():
             if entry.name != "wp-content":
                 (self.www / entry.name).symlink_to(entry)
+        shutil.copytree(
+            template.site_root if template else runtime.core,
+            self.site_root,
+            symlinks=True,
+            ignore=lambda *_: SHARED_FOLDERS,
+        )
         if template:
             self._copy(template, runtime)
             return

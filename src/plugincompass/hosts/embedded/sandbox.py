@@ -16,6 +16,7 @@ from plugincompass.storage.processes import run_process
 CONTENT_ALIAS = "/run/plugincompass/wp-content"
 # A socket's path must be short.
 SCRATCH_ALIAS = "/run/plugincompass/tmp"
+SHARED_FOLDERS = ("wp-admin", "wp-includes")
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
 # Named one by one: the rest of /etc may hold secrets.
@@ -44,6 +45,14 @@ class Sandbox:
             argv += ["--symlink", str(writable / "www/wp-content"), CONTENT_ALIAS]
             argv += ["--symlink", str(writable / "tmp"), SCRATCH_ALIAS]
         return argv
+
+
+def own_root(site_root: Path, core: Path) -> list[str]:
+    """Arguments that put a site's own folder at ABSPATH, with the shared code read-only inside it."""
+    argv = ["--bind", str(site_root), str(core)]
+    for name in SHARED_FOLDERS:
+        argv += ["--ro-bind", str(core / name), str(core / name)]
+    return argv
 
 
 async def find_sandbox(cache: Path, emit: Emit) -> Sandbox | None:

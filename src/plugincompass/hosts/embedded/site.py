@@ -17,7 +17,7 @@ from plugincompass.hosts.embedded import mysql
 from plugincompass.hosts.embedded.folder import SiteFolder
 from plugincompass.hosts.embedded.records import IN_USE, RECORD, SiteRecord
 from plugincompass.hosts.embedded.runtime import Runtime
-from plugincompass.hosts.embedded.sandbox import SCRATCH_ALIAS
+from plugincompass.hosts.embedded.sandbox import SCRATCH_ALIAS, own_root
 from plugincompass.hosts.php_code import CODE_DIR
 from plugincompass.models.problems import HostError
 from plugincompass.plugins.bundle import Bundle
@@ -74,6 +74,7 @@ class EmbeddedSite(Site):
             content_dir=str(self.folder.content),
             content_url=f"{url}/wp-content",
             error_log=str(self.folder.error_log),
+            is_sqlite=not self._runtime.mysql,
         )
         constants = {
             "DB_NAME": "wordpress",
@@ -95,7 +96,11 @@ class EmbeddedSite(Site):
         readable = [*self._runtime.readable, self.folder.control, *also]
         if self._template:
             readable += [self._template.content / "plugins", self._template.opcache]
-        return [*self._runtime.sandbox.prefix(readable, self.folder.files), *argv]
+        sandbox = self._runtime.sandbox.prefix(readable, self.folder.files)
+        # A site that an earlier release made has no root of its own.
+        if self.folder.site_root.is_dir():
+            sandbox += own_root(self.folder.site_root, self._runtime.core)
+        return [*sandbox, *argv]
 
     async def _serve(self) -> str | None:
         """Start the server; give its complaint if it ends without listening."""

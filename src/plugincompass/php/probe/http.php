@@ -103,12 +103,25 @@ add_action(
 	5
 );
 
+/** Whether a call to the site failed for its own scheme or options, such as IPv6 alone. */
+function is_asked_another_way( $url, $failure ) {
+	$own = parse_url( Site::$config['url'] );
+	if ( parse_url( $url, PHP_URL_SCHEME ) !== $own['scheme'] ) {
+		return true;
+	}
+	$host = preg_replace( '/^.*\.localhost$/', '127.0.0.1', $own['host'] );
+	return preg_match( '/connect|resolve/i', $failure ) && ! preg_match( '/timed out|reset/i', $failure )
+		&& @fsockopen( $host, $own['port'] ?? ( 'https' === $own['scheme'] ? 443 : 80 ), $number, $error, 2 );
+}
+
 add_action(
 	'http_api_debug',
 	static function ( $response, $context, $transport, $args, $url ) {
 		if ( is_own_url( (string) $url ) && $args['blocking'] && $args['timeout'] >= 1 ) {
 			$failed = is_wp_error( $response ) && preg_match( '/timed out|connect|resolve|empty reply|reset/i', $response->get_error_message() );
-			if ( $failed || in_array( wp_remote_retrieve_response_code( $response ), array( 502, 504 ), true ) && ! wp_remote_retrieve_header( $response, 'x-plugincompass-request' ) ) {
+			if ( $failed && is_asked_another_way( (string) $url, $response->get_error_message() ) ) {
+				record_http( $url, $args['method'], 'unreachable' );
+			} elseif ( $failed || in_array( wp_remote_retrieve_response_code( $response ), array( 502, 504 ), true ) && ! wp_remote_retrieve_header( $response, 'x-plugincompass-request' ) ) {
 				Journal::write( 'loopback_failed', compact( 'url' ), $failed ? $response->get_error_message() : 'bad gateway' );
 			}
 		}
