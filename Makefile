@@ -2,7 +2,7 @@ PYTHON ?= python3
 PHP ?= php
 BIN := .venv/bin
 
-.PHONY: demo quick test bench host lint test-tools php-cli
+.PHONY: demo quick test bench real-plugins host lint test-tools php-cli
 
 demo: .venv/installed
 	$(BIN)/plugincompass test examples/vendor-login
@@ -19,6 +19,11 @@ test: test-tools
 # For example: make bench SECTIONS='embedded ssh'
 bench: test-tools
 	$(BIN)/python -m benchmarks $(SECTIONS)
+
+# For example: make real-plugins PLUGINS=~/plugins FLAGS='--jobs 2 --require ~/woocommerce'
+real-plugins: test-tools
+	@test -n "$(PLUGINS)" || { echo "Name a folder of plugins: make real-plugins PLUGINS=folder"; exit 2; }
+	scripts/without-network $(BIN)/python -m benchmarks.real_plugins $(PLUGINS) $(FLAGS)
 
 # For example: make host HOST_OPTIONS='--web apache --https'
 host: test-tools

@@ -7,15 +7,18 @@ from typing import TYPE_CHECKING, TypeVar
 
 from plugincompass.checks.assets import check_assets
 from plugincompass.checks.inventory import Survey
+from plugincompass.checks.nonces import GivenNonces
 from plugincompass.checks.pages import judge_page
 from plugincompass.checks.site.control import FailsWithoutPlugin
-from plugincompass.checks.site.evidence import FindingFilter
+from plugincompass.checks.site.evidence import FindingFilter, probe
 from plugincompass.checks.site.log import Observations
+from plugincompass.checks.site.replies import NetworkNames
 from plugincompass.checks.site.request import ANONYMOUS, Page, Request
 from plugincompass.checks.site.session import SessionOptions, SiteSession
 from plugincompass.checks.site.step import Step
 from plugincompass.findings.fault import Fault
 from plugincompass.findings.host_trouble import SqliteGap
+from plugincompass.findings.records import Callback
 from plugincompass.hosts.base import Site
 from plugincompass.models.events import Emit
 from plugincompass.models.problems import HostError
@@ -29,6 +32,7 @@ Item = TypeVar("Item")
 # Half of what a scenario's page gets, so that a hang costs seconds.
 _CPU_SHARE = 1 / 6
 _MOST_HANGS = 3
+_MOST_CHARACTERS_KEPT = 500_000
 # These spoil one step, and say nothing of the others.
 _LOCAL_TROUBLE = {"missing_extension", "cron_unfinished"}
 
@@ -45,6 +49,19 @@ class AuditState:
     survey: Survey = field(default_factory=Survey)
     # The tables, roles and so on that a site has before activation.
     stored_before: dict[str, list[str]] = field(default_factory=dict)
+    nonces: GivenNonces = field(default_factory=GivenNonces)
+    network_names: list[str] | None = None
+    _served: list[str] = field(default_factory=list)
+
+    def take_in(self, step: Step) -> None:
+        for request, page in step.pages:
+            self.nonces.take_in(request, page)
+            if page.is_html:
+                self._served.append(page.text[:_MOST_CHARACTERS_KEPT])
+
+    def has_served(self, text: str) -> bool:
+        """Whether some page has held this text."""
+        return any(text in page for page in self._served)
 
 
 class AuditSession(SiteSession):
@@ -88,6 +105,7 @@ class AuditSession(SiteSession):
             async with self.step(f"Audit: {name}", "audit", cpu_share) as step:
                 step.evidence = evidence
                 outcome = await work(step)
+            self.audit.take_in(step)
         except HostError as problem:
             from_our_input = evidence and isinstance(problem, SqliteGap) and not problem.is_certain
             is_local = isinstance(problem, FailsWithoutPlugin) or problem.code in _LOCAL_TROUBLE
@@ -95,8 +113,18 @@ class AuditSession(SiteSession):
                 raise
             self._cut(name, problem.message[:200])
             return None
+        finally:
+            # What a made-up call stored must not spoil a later step.
+            if evidence and step.start:
+                self.restore(step.start)
         self.log.exercised.append(name)
         return outcome
+
+    async def probe_rule(self, callback: Callback | None = None) -> FindingFilter:
+        """The evidence rule for a request that nothing links to."""
+        if self.audit.network_names is None and not self.site.facts.multisite:
+            self.audit.network_names = (await self.call("network-names", NetworkNames)).names
+        return probe(self.source, callback, self.audit.network_names or ())
 
     def _cut(self, name: str, reason: str) -> None:
         self.log.is_complete = False

@@ -12,12 +12,12 @@ class Route(Callback):
 class AdminPage(Callback):
     # Relative to the site.
     url: str
-    listed: bool
 
 
 class ContentType(ProbeData):
     name: str
     has_screen: bool
+    in_rest: bool
 
 
 class Block(ProbeData):
@@ -47,8 +47,8 @@ class Inventory(ProbeData):
     taxonomies: list[ContentType] = []
     blocks: list[Block] = []
     rules: Rules = Rules()
-    # Each scheduled hook, and whether anything is on it.
-    events: dict[str, bool] = {}
+    # The hooks that are scheduled.
+    events: list[str] = []
     has_woocommerce: bool = False
 
 
@@ -58,6 +58,10 @@ class Survey:
     admin: Inventory = field(default_factory=Inventory)
     ajax: Inventory = field(default_factory=Inventory)
     rest: Inventory = field(default_factory=Inventory)
+    # The dashboard's, with the plugin left out.
+    without_plugin: Inventory = field(default_factory=Inventory)
+    # The links to plugin pages that the menu has only with the plugin.
+    own_menu_links: list[str] = field(default_factory=list)
 
     @property
     def views(self) -> tuple[Inventory, ...]:
@@ -82,7 +86,7 @@ class Survey:
             "rest_api": self.rest.routes,
             "ajax": any(hook.startswith("wp_ajax_") for hook in hooks),
             "widget": "widgets_init" in hooks,
-            "cron": hooks.keys() & self.front.events.keys(),
+            "cron": hooks.keys() & self.front.events,
             "admin_page": self.admin.admin_pages,
         }
         return [kind for kind, sign in signs.items() if sign]

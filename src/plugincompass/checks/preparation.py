@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from plugincompass.checks.admin_menu import plugin_page_links
 from plugincompass.checks.audit_session import AuditSession
 from plugincompass.checks.inventory import Inventory, Survey
 from plugincompass.checks.lifecycle import switch_plugin
@@ -32,12 +33,20 @@ async def prepare_first_site(session: AuditSession, setup: Sequence[str]) -> boo
     def answer(page: Page | None) -> Inventory:
         return (page and page.reply(Inventory)) or Inventory()
 
-    # The dashboard comes first, as it does after a real activation.
+    # The dashboard comes first, as it does after a real activation. What a plugin sets up on that
+    # visit, such as a capability, shows in the menu only on the next.
+    await session.visit_core_page("first dashboard", DASHBOARD)
+    front = await session.visit_core_page("front page", asking(Request("/")))
+    dashboard = await session.visit_core_page("dashboard", asking(DASHBOARD))
+    bare = await session.unjudged(without_plugin=True).request(asking(DASHBOARD))
+    links, others = (plugin_page_links(page, session.site.facts.url) for page in (dashboard, bare))
     session.audit.survey = Survey(
-        admin=answer(await session.visit_core_page("dashboard", asking(DASHBOARD))),
-        front=answer(await session.visit_core_page("front page", asking(Request("/")))),
+        front=answer(front),
+        admin=answer(dashboard),
         ajax=answer(await session.visit("admin-ajax", asking(EMPTY_AJAX))),
         rest=answer(await session.visit("REST API", asking(Request("/wp-json/wp/v2/types")))),
+        without_plugin=answer(bare),
+        own_menu_links=[link for link in links if link not in others],
     )
     return True
 
@@ -47,7 +56,7 @@ async def prepare_further_site(session: AuditSession, setup: Sequence[str]) -> b
     if not await _start_plugin(session, setup):
         return False
     step = session.unjudged(session.clock.limit(1 / 6))
-    for request in (DASHBOARD, Request("/")):
+    for request in (DASHBOARD, Request("/"), DASHBOARD):
         await step.request(request)
         if (await step.records()).has_crash:
             return False

@@ -26,6 +26,15 @@ NEEDS: dict[Need, str] = {
 Work = Callable[["AuditSession"], Awaitable[None]]
 # For `after`: the request's scenarios, and all checks that do not say this themselves.
 EVERYTHING = "*"
+# For `after`: the checks that open pages, and so learn what those give out.
+PAGE_CHECKS = (
+    "front-pages",
+    "admin-screens",
+    "admin-pages",
+    "content-types",
+    "shortcodes",
+    "blocks",
+)
 
 _CHECKS: dict[str, "Check"] = {}
 

@@ -1,6 +1,6 @@
 """Which of a plugin's files are not deployed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from plugincompass.models.problems import InvalidRequest
 from plugincompass.plugins.tree import Place, Tree
@@ -15,12 +15,24 @@ def is_never_deployed(name: str) -> bool:
     return name in (".git", ".env", "__MACOSX") or name.startswith(".env.")
 
 
-def read_exclusions(tree: Tree, *, whole: bool) -> Excludes:
+def read_exclusions(tree: Tree, *, whole: bool, packages: Collection[str] = ()) -> Excludes:
+    """`packages` are those in node_modules that the plugin uses."""
     if whole:
         return lambda place, _: is_never_deployed(place[-1])
     is_ignored = _read_distignore(tree)
     return lambda place, is_folder: (
-        is_never_deployed(place[-1]) or place[-1] == "node_modules" or is_ignored(place, is_folder)
+        is_never_deployed(place[-1]) or _is_unused(place, packages) or is_ignored(place, is_folder)
+    )
+
+
+def _is_unused(place: Place, packages: Collection[str]) -> bool:
+    if "node_modules" not in place:
+        return False
+    inside = "/".join(place[place.index("node_modules") + 1 :])
+    # The folders on the way to a package stay too.
+    return not any(
+        f"{inside}/".startswith(f"{package}/") or f"{package}/".startswith(f"{inside}/".lstrip("/"))
+        for package in packages
     )
 
 

@@ -11,6 +11,7 @@ from plugincompass.plugins.exclusions import read_exclusions
 from plugincompass.plugins.folder import FolderTree, explaining_os_errors
 from plugincompass.plugins.header import may_be_main_file, read_headers
 from plugincompass.plugins.main_file import ADD_A_HEADER, find_main_files, no_main_file
+from plugincompass.plugins.node_packages import packages_used
 from plugincompass.plugins.slug import is_slug, make_slug, without_version
 from plugincompass.plugins.tree import Tree
 from plugincompass.plugins.walking import MAX_BYTES, MAX_FILES, list_files, read_files, too_large
@@ -19,7 +20,10 @@ _WHAT_TO_PASS = "Pass the plugin's folder, its zip or its one .php file."
 
 
 def read_plugin(path: Path, slug: str | None = None, *, whole: bool = False) -> Bundle:
-    """`whole` keeps node_modules and what .distignore names, as a released plugin needs."""
+    """`whole` keeps node_modules and what .distignore names, as a released plugin needs.
+
+    A zip is always read whole, since WordPress installs all that it holds.
+    """
     if slug is not None and not is_slug(slug):
         raise InvalidRequest(
             "invalid_slug",
@@ -41,7 +45,7 @@ def read_plugin(path: Path, slug: str | None = None, *, whole: bool = False) -> 
         if path.is_file() and (path.suffix.lower() == ".zip" or zipfile.is_zipfile(path)):
             with open_zip(path) as archive:
                 name = slug or archive.top_folder or without_version(path.stem)
-                return _read_tree(archive, path, name, None, whole=whole)
+                return _read_tree(archive, path, name, None, whole=True)
     raise InvalidRequest(
         "not_a_plugin", f"{str(path)!r} is not a folder, a zip or a .php file.", _WHAT_TO_PASS
     )
@@ -65,7 +69,12 @@ def _read_tree(tree: Tree, path: Path, name: str, folder: Path | None, *, whole:
     main_file = next((file for file in preferred if file in candidates), min(candidates))
     headers = candidates[main_file]
     slug = make_slug(name, headers.get("Text Domain", ""), main_file.removesuffix(".php"))
-    return Bundle(slug, main_file, headers, read_files(tree, list_files(tree, excludes)), folder)
+    files = read_files(tree, list_files(tree, excludes))
+    if not whole and (packages := packages_used(files)):
+        files = read_files(
+            tree, list_files(tree, read_exclusions(tree, whole=False, packages=packages))
+        )
+    return Bundle(slug, main_file, headers, files, folder)
 
 
 def _read_one_file(path: Path, slug: str | None) -> Bundle:

@@ -1,11 +1,48 @@
 """What a piece of PHP takes from the request."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
 from tree_sitter import Node
 
 from plugincompass.source import tree
+from plugincompass.source.call_graph import reachable
+from plugincompass.source.plugin_source import PluginSource, Spot
 
-_SUPERGLOBALS = {"$_GET", "$_POST", "$_REQUEST", "$_FILES", "$_COOKIE", "$_SERVER", "$_SESSION"}
+Carrier = Literal["query", "body", "either", "file"]
+Shape = Literal["text", "integer", "email", "url", "list", "json", "colour", "date"]
+
+_CARRIERS: dict[str, Carrier] = {
+    "$_GET": "query",
+    "INPUT_GET": "query",
+    "$_POST": "body",
+    "INPUT_POST": "body",
+    "$_REQUEST": "either",
+    "$_FILES": "file",
+}
+_SUPERGLOBALS = {*_CARRIERS, "$_COOKIE", "$_SERVER", "$_SESSION"}
 _READERS = ("filter_input", "filter_input_array", "func_get_arg", "func_get_args")
+_REST_BAGS = ("get_params", "get_json_params", "get_body_params", "get_query_params")
+_SHAPES: dict[Shape, str] = {
+    "integer": "absint intval floatval is_numeric ctype_digit int integer float get_post get_userdata",
+    "email": "sanitize_email is_email",
+    "url": "esc_url_raw sanitize_url esc_url wp_http_validate_url",
+    "list": "array array_map is_array implode count map_deep wp_parse_id_list array_filter",
+    "json": "json_decode",
+    "colour": "sanitize_hex_color",
+    "date": "strtotime date_create",
+}
+
+
+@dataclass
+class Input:
+    # As a form would name it, such as settings[colour].
+    name: str
+    carrier: Carrier
+    shape: Shape = "text"
+    # The strings that the code compares it with.
+    choices: list[str] = field(default_factory=list)
 
 
 def reads_request(function: Node) -> bool:
@@ -14,3 +51,107 @@ def reads_request(function: Node) -> bool:
         or bool(tree.calls(function, *_READERS))
         or any(tree.text(n).startswith("php://") for n in tree.within(function, "string_content"))
     )
+
+
+def inputs_of(source: PluginSource, start: Spot, *, is_rest: bool = False) -> list[Input]:
+    """The keys that a callback reads, itself or in the functions that it calls."""
+    found: dict[str, Input] = {}
+    for _, function in reachable(source, start):
+        for name, carrier, node in _reads(function, is_rest=is_rest):
+            known = found.setdefault(name, Input(name, carrier))
+            for use in (node, *_uses_of_variable(node, function)):
+                known.shape = _shape(use) if known.shape == "text" else known.shape
+                known.choices += [c for c in _compared_with(use) if c not in known.choices]
+    # settings[colour] says all that there is to say of settings.
+    return [one for name, one in found.items() if not any(n.startswith(f"{name}[") for n in found)]
+
+
+def _reads(function: Node, *, is_rest: bool) -> Iterator[tuple[str, Carrier, Node]]:
+    bags = _CARRIERS | (_rest_bags(function) if is_rest else {})
+    for node in tree.find_all(function, "subscript_expression", *tree.CALLS):
+        if node.type == "subscript_expression":
+            keys, base = list[str | None](), node
+            while base.type == "subscript_expression":
+                keys.insert(0, tree.string_value(base.named_children[-1]))
+                base = base.named_children[0]
+            if (carrier := bags.get(tree.text(base))) and all(keys):
+                nested = [] if carrier == "file" else keys[1:]
+                yield f"{keys[0]}{''.join(f'[{key}]' for key in nested)}", carrier, node
+            continue
+        called, first, second = (
+            tree.called_name(node),
+            tree.argument(node, 0),
+            tree.argument(node, 1),
+        )
+        if called == "filter_input" and (name := tree.string_value(second)):
+            if carrier := _CARRIERS.get(tree.text(first)):
+                yield name, carrier, node
+        elif called in ("check_ajax_referer", "check_admin_referer"):
+            yield tree.string_value(second) or "_wpnonce", "either", node
+        elif called == "get_param" and is_rest and (name := tree.string_value(first)):
+            yield name, "either", node
+        elif called == "media_handle_upload" and (name := tree.string_value(first)):
+            yield name, "file", node
+
+
+def _rest_bags(function: Node) -> dict[str, Carrier]:
+    """The variables that hold a REST request or its parameters."""
+    bags: dict[str, Carrier] = {}
+    for parameter in tree.find_all(function, "simple_parameter"):
+        if "req" in tree.text(parameter).lower() or tree.name_of(parameter) == "$r":
+            bags[tree.name_of(parameter)] = "either"
+    for assignment in tree.find_all(function, "assignment_expression"):
+        calls = tree.find_all(assignment, *tree.METHOD_CALLS)
+        if any(tree.called_name(call) in _REST_BAGS for call in calls):
+            bags[tree.text(assignment.child_by_field_name("left"))] = "either"
+    return bags
+
+
+def _uses_of_variable(read: Node, function: Node) -> list[Node]:
+    assignment = tree.enclosing(read, "assignment_expression", "array_creation_expression")
+    variable = assignment and assignment.child_by_field_name("left")
+    if not variable or variable.type != "variable_name":
+        return []
+    return [n for n in tree.find_all(function, "variable_name") if n.text == variable.text]
+
+
+def _shape(use: Node) -> Shape:
+    """By what is done to the value on its way out to the statement."""
+    node = use
+    while (parent := node.parent) and not parent.type.endswith(("_statement", "_initializer")):
+        word = ""
+        if parent.type == "function_call_expression":
+            word = tree.called_name(parent)
+            # These take the value in their second place.
+            if word in ("implode", "array_map") and node.named_children[0] == _argument_of(use):
+                word = ""
+        elif parent.type == "cast_expression":
+            word = tree.text(parent.child_by_field_name("type")).lower()
+        if shape := next((s for s, words in _SHAPES.items() if word in words.split()), None):
+            return shape
+        node = parent
+    is_looped_over = (
+        parent and parent.type == "foreach_statement" and parent.named_children[0] == node
+    )
+    return "list" if is_looped_over else "text"
+
+
+def _argument_of(use: Node) -> Node | None:
+    return tree.enclosing(use, "argument")
+
+
+def _compared_with(use: Node) -> Iterator[str]:
+    parent, others = use.parent, list[Node | None]()
+    if not parent:
+        return
+    operator = tree.text(parent.child_by_field_name("operator"))
+    if parent.type == "binary_expression" and operator in ("==", "===", "!=", "!=="):
+        others = list(parent.named_children)
+    elif parent.parent and parent.parent.type == "switch_statement":
+        others = [
+            c.child_by_field_name("value") for c in tree.find_all(parent.parent, "case_statement")
+        ]
+    elif (call := tree.enclosing(use, *tree.CALLS)) and tree.called_name(call) == "in_array":
+        listed = tree.argument(call, 1)
+        others = list(tree.find_all(listed, *tree.STRINGS)) if listed else []
+    yield from filter(None, map(tree.string_value, others))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from plugincompass.checks.audit_session import AuditSession
 from plugincompass.checks.registry import check
+from plugincompass.checks.site import evidence
 from plugincompass.checks.site.request import DASHBOARD, Request
 from plugincompass.checks.site.step import Step
 from plugincompass.models.visual import VisualTest
@@ -28,7 +29,7 @@ async def browser_pages(session: AuditSession) -> None:
         if page and page.status == 200 and page.is_html:
             # PHP's side of these pages has been judged, knowing which calls were made up.
             look = partial(_look, session.audit.browser, request)
-            await session.exercise(name, look, lambda faults: [])
+            await session.exercise(name, look, evidence.nothing)
         else:
             session.skip(name, "it is no working page")
 

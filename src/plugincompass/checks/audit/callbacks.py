@@ -3,6 +3,7 @@
 import re
 
 from plugincompass.checks.audit_session import AuditSession
+from plugincompass.checks.inventory import Survey
 from plugincompass.checks.registry import check
 from plugincompass.checks.site.replies import UnfiredHooks
 from plugincompass.findings.php_errors import missing_callback_fault
@@ -17,16 +18,17 @@ _COMPOSED = re.compile(
     r"|render_block|(handle_)?bulk_actions|load|admin_(head|footer|print_\w+))[_-].+"
     r"|.+_(form_fields|template|row_actions|page_.+)"
 )
+_NOT_HOOKING = ("remove_", "has_", "function_exists", "method_exists", "is_callable")
 
 
 @check("callbacks", "crash", seconds=10)
 async def callbacks(session: AuditSession) -> None:
     """Checks that each callback that the plugin hooks exists, whether or not its hook has fired."""
-    survey, in_admin = session.survey, set(session.survey.admin.callable)
+    survey = session.survey
     uncallable = {(c.name, c.hook): c for view in survey.views for c in view.uncallable}.values()
-    hooked = [c for c in uncallable if _is_missing(c, session.source, in_admin)]
+    hooked = [callback for callback in uncallable if _is_missing(callback, survey, session.source)]
     registered = (*survey.rest.routes, *survey.front.shortcodes, *survey.front.renderers)
-    others = [c for c in registered if not c.exists and _is_missing(c, session.source, in_admin)]
+    others = [c for c in registered if not c.exists and _is_missing(c, survey, session.source)]
     # WooCommerce fires its hooks for the plugin's users, whether or not it is on this site.
     foreign = () if session.plugin.slug == "woocommerce" else "woocommerce_"
     doubtful = [
@@ -38,24 +40,27 @@ async def callbacks(session: AuditSession) -> None:
     idle = (await session.call("fired", UnfiredHooks, hooks=doubtful)).unseen if doubtful else []
     for callback in (*hooked, *others):
         fault = missing_callback_fault(callback.name, session.blame)
-        # One on a hook that nothing is known to fire breaks nobody's site.
-        fault.severity = "warning" if callback.hook in idle else None
+        # One on a hook that nothing is known to fire breaks nobody's site. An admin page's
+        # callback is proved by opening the page, as that request may load other code.
+        fault.severity = "warning" if callback.hook in idle or "_page_" in callback.hook else None
         session.report(fault)
 
 
-def _is_missing(callback: Callback, source: PluginSource, callable_elsewhere: set[str]) -> bool:
-    name = tree.last_part(callback.name)
-    # WordPress and WooCommerce hook functions that only some requests load.
-    is_others = name.startswith(("wp_", "_", "wc_", "woocommerce_"))
-    if not callback.own and (is_others or callback.name in callable_elsewhere):
-        return False
-    if not any(source.strings(name)):
+def _is_missing(callback: Callback, survey: Survey, source: PluginSource) -> bool:
+    name, owner = tree.last_part(callback.name), tree.last_part(callback.name.rpartition("::")[0])
+    is_there_anyway = callback.name in (c.name for c in survey.without_plugin.uncallable)
+    if is_there_anyway or not _is_hooked_by_plugin(name, source):
         return False
     if callback.own:
-        return True
-    if "::" in callback.name:
+        return not _is_in_a_subclass(name, owner, source)
+    # WordPress and WooCommerce hook functions that only some requests load.
+    if (
+        name.startswith(("wp_", "_", "wc_", "woocommerce_"))
+        or callback.name in survey.admin.callable
+    ):
+        return False
+    if owner:
         # A class that is there and lacks the method is someone else's; one that is not may load later.
-        owner = tree.last_part(callback.name.partition("::")[0])
         return not callback.file and not any(source.declarations(owner, *tree.CLASSES))
     # A function may be in a file that loads later, unless it is in a namespace.
     if not (declared := next(source.declarations(name, "function_definition"), None)):
@@ -64,3 +69,19 @@ def _is_missing(callback: Callback, source: PluginSource, callable_elsewhere: se
         n.type == "namespace_definition" for n in source.root(declared.file).children
     )
     return is_namespaced and "\\" not in callback.name
+
+
+def _is_hooked_by_plugin(name: str, source: PluginSource) -> bool:
+    calls = (tree.enclosing(spot.node, *tree.CALLS) for spot in source.strings(name))
+    return any(not (call and tree.called_name(call).startswith(_NOT_HOOKING)) for call in calls)
+
+
+def _is_in_a_subclass(method: str, owner: str, source: PluginSource) -> bool:
+    """The request that fires the hook may then use that class."""
+    classes = (
+        tree.enclosing(spot.node, "class_declaration") for spot in source.functions_named(method)
+    )
+    bases = (
+        base for node in classes if node for base in node.children if base.type == "base_clause"
+    )
+    return any(tree.last_part(tree.text(base.named_children[0])) == owner for base in bases)

@@ -24,7 +24,11 @@ async def content_types(session: AuditSession) -> None:
 
 async def _try(session: AuditSession, kind: ContentType, label: str, *screens: str) -> None:
     work = partial(_publish_and_view, kind.name, label == "taxonomy")
-    await session.exercise(f"{label} {kind.name}", work, evidence.bare_call(session.source))
+    # Where users cannot add one, each is made by the plugin, with details that ours would lack.
+    if kind.has_screen or kind.in_rest:
+        await session.exercise(f"{label} {kind.name}", work, evidence.bare_call(session.source))
+    elif label == "post type":
+        await session.exercise(f"{label} {kind.name}", work, await session.probe_rule())
     for screen in screens if kind.has_screen else ():
         url = f"/wp-admin/{screen}{quote(kind.name)}"
         await session.visit(url, Request(url, user=ADMINISTRATOR))

@@ -8,8 +8,10 @@ from plugincompass.checks.registry import check
 from plugincompass.checks.site.request import Request
 from plugincompass.checks.site.session import PAGE_CPU_SHARE
 from plugincompass.checks.site.step import Step
+from plugincompass.findings.blame import first_origin
 from plugincompass.findings.fault import Fault
 from plugincompass.findings.finding_type import FindingType
+from plugincompass.findings.records import CronEvent
 
 CRON_WITHOUT_CALLBACK = FindingType(
     "cron_without_callback",
@@ -23,18 +25,23 @@ CRON_WITHOUT_CALLBACK = FindingType(
 @check("cron", "crash", seconds=30)
 async def cron(session: AuditSession) -> None:
     """Runs up to 10 scheduled events through wp-cron.php."""
-    events, hooks = session.survey.front.events, session.survey.hooks
-    for hook, has_callback in events.items():
-        is_idle = not (has_callback or hook.startswith("wp_"))
-        if is_idle and (origin := session.blame.of_name(hook)):
-            message = (
-                f"The event {hook} is scheduled, and nothing is hooked on it outside wp-admin."
-            )
-            session.report(Fault(CRON_WITHOUT_CALLBACK, origin, message, subject=hook))
-    for hook in session.at_most(10, [hook for hook in events if hook in hooks], "cron events"):
+    hooks = session.survey.hooks
+    own = [
+        hook
+        for hook in session.survey.front.events
+        if hook in hooks or (not hook.startswith("wp_") and session.blame.of_name(hook))
+    ]
+    for hook in session.at_most(10, own, "cron events"):
         await session.exercise(f"cron event {hook}", partial(_run, hook), None, PAGE_CPU_SHARE)
 
 
 async def _run(hook: str, step: Step) -> None:
     only_this = {"X-PluginCompass-Cron": hashlib.md5(hook.encode()).hexdigest()}
     await step.request_and_await_end(Request("/wp-cron.php", headers=only_this))
+    # Only this request can tell, since a plugin may load its callback for cron alone.
+    events, source = (await step.records()).of(CronEvent), step.session.source
+    scheduling = source.calls_naming(hook, "wp_schedule_event", "wp_schedule_single_event")
+    origin = first_origin(scheduling) or step.session.blame.of_name(hook)
+    if origin and events and not any(event.has_callback for event in events):
+        message = f"The event {hook} is scheduled, and nothing is hooked on it when cron runs."
+        step.report(Fault(CRON_WITHOUT_CALLBACK, origin, message, subject=hook))

@@ -24,7 +24,9 @@ async def _call(session: AuditSession, route: Route) -> None:
         session.skip(f"REST route {route.hook}", "no URL could be guessed")
         return
     is_guess = route.method != "GET" or "(" in route.hook
-    rule = (evidence.probe if is_guess else evidence.bare_call)(session.source, route)
+    rule = (
+        await session.probe_rule(route) if is_guess else evidence.bare_call(session.source, route)
+    )
     for user in (ANONYMOUS, ADMINISTRATOR):
         request = await session.with_rest_nonce(Request(f"/wp-json{path}", route.method, user))
         page = await session.visit(f"REST {route.method} {path}", request, rule)

@@ -8,7 +8,7 @@ from plugincompass.checks.audit_session import AuditSession
 from plugincompass.checks.inventory import Inventory, Rules
 from plugincompass.checks.registry import check
 from plugincompass.checks.site import evidence
-from plugincompass.checks.site.request import Request
+from plugincompass.checks.site.request import ADMINISTRATOR, Request
 from plugincompass.checks.url_patterns import sample_path
 from plugincompass.findings import types
 from plugincompass.findings.blame import Blame, first_origin
@@ -36,10 +36,14 @@ async def rewrite_rules(session: AuditSession) -> None:
     without = bare_site.rules if bare_site else Rules()
     own = {rule: target for rule, target in rules.added.items() if rule not in without.added}
     if unstored := [rule for rule in rules.unstored if rule not in without.unstored]:
-        session.report(_not_flushed(unstored, own, session.blame))
+        fault = _not_flushed(unstored, own, session.blame)
+        if await _are_stored_after_own_screens(session, unstored):
+            fault.severity = "warning"
+            fault.message += " They are stored only once one of its screens is opened."
+        session.report(fault)
     for rule in session.at_most(12, sorted(own, key=len), "rewrite rules"):
-        if fault := _unknown_variable(own[rule], rules, session.source):
-            session.report(fault)
+        if unknown := _unknown_variable(own[rule], rules, session.source):
+            session.report(unknown)
         if not (path := sample_path(rule)):
             session.skip(f"rewrite rule {rule}", "no URL could be guessed")
         elif rule not in unstored and not re.search(r"feed=|paged=", own[rule]):
@@ -48,6 +52,31 @@ async def rewrite_rules(session: AuditSession) -> None:
                 f"rewrite rule /{path}", request, evidence.bare_call(session.source)
             )
             session.add_own_page(request)
+
+
+async def _are_stored_after_own_screens(session: AuditSession, unstored: list[str]) -> bool:
+    """Whoever makes the content that they serve has then passed through those screens."""
+    survey, step = session.survey, session.unjudged()
+    if not any(session.source.calls("flush_rewrite_rules", "delete_option")) and not any(
+        session.source.identifiers("flush_rules")
+    ):
+        return False
+    screens = [
+        f"/wp-admin/post-new.php?post_type={t.name}"
+        for t in survey.front.post_types
+        if t.has_screen
+    ]
+    screens += [
+        f"/wp-admin/edit-tags.php?taxonomy={t.name}"
+        for t in survey.front.taxonomies
+        if t.has_screen
+    ]
+    for url in [*screens[:4], *survey.own_menu_links[:2]]:
+        await step.request(Request(url, user=ADMINISTRATOR))
+    now = (await step.request(Request("/").with_call("inventory", with_rules=True))).reply(
+        Inventory
+    )
+    return bool(now and not set(now.rules.unstored) & set(unstored))
 
 
 def _not_flushed(unstored: list[str], own: dict[str, str], blame: Blame) -> Fault:

@@ -1,9 +1,10 @@
 """How much a call proves when we made it up, and may not have given it what it expects."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from plugincompass.findings import types
 from plugincompass.findings.fault import Fault
+from plugincompass.findings.missing_tables import is_made_later
 from plugincompass.findings.php_messages import Cause
 from plugincompass.findings.records import Callback
 from plugincompass.source import tree
@@ -72,11 +73,19 @@ def _is_in_a_refusal(fault: Fault, source: PluginSource) -> bool:
     return bool(made and is_object and tree.text(made.named_children[0]) == "WP_Error")
 
 
+def nothing(_: list[Fault]) -> list[Fault]:
+    """For a call that no real caller could make."""
+    return []
+
+
 def bare_call(source: PluginSource, callback: Callback | None = None) -> FindingFilter:
     """For a call that users also make bare, like a shortcode: all counts but what no input explains."""
 
     def keep(faults: list[Fault]) -> list[Fault]:
         lacked_input = any(_cause(fault) is Cause.UNDEFINED_KEY for fault in faults)
+        for fault in faults:
+            if fault.type is types.SQL_MISSING_TABLE and is_made_later(fault.subject, source):
+                fault.severity = "note"
         return [
             fault
             for fault in faults
@@ -91,15 +100,19 @@ def bare_call(source: PluginSource, callback: Callback | None = None) -> Finding
     return keep
 
 
-def probe(source: PluginSource, callback: Callback | None = None) -> FindingFilter:
-    """For a call that is never made bare, like an ajax action: only what is certain counts."""
+def probe(
+    source: PluginSource, callback: Callback | None = None, network_names: Collection[str] = ()
+) -> FindingFilter:
+    """For a call that is never made bare, like an ajax action: only what is certain counts.
 
-    def keep(faults: list[Fault]) -> list[Fault]:
-        return [
-            fault
-            for fault in bare_call(source, callback)(faults)
-            if (_is_certain(fault, faults) and not _is_in_a_refusal(fault, source))
-            or _reads_no_input(callback, fault, source)
-        ]
+    Code that uses one of `network_names` is for the network admin, which a single site lacks.
+    """
 
-    return keep
+    def counts(fault: Fault, faults: list[Fault]) -> bool:
+        if fault.php and fault.php.short_name in network_names:
+            return False
+        if _is_certain(fault, faults):
+            return not _is_in_a_refusal(fault, source)
+        return fault.origin.source == "host" or _reads_no_input(callback, fault, source)
+
+    return lambda faults: [f for f in bare_call(source, callback)(faults) if counts(f, faults)]

@@ -75,3 +75,7 @@ class StoredNames(ProbeData):
 
 class Done(ProbeData):
     """The call got to its end."""
+
+
+class NetworkNames(ProbeData):
+    names: list[str]

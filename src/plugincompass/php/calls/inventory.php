@@ -63,18 +63,14 @@ function own_widgets() {
 }
 
 function own_admin_pages() {
-	$listed = array_column( $GLOBALS['menu'] ?? array(), 2 );
-	foreach ( array_intersect_key( $GLOBALS['submenu'] ?? array(), array_flip( $listed ) ) as $items ) {
-		$listed = array_merge( $listed, array_column( $items, 2 ) );
-	}
 	$pages = array();
 	foreach ( $GLOBALS['_parent_pages'] ?? array() as $slug => $parent ) {
 		$hook = get_plugin_page_hookname( (string) $slug, (string) $parent );
 		foreach ( $GLOBALS['wp_filter'][ $hook ] ?? array() as $entries ) {
 			$callback = described( reset( $entries )['function'] );
-			if ( $callback['own'] ) {
+			if ( $callback['own'] || ! $callback['exists'] ) {
 				$url            = substr( html_entity_decode( menu_page_url( $slug, false ) ), strlen( site_url() ) );
-				$pages[ $slug ] = $callback + array( 'hook' => (string) $slug, 'url' => $url, 'listed' => in_array( $slug, $listed, true ) );
+				$pages[ $slug ] = $callback + array( 'hook' => (string) $slug, 'url' => $url );
 			}
 		}
 	}
@@ -95,13 +91,7 @@ function own_routes() {
 }
 
 function scheduled_events() {
-	$hooks = array();
-	foreach ( _get_cron_array() as $events ) {
-		foreach ( array_keys( $events ) as $hook ) {
-			$hooks[ $hook ] = (bool) has_action( $hook );
-		}
-	}
-	return (object) $hooks;
+	return array_map( 'strval', array_keys( array_replace( array(), ...array_values( _get_cron_array() ) ) ) );
 }
 
 /** The rules that WordPress would store if it flushed now. Those of hidden types serve no page. */
@@ -129,7 +119,7 @@ return static function ( array $arguments ) {
 			static function ( $name ) use ( $kind, &$own ) {
 				$type = 'post_types' === $kind ? get_post_type_object( $name ) : get_taxonomy( $name );
 				if ( ! $type->_builtin && is_called_by_plugin() ) {
-					$own[ $kind ][ $name ] = array( 'name' => $name, 'has_screen' => (bool) $type->show_ui );
+					$own[ $kind ][ $name ] = array( 'name' => $name, 'has_screen' => (bool) $type->show_ui, 'in_rest' => (bool) $type->show_in_rest );
 				}
 			}
 		);

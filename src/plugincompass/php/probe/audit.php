@@ -3,53 +3,74 @@
  * What the probe adds for the audit's requests, and for no others.
  */
 
-namespace PluginCompass {
+namespace PluginCompass;
 
-	function is_called_by_plugin() {
-		return (bool) array_filter( array_column( Journal::backtrace(), 'file' ), __NAMESPACE__ . '\is_plugin_file' );
-	}
-
-	/** Makes wp-cron.php find one event due, and nothing else. */
-	function run_only_cron_event( $wanted ) {
-		delete_transient( 'doing_cron' );
-		add_filter( 'pre_unschedule_event', '__return_true' );
-		add_filter( 'pre_reschedule_event', '__return_true' );
-		add_filter(
-			'pre_get_ready_cron_jobs',
-			static function () use ( $wanted ) {
-				foreach ( _get_cron_array() as $hooks ) {
-					foreach ( $hooks as $hook => $events ) {
-						if ( md5( $hook ) === $wanted ) {
-							return array( time() - 60 => array( $hook => array_slice( $events, 0, 1, true ) ) );
-						}
-					}
-				}
-				return array();
-			}
-		);
-	}
-
-	foreach ( array( 'added_option', 'add_site_option' ) as $plugincompass_hook ) {
-		add_action(
-			$plugincompass_hook,
-			static function ( $name ) {
-				is_called_by_plugin() && Journal::has_room_for( 'option', $name ) && Journal::write( 'option', array( 'name' => (string) $name ) );
-			}
-		);
-	}
-	unset( $plugincompass_hook );
-
-	if ( Site::instruction( 'cron' ) ) {
-		run_only_cron_event( Site::instruction( 'cron' ) );
-	}
+function is_called_by_plugin() {
+	return (bool) array_filter( array_column( Journal::backtrace(), 'file' ), __NAMESPACE__ . '\is_plugin_file' );
 }
 
-namespace {
-
-	// A blind call has no nonce, and would never reach the code behind the check.
-	if ( PluginCompass\Site::instruction( 'blind' ) && ! function_exists( 'wp_verify_nonce' ) ) {
-		function wp_verify_nonce() {
-			return 1;
+/** Makes wp-cron.php find one event due, and nothing else. */
+function run_only_cron_event( $wanted ) {
+	delete_transient( 'doing_cron' );
+	add_filter( 'pre_unschedule_event', '__return_true' );
+	add_filter( 'pre_reschedule_event', '__return_true' );
+	add_filter(
+		'pre_get_ready_cron_jobs',
+		static function () use ( $wanted ) {
+			foreach ( _get_cron_array() as $hooks ) {
+				foreach ( $hooks as $hook => $events ) {
+					if ( md5( $hook ) === $wanted ) {
+						Journal::write( 'cron_event', array( 'has_callback' => (bool) has_action( $hook ) ) );
+						return array( time() - 60 => array( $hook => array_slice( $events, 0, 1, true ) ) );
+					}
+				}
+			}
+			return array();
 		}
+	);
+}
+
+/** WordPress fires nothing for a nonce but this filter, so the stack says what is being done. */
+function record_nonce( $life ) {
+	static $seen = array(), $is_ours = false;
+	$frames = $is_ours ? array() : array_column( debug_backtrace( 0, 6 ), 'args', 'function' );
+	$is_made = isset( $frames['wp_create_nonce'] );
+	if ( ! $is_made && ! isset( $frames['wp_verify_nonce'] ) ) {
+		return $life;
 	}
+	$action  = $is_made ? $frames['wp_create_nonce'][0] ?? -1 : $frames['wp_verify_nonce'][1] ?? -1;
+	$offered = $is_made ? '' : $frames['wp_verify_nonce'][0];
+	if ( ! is_scalar( $action ) || ! is_scalar( $offered ) || isset( $seen[ "$is_made $action" ] ) || count( $seen ) > 300 ) {
+		return $life;
+	}
+	$seen[ "$is_made $action" ] = true;
+	if ( $is_made || is_called_by_plugin() ) {
+		$is_ours = true;
+		$nonce   = wp_create_nonce( $action );
+		$is_ours = false;
+		$data    = array(
+			'use'      => $is_made ? 'made' : 'checked',
+			'action'   => (string) $action,
+			'value'    => (string) ( $is_made ? $nonce : $offered ),
+			'is_valid' => $is_made || $nonce === $offered,
+		);
+		Journal::write( 'nonce', $data, '', $is_made ? array() : Journal::stack() );
+	}
+	return $life;
+}
+
+add_filter( 'nonce_life', __NAMESPACE__ . '\record_nonce', PHP_INT_MAX );
+
+foreach ( array( 'added_option', 'add_site_option' ) as $plugincompass_hook ) {
+	add_action(
+		$plugincompass_hook,
+		static function ( $name ) {
+			is_called_by_plugin() && Journal::has_room_for( 'option', $name ) && Journal::write( 'option', array( 'name' => (string) $name ) );
+		}
+	);
+}
+unset( $plugincompass_hook );
+
+if ( Site::instruction( 'cron' ) ) {
+	run_only_cron_event( Site::instruction( 'cron' ) );
 }

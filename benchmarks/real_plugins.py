@@ -1,0 +1,66 @@
+"""`make real-plugins PLUGINS=folder`: audit each plugin in a folder, and print what was found.
+
+Some plugins call outside hosts with raw cURL, so the Makefile runs this with no network.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from plugincompass import Settings
+from tests.stack.client import environment
+from tests.support import private_home
+
+
+def audit(plugin, flags, env):
+    command = [sys.executable, "-m", "plugincompass", "test", plugin, "--json", *flags]
+    return json.loads(subprocess.run(command, env=env, capture_output=True).stdout)
+
+
+def show(name, result):
+    counts = f"{len(result['errors'])} errors, {len(result['warnings'])} warnings"
+    print(f"{name}: {result['status']}, {counts}, {result['duration'] / 1000:.1f} s")
+    for kind in ("errors", "warnings"):
+        for found in result[kind]:
+            place = f"{found['file']}:{found['line']}" if found["file"] else found["source"]
+            message = " ".join(found["message"].split())[:220]
+            print(f"    {kind[:-1]} {found['code']} {place} [{found['step']}] {message}")
+    sys.stdout.flush()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, epilog="Other flags go to each test.")
+    parser.add_argument("folder", type=Path, help="holds plugins, as folders or zips")
+    parser.add_argument("--jobs", type=int, default=1, help="plugins to test at once")
+    parser.add_argument("--results", type=Path, help="a folder for each result's JSON")
+    options, flags = parser.parse_known_args()
+    plugins = sorted(p for p in options.folder.iterdir() if p.is_dir() or p.suffix == ".zip")
+    results = []
+    with TemporaryDirectory() as scratch, ThreadPoolExecutor(options.jobs) as pool:
+        env = environment(Settings(home=private_home(Path(scratch, "home")), cleanup_delay=0))
+        for plugin, result in zip(
+            plugins, pool.map(lambda p: audit(p, flags, env), plugins), strict=True
+        ):
+            show(plugin.name, result)
+            results.append(result)
+            if options.results:
+                options.results.mkdir(parents=True, exist_ok=True)
+                (options.results / f"{plugin.stem}.json").write_text(json.dumps(result))
+    if not results:
+        sys.exit(f"{options.folder} holds no plugin. Put each one's folder or zip in it.")
+    errors, warnings = (
+        sum(len(result[kind]) for result in results) for kind in ("errors", "warnings")
+    )
+    passed, seconds = sum(r["ok"] for r in results), median(r["duration"] for r in results) / 1000
+    print(
+        f"{passed} of {len(results)} passed: {errors} errors, {warnings} warnings, median {seconds:.1f} s"
+    )
+
+
+if __name__ == "__main__":
+    main()
