@@ -17,6 +17,8 @@ from plugincompass.models.events import ignore_event
 from plugincompass.plugins.bundle import Bundle
 from plugincompass.storage.shared_resources import hold_shared_resources
 
+pytestmark = pytest.mark.server
+
 PLUGIN = Bundle("sample", "sample.php", {}, {"sample.php": b"<?php // Plugin Name: Sample"})
 SCHEMA = [
     """CREATE TABLE @kinds (id INT AUTO_INCREMENT PRIMARY KEY, bytes BLOB, ratio FLOAT, bits BIT(9),

@@ -99,13 +99,28 @@ def test_what_does_not_ship_is_left_out(pack):
     private = [".git/config", ".env", "inc/.env.local"]
     files = dict.fromkeys(kept + for_development + private, "")
     path = pack(files | {"demo.php": MAIN, ".distignore": ignore})
-    assert set(read_plugin(path).files) == {"demo.php", *kept}
     whole = {"demo.php", ".distignore", *kept, *for_development}
+    assert set(read_plugin(path).files) == ({"demo.php", *kept} if path.is_dir() else whole)
     assert set(read_plugin(path, whole=True).files) == whole
 
 
-def test_an_ignored_main_file_is_named(pack):
-    problem = refusal(pack({"demo.php": MAIN, ".distignore": "*.php"}))
+@pytest.mark.parametrize(
+    "use",
+    [
+        "plugins_url( 'node_modules/@ui/chart/a.js', __FILE__ );",
+        "$base = plugin_dir_url( __FILE__ ) . 'node_modules/'; $base . '@ui/chart/a.js';",
+    ],
+)
+def test_a_folder_keeps_the_node_packages_that_it_uses(tmp_path, use):
+    used = dict.fromkeys(["node_modules/@ui/chart/a.js", "node_modules/@ui/chart/b/c.css"], "")
+    unused = dict.fromkeys(["node_modules/@ui/other/a.js", "node_modules/webpack/a.js"], "")
+    bundled = {"build.js": "// ./node_modules/webpack/a.js", "use.php": f"<?php {use}"}
+    folder = write_folder(tmp_path / "demo", {"demo.php": MAIN, **used, **unused, **bundled})
+    assert set(read_plugin(folder).files) == {"demo.php", *used, *bundled}
+
+
+def test_an_ignored_main_file_is_named(tmp_path):
+    problem = refusal(write_folder(tmp_path / "demo", {"demo.php": MAIN, ".distignore": "*.php"}))
     assert ".distignore leaves out the plugin's main file, 'demo.php'" in problem.message
 
 

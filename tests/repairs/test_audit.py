@@ -12,6 +12,7 @@ FAULTY = """
         check_ajax_referer( 'save', 'token' );
         behind_a_nonce( $_POST['value'] ?? '' );
     } );
+    add_action( 'admin_footer', fn() => wp_nonce_field( 'save', 'token' ) );
     add_action( 'wp_ajax_nopriv_count', function () {
         wp_send_json( $wpdb->get_var( 'SELECT 1' ) );
     } );
@@ -109,7 +110,8 @@ async def test_blind_calls_blame_nothing_and_leftovers_are_listed(run_on_both, m
         "uninstall.php": "<?php delete_option( 'tidied' );",
     }
     result = await run_on_both(make_plugin(SOUND, files=files), audit=True, strict=True)
-    assert (result.errors, codes(result.warnings)) == ([], ["woocommerce_untested"])
+    assert (result.errors, codes(result.warnings)) == ([], [])
+    assert "WooCommerce" in result.audit.notes[0]
     assert result.audit.leftovers == ["option kept_for_ever", "role lingerer"]
     assert result.audit.overhead["queries"] == 1
     assert "ajax action rename as administrator" in result.audit.exercised
@@ -127,7 +129,7 @@ async def test_faults_that_no_user_meets_fail_nothing(run, make_plugin):
         } );
     """
     result = await run(make_plugin(code), audit=True)
-    assert (result.errors, codes(result.warnings)) == ([], ["callback_missing", "page_closed"])
+    assert (result.errors, codes(result.warnings)) == ([], ["callback_missing"])
 
 
 @pytest.mark.parametrize(

@@ -35,6 +35,7 @@ class Scheduler:
         self._emit = emit
         self._waiting: list[Check] = []
         self._unfinished = {PREPARATION, EVERYTHING}
+        self._closing: list[asyncio.Task[None]] = []
         self._changed = asyncio.Event()
         self._deadline = time.monotonic() + min(_MOST_SECONDS, options.clock.remaining * 0.6)
 
@@ -47,11 +48,16 @@ class Scheduler:
         count = min(sites, len(self._waiting))
         workers = [asyncio.create_task(self._work(open_site, number)) for number in range(count)]
         try:
-            await asyncio.gather(*workers)
+            for worker in asyncio.as_completed(workers):
+                await worker
         finally:
-            for worker in workers:
-                worker.cancel()
-            await asyncio.shield(asyncio.gather(*workers, return_exceptions=True))
+            await asyncio.shield(self._stop(workers))
+
+    async def _stop(self, workers: list[asyncio.Task[None]]) -> None:
+        for worker in workers:
+            worker.cancel()
+        await asyncio.gather(*workers, return_exceptions=True)
+        await asyncio.gather(*self._closing, return_exceptions=True)
 
     async def _work(self, open_site: Callable[[], Awaitable[Site]], number: int) -> None:
         site = await open_site()
@@ -70,7 +76,7 @@ class Scheduler:
                     await check.run(session)
                 self._finish(check.id)
         finally:
-            await asyncio.shield(asyncio.gather(session.close(), site.close(None)))
+            self._closing += map(asyncio.create_task, (session.close(), site.close(None)))
 
     async def _prepare(self, session: AuditSession, *, is_first: bool) -> bool:
         if not is_first:

@@ -12,6 +12,8 @@ async def overhead(session: AuditSession) -> None:
     if session.observed.hangs:
         session.skip("overhead", "the plugin hangs")
         return
+    # The first request after a restore makes a query of ours.
+    await session.list_plugins()
     ends = []
     for without_plugin in (True, False):
         step = session.unjudged(without_plugin=without_plugin)
