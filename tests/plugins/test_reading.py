@@ -143,8 +143,9 @@ def test_a_link_that_leaves_is_refused(pack):
     assert (problem.code, "inc/out" in problem.message) == ("path_leaves_plugin", True)
 
 
-def test_an_ignored_link_may_leave(pack):
-    path = pack({"demo.php": MAIN, "vendor": Link("../other"), ".distignore": "vendor/"})
+def test_an_ignored_link_may_leave(tmp_path):
+    files = {"demo.php": MAIN, "vendor": Link("../other"), ".distignore": "vendor/"}
+    path = write_folder(tmp_path / "demo", files)
     assert set(read_plugin(path).files) == {"demo.php", ".distignore"}
 
 

@@ -9,6 +9,11 @@ class Route(Callback):
     method: str
 
 
+class Uncallable(Callback):
+    # Whether its hook had fired in that request, which went on all the same.
+    has_fired: bool
+
+
 class AdminPage(Callback):
     # Relative to the site.
     url: str
@@ -35,7 +40,7 @@ class Inventory(ProbeData):
     """One kind of request's view: plugins register different things in each."""
 
     hooks: list[Callback] = []
-    uncallable: list[Callback] = []
+    uncallable: list[Uncallable] = []
     # The names of the other functions that are hooked and exist.
     callable: list[str] = []
     shortcodes: list[Callback] = []

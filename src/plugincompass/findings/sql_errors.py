@@ -2,10 +2,12 @@
 
 import html
 import re
+from dataclasses import replace
 
 from plugincompass.findings import types
 from plugincompass.findings.blame import Blame
 from plugincompass.findings.fault import Fault
+from plugincompass.findings.finding_type import FindingType
 from plugincompass.findings.records import Records, SqlError, Write
 from plugincompass.models.problems import HostError
 
@@ -15,6 +17,15 @@ _TROUBLE = re.compile(
     r"|table .* is full|was interrupted|command denied|exceeded the 'max_",
     re.I,
 )
+QUERY_NOT_ALLOWED = FindingType(
+    "query_not_allowed",
+    "setup",
+    "note",
+    "A query needs a privilege that the test site's database account lacks.",
+    "Nothing has to change. Test on an SSH host whose account has it to see the other outcome.",
+    "host",
+)
+_NEEDS_A_PRIVILEGE = re.compile(r"--skip-grant-tables|Access denied; you need|SUPER privilege")
 _BAD_SYNTAX = re.compile(r"Failed to parse the MySQL query|error in your SQL syntax")
 _MISSING_TABLE = re.compile(r"no such table: (?!information_schema|mysql)|Table .* doesn't exist")
 _MISSING_NAME = re.compile(r"no such table: (\w+)|(\w+)' doesn't exist")
@@ -56,6 +67,9 @@ def refuse_if_database_trouble(record: SqlError) -> None:
 
 def sql_fault(record: SqlError, records: Records, blame: Blame) -> Fault:
     origin, cause = blame.of_stack(record.stack), reason(record)
+    if _NEEDS_A_PRIVILEGE.search(cause):
+        message = f"The site's database account may not run this: {query(record)}"
+        return Fault(QUERY_NOT_ALLOWED, replace(origin, source="host"), message)
     message, kind, hint = f"{cause} Query: {query(record)}", types.SQL_ERROR, None
     if _BAD_SYNTAX.search(cause):
         message = f"SQL syntax error: {message}"

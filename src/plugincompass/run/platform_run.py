@@ -54,7 +54,10 @@ class PlatformRun:
                     finding.hint = f"The plugin is not at fault. {problem}"
             return attempt.result
         message = f"The run was repeated on MySQL. {gap.message}"
-        result.warnings.append(Fault(types.USED_MYSQL, Origin("host"), message).finding())
+        if result.audit:
+            result.audit.notes.insert(0, message)
+        else:
+            result.warnings.append(Fault(types.USED_MYSQL, Origin("host"), message).finding())
         return result
 
     async def _on(self, platform: Platform) -> Attempt:

@@ -2,8 +2,9 @@
 
 import re
 
+from plugincompass.checks.actions import is_abandoned
 from plugincompass.checks.audit_session import AuditSession
-from plugincompass.checks.inventory import Survey
+from plugincompass.checks.inventory import Survey, Uncallable
 from plugincompass.checks.registry import check
 from plugincompass.checks.site.replies import UnfiredHooks
 from plugincompass.findings.php_errors import missing_callback_fault
@@ -38,12 +39,23 @@ async def callbacks(session: AuditSession) -> None:
         and callback.hook not in survey.front.events
     ]
     idle = (await session.call("fired", UnfiredHooks, hooks=doubtful)).unseen if doubtful else []
-    for callback in (*hooked, *others):
+    for callback in others:
+        session.report(missing_callback_fault(callback.name, session.blame))
+    for callback in hooked:
         fault = missing_callback_fault(callback.name, session.blame)
-        # One on a hook that nothing is known to fire breaks nobody's site. An admin page's
-        # callback is proved by opening the page, as that request may load other code.
-        fault.severity = "warning" if callback.hook in idle or "_page_" in callback.hook else None
+        if callback.hook in idle or _is_never_called(callback, session):
+            fault.severity = "warning"
+            fault.message = (
+                f"The callback {fault.subject} does not exist, though nothing was seen to call it."
+            )
         session.report(fault)
+
+
+def _is_never_called(callback: Uncallable, session: AuditSession) -> bool:
+    # It was hooked too late. An admin page's is proved by opening the page, which may load other code.
+    if callback.has_fired or "_page_" in callback.hook:
+        return True
+    return is_abandoned(callback.hook, session.survey, session.plugin)
 
 
 def _is_missing(callback: Callback, survey: Survey, source: PluginSource) -> bool:

@@ -22,7 +22,7 @@ function hooked_callbacks() {
 			foreach ( $entries as $entry ) {
 				$callback = described( $entry['function'] ) + array( 'hook' => (string) $hook );
 				if ( ! $callback['exists'] ) {
-					$found['uncallable'][] = $callback;
+					$found['uncallable'][] = $callback + array( 'has_fired' => (bool) did_action( $hook ) );
 					continue;
 				}
 				if ( $callback['own'] ) {
