@@ -91,7 +91,7 @@ async def test_a_plugin_that_breaks_the_site_without_an_error_fails(
     assert (result.status, codes(result.errors)) == ("failed", [finding])
 
 
-async def test_closing_the_site_to_visitors_is_no_error(run, make_plugin):
+async def test_closing_the_site_to_everyone_only_warns(run, make_plugin):
     code = "add_action( 'template_redirect', fn() => wp_die( 'Back soon', '', 503 ) );"
     result = await run(make_plugin(code))
     assert (result.status, codes(result.warnings)) == ("passed", ["page_closed"])

@@ -1,11 +1,14 @@
 """Judging a page about which nobody has said what to expect."""
 
+from dataclasses import replace
+
 from plugincompass.checks.html import visible_text
+from plugincompass.checks.site.ending import Ending, Remains, early_ending, is_json
 from plugincompass.checks.site.request import ADMINISTRATOR, Page, Request
 from plugincompass.checks.site.step import Step
 from plugincompass.findings import types
 from plugincompass.findings.fault import Fault, Origin
-from plugincompass.findings.records import Deactivated, Record, Records, Redirect, WpDie
+from plugincompass.findings.records import Deactivated, Exit, Record, Records, Redirect, WpDie
 
 _DISPENSABLE = ("/feed/", "/?s=", "/wp-json/", "/wp-login.php")
 
@@ -25,28 +28,63 @@ async def judge_page(step: Step, request: Request, page: Page) -> None:
         message = "The plugin deactivated itself, so nothing of it can be tested."
         step.report(Fault(types.PLUGIN_INACTIVE, stopped_at(step, records), message))
         return
+    if fault := cut_short(step, request, page) or await _failure(step, request, page):
+        step.report(await _allow_for_closing(step, request, page, fault))
+
+
+def cut_short(step: Step, request: Request, page: Page) -> Fault | None:
+    """The plugin ended a page early, though its status says that all is well."""
+    ending = early_ending(page, step.session.blame) if page.status == 200 else None
+    return ending.fault(request.url, page) if ending else None
+
+
+async def _failure(step: Step, request: Request, page: Page) -> Fault | None:
     if not (trouble := _trouble(request, page)):
-        return
+        return None
+    records = await step.records()
     async with step.session.control(step) as control:
         trouble_without = _trouble(request, await control.request(request))
     if trouble == trouble_without:
         message = f"{request.url} {trouble}, without the plugin too."
-        step.report(
-            Fault(types.PAGE_FAILED, Origin("core"), message, None, request.url, severity="warning")
-        )
-        return
-    # Closing the site to visitors is what a maintenance or members-only plugin is for.
-    is_closed = page.status in (401, 403, 404, 410, 503)
-    # wp_die() is the usual way to switch these off, and it answers 500.
-    is_closed |= request.url.startswith(_DISPENSABLE) and bool(records.of(WpDie))
-    step.report(
-        Fault(
-            types.PAGE_CLOSED if is_closed and request.user != ADMINISTRATOR else types.PAGE_FAILED,
-            stopped_at(step, records, *([Redirect] if page.redirect_loop else [])),
-            f"{request.url} {trouble}. {visible_text(page.text)[:200]}".strip(),
-            subject=request.url,
-        )
+        origin = Origin("core")
+        return Fault(types.PAGE_FAILED, origin, message, None, request.url, severity="warning")
+    return Fault(
+        types.PAGE_FAILED,
+        stopped_at(step, records, Redirect if page.redirect_loop else Exit),
+        f"{request.url} {trouble}. {visible_text(page.text)[:200]}".strip(),
+        subject=request.url,
     )
+
+
+async def _allow_for_closing(step: Step, request: Request, page: Page, fault: Fault) -> Fault:
+    """Closing pages to visitors is what a maintenance, members-only or hardening plugin is for."""
+    if not fault.is_plugins or request.user == ADMINISTRATOR or page.redirect_loop:
+        return fault
+    ending = early_ending(page, step.session.blame)
+    if ending and ending.remains is Remains.DUMP:
+        return fault
+    says_closed = page.status in (401, 403, 404, 410, 503)
+    closed = replace(fault, type=types.PAGE_CLOSED, hint=None)
+    if request.url.startswith(_DISPENSABLE) and (says_closed or _is_switched_off(page, ending)):
+        return replace(closed, severity="note")
+    is_refusal = says_closed or (ending and ending.remains is Remains.REFUSAL)
+    if is_refusal and await _administrator_gets(step, request):
+        return replace(closed, severity="note")
+    return closed if says_closed else fault
+
+
+def _is_switched_off(page: Page, ending: Ending | None) -> bool:
+    if ending:
+        return not (ending.is_never_meant or ending.is_in_content)
+    # wp_die() and a REST error both answer 500, unless they are given a status.
+    return bool(page.records.of(WpDie)) or is_json(page.text)
+
+
+async def _administrator_gets(step: Step, request: Request) -> bool:
+    asking = replace(request, user=ADMINISTRATOR)
+    page = await step.session.unjudged(step.limit).request(asking)
+    is_broken = not page.status or page.records.has_crash
+    return not (is_broken or _trouble(asking, page) or cut_short(step, asking, page))
 
 
 def _trouble(request: Request, page: Page) -> str | None:

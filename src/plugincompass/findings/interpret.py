@@ -41,6 +41,8 @@ def _fault(record: Record, records: Records, blame: Blame) -> Fault | None:
             return php_errors.fatal_fault(record, records.of_request(record.request), blame)
         case Hang():
             message = f"Timed out: still running after {record.seconds:.0f} s."
+            if record.is_flooding:
+                message = "Output without end: the page was cut off, and the code went on printing."
             return Fault(types.HANG, blame.of_stack(record.stack, is_fatal=True), message)
         case PhpError():
             if is_complaint_of_blocked_call(record, records, blame):

@@ -85,6 +85,8 @@ class PhpError(Record):
 
 class Hang(Record):
     seconds: float
+    # It had printed more than we read.
+    is_flooding: bool = False
 
 
 class MemorySample(Record):
@@ -165,6 +167,15 @@ class Redirect(Record):
 class WpDie(Record):
     """wp_die() was called."""
 
+    # Those that were running, outermost first.
+    hooks: list[str] = []
+
+
+class Exit(Record):
+    """The plugin's own exit or die ended the request. The stack is that one line."""
+
+    hooks: list[str] = []
+
 
 class OptionAdded(Record):
     name: str
@@ -226,6 +237,7 @@ _KINDS: dict[str, type[Record]] = {
     "ajax": AjaxHandlers,
     "redirect": Redirect,
     "wp_die": WpDie,
+    "exit": Exit,
     "option": OptionAdded,
     "nonce": NonceUse,
     "cron_event": CronEvent,

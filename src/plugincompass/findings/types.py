@@ -20,7 +20,7 @@ HANG = FindingType(
     "hang",
     "crash",
     "error",
-    "A step ran out of time in the plugin's code.",
+    "A step ran out of time in the plugin's code, or printed without end.",
     "Look for an infinite loop or a wait that never ends. If the work is only slow, raise "
     "TEST_STEP_TIMEOUT.",
 )
@@ -86,7 +86,8 @@ PAGE_FAILED = FindingType(
     "page_failed",
     "crash",
     "error",
-    "A page that works without the plugin is blank, redirects for ever or answers with an error.",
+    "A page that works without the plugin is blank, is cut short, redirects for ever or answers "
+    "with an error.",
     "Let the page load: it works without the plugin.",
 )
 JS_EXCEPTION = FindingType(
@@ -187,7 +188,8 @@ PAGE_CLOSED = FindingType(
     "page_closed",
     "behaviour",
     "warning",
-    "The plugin closes a page to visitors, which may be its purpose.",
+    "The plugin closes a page to visitors, which may be its purpose. It is a note if the "
+    "administrator gets the page, or if it is a feed, the search, the REST API or the login page.",
     "Ignore this if the plugin is meant to close this page to visitors.",
 )
 

@@ -28,8 +28,15 @@ final class Journal {
 			),
 			JSON_INVALID_UTF8_SUBSTITUTE | JSON_PARTIAL_OUTPUT_ON_ERROR | JSON_UNESCAPED_SLASHES
 		);
-		// The leading newline ends whatever a killed writer left half written.
-		file_put_contents( Site::$config['journal'], "\n$line\n", FILE_APPEND | LOCK_EX );
+		$file = fopen( Site::$config['journal'], 'a' );
+		if ( $file ) {
+			flock( $file, LOCK_EX );
+			// The leading newline ends whatever a killed writer left half written.
+			fwrite( $file, "\n$line\n" );
+			// At the very end of a request PHP puts off closing files, and would keep the lock.
+			flock( $file, LOCK_UN );
+			fclose( $file );
+		}
 	}
 
 	/** A loop must not fill the disk. Each kind has its own room, so a flood of one hides no other. */
@@ -40,6 +47,10 @@ final class Journal {
 		}
 		$seen[ $key ] = ( $seen[ $key ] ?? 0 ) + 1;
 		return $seen[ $key ] <= self::MOST_REPEATS;
+	}
+
+	public static function is_first( $kind, $key ) {
+		return ! isset( self::$repeats[ $kind ][ $key ] ) && self::has_room_for( $kind, $key );
 	}
 
 	public static function backtrace() {

@@ -5,17 +5,22 @@
 
 namespace PluginCompass;
 
+require_once __DIR__ . '/last-word.php';
+
 final class Lifetime {
 	const FATAL = E_ERROR | E_PARSE | E_CORE_ERROR | E_COMPILE_ERROR | E_USER_ERROR | E_RECOVERABLE_ERROR;
 
 	/** Functions whose arrays are added to the closing record. */
 	public static $reporters = array();
+	/** The error that a plugin's handler has been given, until it returns. */
+	public static $error_in_hand;
 
 	private static $started;
 	private static $cpu_at_start;
 	private static $last_fatal;
 	private static $reserve;
 	private static $is_buffering = false;
+	private static $has_ended    = false;
 
 	public static function begin() {
 		self::start_clocks();
@@ -59,6 +64,8 @@ final class Lifetime {
 	public static function on_shutdown() {
 		self::$reserve = null;
 		self::record_fatal();
+		self::record_exit();
+		LastWord::await( array( self::class, 'on_last_word' ) );
 		self::await_end();
 		if ( function_exists( 'add_action' ) ) {
 			add_action( 'shutdown', array( self::class, 'await_end' ), 2 );
@@ -69,7 +76,7 @@ final class Lifetime {
 	}
 
 	/**
-	 * An output buffer's callback is the last PHP code to run, even after a fatal error in a
+	 * An output buffer's callback still runs after a fatal error in a
 	 * shutdown function or destructor. WordPress closes all buffers once, so it is opened again.
 	 */
 	public static function await_end() {
@@ -82,11 +89,43 @@ final class Lifetime {
 		if ( $phase & PHP_OUTPUT_HANDLER_FINAL ) {
 			self::$is_buffering = false;
 			$closed_by_php      = 1 === count( debug_backtrace( DEBUG_BACKTRACE_IGNORE_ARGS, 2 ) );
-			if ( self::record_fatal() || $closed_by_php ) {
+			// The callback of a buffer beneath ours has yet to run, and may fail.
+			if ( self::record_fatal() || ( $closed_by_php && ob_get_level() <= 1 ) ) {
 				self::end();
 			}
 		}
 		return $output;
+	}
+
+	public static function on_last_word() {
+		if ( self::record_fatal() || ! self::$has_ended ) {
+			self::end();
+		}
+	}
+
+	/** Outermost first. An exit leaves them as they were. */
+	public static function running_hooks() {
+		return array_values( array_filter( array_slice( $GLOBALS['wp_current_filter'] ?? array(), -20 ), 'is_string' ) );
+	}
+
+	/** The deployed copy of the plugin leaves this mark just before it exits. */
+	private static function record_exit() {
+		if ( isset( $GLOBALS['plugincompass_exit'] ) ) {
+			Journal::write( 'exit', array( 'hooks' => self::running_hooks() ), '', array( $GLOBALS['plugincompass_exit'] ) );
+		}
+	}
+
+	/** For an exception that a plugin's handler is about to take, in the words that PHP would use. */
+	public static function record_uncaught( \Throwable $exception ) {
+		$is_syntax = $exception instanceof \ParseError;
+		self::write_fatal(
+			array(
+				'type'    => $is_syntax ? E_PARSE : E_ERROR,
+				'message' => $is_syntax ? $exception->getMessage() : "Uncaught $exception",
+				'file'    => $exception->getFile(),
+				'line'    => $exception->getLine(),
+			)
+		);
 	}
 
 	private static function record_fatal() {
@@ -95,6 +134,11 @@ final class Lifetime {
 			return false;
 		}
 		self::$last_fatal = $error;
+		self::write_fatal( $error );
+		return true;
+	}
+
+	private static function write_fatal( array $error ) {
 		ini_set( 'memory_limit', '-1' );
 		$stack = array_merge( array( array( $error['file'], $error['line'], '' ) ), Journal::stack( $error['trace'] ?? array() ) );
 		$label = E_PARSE === $error['type'] ? 'Parse error' : 'Fatal error';
@@ -103,7 +147,6 @@ final class Lifetime {
 		$extensions = array_map( 'strtolower', get_loaded_extensions() );
 		$disabled   = (string) ini_get( 'disable_functions' );
 		Journal::write( 'fatal', compact( 'label', 'running', 'extensions', 'disabled' ), $error['message'], $stack );
-		return true;
 	}
 
 	/** A PHP pool can pin `error_log`, and a check of the site's log must still be able to fail. */
@@ -116,6 +159,8 @@ final class Lifetime {
 	}
 
 	private static function end() {
+		self::$has_ended = true;
+
 		$facts = array(
 			'seconds'     => self::seconds(),
 			'cpu_seconds' => self::cpu_seconds(),

@@ -7,6 +7,7 @@ namespace PluginCompass;
 
 require_once __DIR__ . '/probe/address.php';
 require_once __DIR__ . '/probe/callbacks.php';
+require_once __DIR__ . '/probe/handlers.php';
 require_once __DIR__ . '/probe/errors.php';
 require_once __DIR__ . '/probe/watchdog.php';
 require_once __DIR__ . '/probe/database.php';

@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import replace
+from functools import cached_property
 
 from plugincompass.checks.audit_session import AuditState
 from plugincompass.checks.lifecycle import activate, load_page
@@ -21,6 +22,7 @@ from plugincompass.plugins.versions import unmet_requirements
 from plugincompass.run.context import RunContext
 from plugincompass.run.scenarios import run_scenarios
 from plugincompass.run.verdict import give_verdict, status_of
+from plugincompass.source.instrumentation import instrumented
 from plugincompass.source.plugin_source import PluginSource
 
 # With the scenarios' site, that makes three in a lane.
@@ -81,7 +83,13 @@ class Attempt:
 
     async def _open_site(self, *, audit: bool = False) -> Site:
         probe = {**self.context.plan.probe_settings(self.plugin), "audit": audit}
-        return await self.context.lane.open_site(self.context.recipe, probe, self.plugin)
+        # Shielded, since the other sites wait for the same copy.
+        deployed = await asyncio.shield(self._deployed)
+        return await self.context.lane.open_site(self.context.recipe, probe, deployed)
+
+    @cached_property
+    def _deployed(self) -> asyncio.Task[Bundle]:
+        return asyncio.create_task(asyncio.to_thread(instrumented, self.plugin))
 
     def _emit_audit_progress(self, event: Event) -> None:
         """While scenarios run, the progress is theirs."""

@@ -2,16 +2,16 @@
 
 import asyncio
 import time
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from plugincompass.checks.site.request import Page, Request
+from plugincompass.checks.site.request import Request
 from plugincompass.findings.records import End, Hang
 
 if TYPE_CHECKING:
     from plugincompass.checks.site.step import Step
 
 
-async def answers_in_time(step: "Step", sending: asyncio.Future[Page]) -> bool:
+async def answers_in_time(step: "Step", sending: asyncio.Future[Any]) -> bool:
     """Waiting for a worker does not count."""
     began, limit = None, step.limit
     allowed = limit.seconds + limit.grace

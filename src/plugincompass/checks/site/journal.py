@@ -56,6 +56,11 @@ class Journal:
         await self._site.catch_up()
         return await self._has_ended(step, request)
 
+    async def wait_until_ended(self, step: str, request: str) -> None:
+        """With no limit of its own."""
+        while not await self._has_ended(step, request):
+            await asyncio.sleep(0.02)
+
     async def _has_ended(self, step: str, request: str) -> bool:
         return any(end.request == request for end in (await self.records(step)).of(End))
 

@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 import time
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 from urllib.parse import urljoin
@@ -11,6 +12,7 @@ from plugincompass.checks.site import judgement
 from plugincompass.checks.site.checkpoints import Checkpoint
 from plugincompass.checks.site.clock import Limit
 from plugincompass.checks.site.deadline import answers_in_time
+from plugincompass.checks.site.ending import early_ending
 from plugincompass.checks.site.evidence import FindingFilter
 from plugincompass.checks.site.login import Login
 from plugincompass.checks.site.request import CALL_HEADER, Page, Request
@@ -25,6 +27,8 @@ if TYPE_CHECKING:
     from plugincompass.checks.site.session import SiteSession
 
 _MOST_REDIRECTS = 12
+_OVERSIZED = 1_000_000
+_PAGE_SCENARIOS = ("endpoint", "admin_page", "shortcode")
 
 
 class Step:
@@ -125,10 +129,16 @@ class Step:
 
     async def _await_records(self, page: Page) -> None:
         journal = self.session.journal
-        ended = await journal.wait_for_end(self.tag, page.request_id)
-        if page.truncated and not ended and len(page.text) < 1_000_000:
-            raise _no_whole_answer(page)
-        if not (ended or page.truncated):
+        if page.truncated and len(page.text) >= _OVERSIZED:
+            # We stopped reading. Only its end tells a large answer from an endless one.
+            ending = asyncio.ensure_future(journal.wait_until_ended(self.tag, page.request_id))
+            try:
+                await answers_in_time(self, ending)
+            finally:
+                ending.cancel()
+        elif not await journal.wait_for_end(self.tag, page.request_id):
+            if page.truncated:
+                raise _no_whole_answer(page)
             await journal.refuse_if_killed(self.tag, self.limit.seconds, page.request_id)
         page.records = (await self.records()).of_request(page.request_id)
         refuse_if_checkpoint_failed(page.records)
@@ -179,7 +189,17 @@ class Step:
         """What the probe saw in this step. Call it once the step's requests are made."""
         if self._faults is None:
             self._faults = await judgement.faults_of(self)
+            if self.result.type in _PAGE_SCENARIOS:
+                self._faults += self._pages_broken_off()
         return self._faults
+
+    def _pages_broken_off(self) -> Iterator[Fault]:
+        """Whether a reply in plain words is right is for the scenario's author to say."""
+        for request, page in self.pages:
+            ending = early_ending(page, self.session.blame) if page.status == 200 else None
+            is_plain = "text/plain" in page.headers.get("content-type", "")
+            if ending and ending.is_never_meant and not is_plain and request.method != "HEAD":
+                yield ending.fault(request.url, page)
 
     async def breakage(self) -> list[Fault]:
         return [f for f in await self.faults() if f.is_plugins and f.type.severity == "error"]

@@ -6,31 +6,50 @@
 namespace PluginCompass;
 
 function record_error( $level, $message, $file = '', $line = 0 ) {
-	if ( ! ( error_reporting() & $level ) || $level & Lifetime::FATAL ) {
+	// Called by a plugin's handler, whose frames would take the blame for others' errors.
+	if ( null !== Handlers::$handed_on ) {
+		Handlers::$handed_on = true;
 		return false;
 	}
+	if ( Handlers::is_silenced( $level ) || $level & Lifetime::FATAL ) {
+		return false;
+	}
+	return ! Handlers::note( describe_error( $level, $message, $file, $line ) );
+}
+
+function describe_error( $level, $message, $file, $line ) {
 	$stack = Journal::stack();
 	if ( ! $stack || $stack[0][0] !== $file || $stack[0][1] !== $line ) {
 		array_unshift( $stack, array( $file, $line, '' ) );
 	}
+	$place = md5( serialize( array_slice( $stack, 0, 6 ) ) );
+	return compact( 'level', 'message', 'file', 'line', 'stack', 'place' );
+}
+
+/** False if the error is not worth a line in the site's log either. */
+function write_error( array $error ) {
+	[ 'level' => $level, 'message' => $message, 'file' => $file, 'line' => $line, 'stack' => $stack ] = $error;
+
 	$files = array_column( $stack, 0 );
 	// WP-CLI's own deprecations would otherwise turn up in checks of the site's log.
 	$is_wp_cli = defined( 'WP_CLI_VENDOR_DIR' ) && 0 === strpos( $file, WP_CLI_VENDOR_DIR );
 	if ( $is_wp_cli && E_DEPRECATED === $level && ! array_filter( $files, __NAMESPACE__ . '\is_plugin_file' ) ) {
-		return true;
+		return false;
 	}
-	if ( ! Journal::has_room_for( "level $level", md5( json_encode( array_slice( $stack, 0, 6 ) ) ) ) ) {
-		return true;
+	// Each line has room of its own, so that one line reached in many ways hides no other.
+	$is_new_line = Journal::is_first( "lines of level $level", "$file:$line" );
+	if ( ! Journal::has_room_for( "level $level", $error['place'] ) && ! $is_new_line ) {
+		return false;
 	}
 	$label = 'Notice';
-	if ( $level & ( E_WARNING | E_USER_WARNING ) ) {
+	if ( $level & ( E_WARNING | E_USER_WARNING | E_USER_ERROR ) ) {
 		$label = 'Warning';
 	} elseif ( $level & ( E_DEPRECATED | E_USER_DEPRECATED ) ) {
 		$label = 'Deprecated';
 	}
 	Lifetime::mirror_in_log( $label, $message, $file, $line );
 	Journal::write( 'php_error', compact( 'label' ), $message, $stack );
-	return false;
+	return true;
 }
 
 set_error_handler( __NAMESPACE__ . '\record_error' );

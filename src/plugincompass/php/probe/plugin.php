@@ -90,7 +90,7 @@ foreach ( array( 'wp_die_handler', 'wp_die_ajax_handler', 'wp_die_json_handler',
 	add_filter(
 		$plugincompass_hook,
 		static function ( $handler ) {
-			Journal::write( 'wp_die', array(), '', Journal::stack() );
+			Journal::write( 'wp_die', array( 'hooks' => array_slice( Lifetime::running_hooks(), 0, -1 ) ), '', Journal::stack() );
 			return $handler;
 		}
 	);

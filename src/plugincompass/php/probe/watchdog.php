@@ -7,11 +7,15 @@ namespace PluginCompass;
 
 final class Watchdog {
 	const LARGE_MEMORY = 150 * 1024 * 1024;
+	/** Processor time to finish in, once the run has stopped reading an oversized page. */
+	const SECONDS_UNREAD = 1;
 
 	private static $seconds;
 	private static $cpu_seconds;
 	private static $waited_at_start;
 	private static $on_hook;
+	private static $unread_since;
+	private static $is_read_by_run;
 	private static $sampled = false;
 
 	public static function start() {
@@ -19,6 +23,11 @@ final class Watchdog {
 		self::$seconds         = (float) Site::instruction( 'seconds' ) ?: 60;
 		self::$cpu_seconds     = (float) Site::instruction( 'cpu' ) ?: self::$seconds;
 		self::$waited_at_start = self::waited_for_processor();
+		self::$is_read_by_run  = 'cli' !== PHP_SAPI && Site::instruction( 'seconds' );
+		// Else PHP ends output without end silently, and nothing tells where it came from.
+		if ( self::$is_read_by_run ) {
+			ignore_user_abort( true );
+		}
 		// PHP's own limit catches the loop that fires no hook; it comes second, as it gives no stack.
 		if ( function_exists( 'set_time_limit' ) ) {
 			set_time_limit( (int) ceil( self::$cpu_seconds + 0.2 ) );
@@ -55,9 +64,20 @@ final class Watchdog {
 			self::$sampled = true;
 			Journal::write( 'sample', array(), '', Journal::stack() );
 		}
+		if ( self::$is_read_by_run && connection_aborted() && ! self::is_download() ) {
+			self::$unread_since = self::$unread_since ?? Lifetime::cpu_seconds();
+			if ( Lifetime::cpu_seconds() > self::$unread_since + self::SECONDS_UNREAD ) {
+				self::stop();
+			}
+		}
 		if ( Lifetime::seconds() > self::$cpu_seconds && ( Lifetime::cpu_seconds() > self::$cpu_seconds || self::own_seconds() > self::$seconds ) ) {
 			self::stop();
 		}
+	}
+
+	/** A download may be of any size, so it has the step's whole time. */
+	private static function is_download() {
+		return (bool) preg_grep( '~^content-(disposition|length|type:(?!.*(html|json|xml)))~i', headers_list() );
 	}
 
 	public static function on_alarm() {
@@ -71,7 +91,11 @@ final class Watchdog {
 	private static function stop() {
 		remove_action( 'all', self::$on_hook );
 		remove_all_actions( 'shutdown' );
-		Journal::write( 'hang', array( 'seconds' => Lifetime::seconds() ), '', Journal::stack() );
+		$facts = array(
+			'seconds'     => Lifetime::seconds(),
+			'is_flooding' => self::$is_read_by_run && connection_aborted(),
+		);
+		Journal::write( 'hang', $facts, '', Journal::stack() );
 		headers_sent() || http_response_code( 500 );
 		exit( 1 );
 	}

@@ -1,0 +1,163 @@
+"""The copy of a plugin that is deployed, in which exits and error handling tell the probe.
+
+Text is only inserted, and holds no line break, so every line keeps its number. It must work with
+no probe too, since a plugin's file can be requested directly.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from tree_sitter import Node, Parser
+
+from plugincompass.plugins.bundle import Bundle
+from plugincompass.source import tree
+from plugincompass.source.plugin_source import is_own_code
+
+
+class Insertion(NamedTuple):
+    # A byte offset. Those at one offset keep the order of their producers.
+    at: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Producer:
+    # Found in the lower-cased text of any file that it changes. No other file is parsed.
+    words: re.Pattern[bytes]
+    # Given the file's name, its tree, and the smallest node around each match of `words`.
+    insertions: Callable[[str, Node, list[Node]], Iterable[Insertion]]
+    covers_libraries: bool
+
+
+# It wraps the argument, so that operators bind as before and the mark is the last thing to run.
+_MARK_EXIT = (
+    "(static function ($status = 0) { "
+    "$GLOBALS['plugincompass_exit'] = array(__FILE__, __LINE__); return $status; })("
+)
+# Where a bare `exit` is an expression, and not the name of something: the parent, and its field.
+_BARE_EXIT_PLACES = {
+    "expression_statement": None,
+    "parenthesized_expression": None,
+    "return_statement": None,
+    "conditional_expression": None,
+    "binary_expression": "right",
+    "arrow_function": "body",
+    "match_conditional_expression": "return_expression",
+    "match_default_expression": "return_expression",
+}
+_HANDLING = (
+    "set_error_handler",
+    "restore_error_handler",
+    "set_exception_handler",
+    "error_reporting",
+)
+
+
+def _mark_exits(file: str, root: Node, words: list[Node]) -> Iterator[Insertion]:
+    for word in words:
+        if not word.parent or tree.text(word).lower() not in ("exit", "die"):
+            continue
+        if word.parent.type == "exit_statement":
+            parts = word.parent.children
+        elif call := _call_of(word):
+            parts = call.children[-1].children
+        elif _is_bare_exit(word, word.parent):
+            parts = []
+        else:
+            continue
+        brackets = [part for part in parts if part.type in ("(", ")")]
+        if not brackets:
+            yield Insertion(word.end_byte, f"({_MARK_EXIT}))")
+        elif all(part.type != "variadic_placeholder" for part in parts):
+            yield Insertion(brackets[0].end_byte, _MARK_EXIT)
+            yield Insertion(brackets[-1].start_byte, ")")
+
+
+def _is_bare_exit(word: Node, parent: Node) -> bool:
+    if word.type != "name" or parent.type not in _BARE_EXIT_PLACES:
+        return False
+    field = _BARE_EXIT_PLACES[parent.type]
+    return not field or parent.child_by_field_name(field) == word
+
+
+def _call_of(word: Node) -> Node | None:
+    """The call of the global function that this word names."""
+    name = word
+    if word.parent and word.parent.type == "qualified_name":
+        name = word.parent
+    call = name.parent
+    is_global = word.type == "name" and tree.text(name).removeprefix("\\") == tree.text(word)
+    is_call = call and call.type == "function_call_expression" and call.children[0] == name
+    return call if is_global and is_call else None
+
+
+def _route_error_handling(file: str, root: Node, words: list[Node]) -> Iterator[Insertion]:
+    imported = {
+        tree.text(word).lower() for word in words if tree.enclosing(word, "namespace_use_clause")
+    }
+    for word in words:
+        name = tree.text(word).lower()
+        if name in imported or not (call := _call_of(word)):
+            continue
+        if name in _HANDLING or tree.string_value(tree.argument(call, 0)) == "error_reporting":
+            called = call.children[0]
+            namespace = "__NAMESPACE__" if called == word else "''"
+            yield Insertion(
+                called.start_byte,
+                r"(\function_exists('PluginCompass\stand_in_for') ? "
+                rf"\PluginCompass\stand_in_for('{name}', {namespace}, __CLASS__) : '",
+            )
+            yield Insertion(called.end_byte, "')")
+
+
+PRODUCERS = (
+    Producer(
+        re.compile(rb"exit\b(?<!\wexit)|die\b(?<!\wdie)"), _mark_exits, covers_libraries=False
+    ),
+    Producer(
+        re.compile("|".join([*_HANDLING, r"ini_[gs]et(?=\W+error_reporting)"]).encode()),
+        _route_error_handling,
+        covers_libraries=True,
+    ),
+)
+
+
+def instrumented(plugin: Bundle, producers: tuple[Producer, ...] = PRODUCERS) -> Bundle:
+    for_libraries = tuple(producer for producer in producers if producer.covers_libraries)
+    changed = {
+        file: instrument(file, content, producers if is_own_code(file) else for_libraries)
+        for file, content in plugin.files.items()
+        if file.endswith(".php")
+    }
+    return replace(plugin, files={**plugin.files, **changed})
+
+
+def instrument(file: str, content: bytes, producers: tuple[Producer, ...] = PRODUCERS) -> bytes:
+    lowered = content.lower()
+    needed = tuple(producer for producer in producers if producer.words.search(lowered))
+    # What follows __halt_compiler is found by its offset.
+    if not needed or b"__halt_compiler" in lowered:
+        return content
+    pieces, done = [], 0
+    for at, text in _insertions(file, content, needed):
+        pieces += [content[done:at], text.encode()]
+        done = at
+    return b"".join([*pieces, content[done:]])
+
+
+@lru_cache(maxsize=4096)
+def _insertions(file: str, content: bytes, producers: tuple[Producer, ...]) -> list[Insertion]:
+    # Not tree.parse, whose cache would hold on to trees that nothing else needs.
+    root = Parser(tree.PHP).parse(content).root_node
+    if root.has_error:
+        return []
+    lowered = content.lower()
+    found: list[Insertion] = []
+    for producer in producers:
+        matches = producer.words.finditer(lowered)
+        nodes = (root.descendant_for_byte_range(*match.span()) for match in matches)
+        found += producer.insertions(file, root, list(dict.fromkeys(filter(None, nodes))))
+    return sorted(found, key=lambda insertion: insertion.at)
