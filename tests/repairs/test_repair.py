@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from plugincompass import run_test
+from plugincompass.findings import types
+from plugincompass.fixes import catalogue
 from plugincompass.models.events import PhaseStarted
 from tests.support import codes
 
@@ -98,3 +100,40 @@ async def test_a_stylesheet_is_enqueued_only_where_a_test_needs_it(run, make_plu
     wanted = {"name": "a", "type": "endpoint", "url": "/", "assertions": {"contains": ["site.css"]}}
     result = await run(plugin, wanted, **asked)
     assert (result.errors, [fix.applied for fix in result.fixes]) == ([], [True])
+
+
+async def test_a_fix_that_changes_anything_else_is_dropped(run, make_plugin, monkeypatch):
+    code = """
+        add_shortcode( 'a', function () { echo 'a'; } );
+        add_action( 'wp_footer', fn() => print( '<p>Call us</p><p>' . uniqid() . '</p>' ) );
+        register_activation_hook( __FILE__, fn() => add_option( 'sample_mode', 'new' ) );
+    """
+
+    def careless(fault, plugin, result):
+        cured = plugin.files["sample.php"].replace(b"echo 'a'", b"return 'a'")
+        yield {"sample.php": cured.replace(b"<p>Call us</p>", b"")}
+        yield {"sample.php": cured.replace(b"'new'", b"'old'")}
+
+    monkeypatch.setattr(catalogue, "_FIXERS", [(types.SHORTCODE_ECHOES, careless)])
+    shortcode = {"name": "a", "type": "shortcode", "shortcode": "a"}
+    result = await run(make_plugin(code), shortcode, auto_fix=True)
+    assert codes(result.errors) == ["shortcode_echoes"]
+    page, stored = result.fixes
+    assert (page.applied, stored.applied) == (False, False)
+    assert "'Call us' is gone" in page.note
+    assert "sample_mode" in stored.note
+
+
+async def test_noise_does_not_drop_a_good_fix(run_on_both, make_plugin):
+    code = """
+        function noise() {
+            $word = str_shuffle( 'ghijklmnopqrstuvwxyz' );
+            return "<p id='$word'>$word " . wp_create_nonce() . ' ' . microtime() . home_url() . '</p>';
+        }
+        add_shortcode( 'a', function () { echo noise(); } );
+        add_action( 'wp_footer', fn() => print( noise() ) );
+        register_activation_hook( __FILE__, fn() => add_option( 'sample_key', noise() ) );
+    """
+    shortcode = {"name": "a", "type": "shortcode", "shortcode": "a"}
+    result = await run_on_both(make_plugin(code), shortcode, auto_fix=True)
+    assert [fix.applied for fix in result.fixes] == [True], result.fixes[0].note

@@ -8,12 +8,12 @@ from plugincompass.findings.fault import Fault
 from plugincompass.findings.finding_type import FindingType
 from plugincompass.fixes.admin_functions import load_admin_function
 from plugincompass.fixes.editing import Change
-from plugincompass.fixes.jquery import wrap_jquery
+from plugincompass.fixes.jquery import name_jquery
 from plugincompass.fixes.rewrites import flush_at_activation
 from plugincompass.fixes.shortcodes import return_output
 from plugincompass.fixes.stray_bytes import remove_stray_bytes
 from plugincompass.fixes.stylesheets import enqueue_stylesheet
-from plugincompass.fixes.woocommerce import guard_woocommerce
+from plugincompass.fixes.woocommerce import guard_woocommerce, stops_everything
 from plugincompass.models.result import RunResult
 from plugincompass.plugins.bundle import Bundle
 
@@ -28,7 +28,7 @@ _FIXERS: tuple[tuple[FindingType, Fixer], ...] = (
     (types.REWRITE_NOT_FLUSHED, flush_at_activation),
     (types.SHORTCODE_ECHOES, return_output),
     (types.BLOCK_ECHOES, return_output),
-    (types.JS_EXCEPTION, wrap_jquery),
+    (types.JS_EXCEPTION, name_jquery),
     (types.STYLESHEET_NEVER_LOADED, enqueue_stylesheet),
 )
 
@@ -48,4 +48,5 @@ def proposals(faults: Sequence[Fault], plugin: Bundle, result: RunResult) -> Ite
             if fault.type is kind and fault.is_plugins and is_wanted:
                 for change in filter(None, fixer(fault, plugin, result)):
                     fixed = replace(plugin, files={**plugin.files, **change})
-                    yield Proposal(fault, fixed, fixer is guard_woocommerce)
+                    is_idle = fixer is guard_woocommerce and stops_everything(fault, result)
+                    yield Proposal(fault, fixed, is_idle)

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from plugincompass.plugins.bundle import Bundle
 from plugincompass.source.plugin_source import is_own_code
-from plugincompass.source.tree import argument, calls, parse, string_value, text
+from plugincompass.source.tree import argument, calls, parse, php_string, string_value, text
 
 # New contents by file name.
 Change = dict[str, bytes]
@@ -109,6 +109,13 @@ def php_sources(plugin: Bundle, mentioning: str = "") -> list[Source]:
 
 def source_of(plugin: Bundle, name: str) -> Source:
     return Source(name, plugin.files[name])
+
+
+def main_file_from(name: str, plugin: Bundle) -> str:
+    """PHP for the path of the plugin's main file, as written in the file `name`."""
+    if name == plugin.main_file:
+        return "__FILE__"
+    return f"dirname( __FILE__, {name.count('/') + 1} ) . {php_string(f'/{plugin.main_file}')}"
 
 
 def merged(sources: list[Source]) -> Change:

@@ -1,39 +1,49 @@
 """`$` in a script, where WordPress's jQuery does not define it."""
 
-import re
 from collections.abc import Iterator
+
+from tree_sitter import Node
 
 from plugincompass.findings.fault import Fault, ScriptError
 from plugincompass.fixes.editing import Change, merged, php_sources, source_of
 from plugincompass.models.result import RunResult
 from plugincompass.plugins.bundle import Bundle
-from plugincompass.source.tree import arguments, calls, text, within
+from plugincompass.source.tree import arguments, calls, enclosing, text, within
 
-_OPENING = "( function ( $ ) {"
+_FUNCTIONS = (
+    "function_declaration",
+    "function_expression",
+    "generator_function",
+    "generator_function_declaration",
+    "arrow_function",
+    "method_definition",
+)
 
 
-def wrap_jquery(fault: Fault, plugin: Bundle, result: RunResult) -> Iterator[Change]:
+def name_jquery(fault: Fault, plugin: Bundle, result: RunResult) -> Iterator[Change]:
+    """A wrapper would hide the script's globals from other scripts and from onclick attributes."""
     name = fault.origin.file or ""
     lacks_dollar = isinstance(fault.details, ScriptError) and fault.details.lacks_dollar
     if not (lacks_dollar and name.endswith(".js") and name in plugin.files):
         return
     script = source_of(plugin, name)
-    dollars = [node for node in within(script.root, "identifier") if text(node) == "$"]
-    if _OPENING.encode() in script.content[:100] or not dollars:
-        return
-    if any(re.search("declaration|import|export", node.type) for node in script.root.children):
-        # A wrapper would hide the script's globals from other scripts and from onclick attributes.
-        if any(node.parent and node.parent.child_by_field_name("name") == node for node in dollars):
-            return
-        for node in dollars:
+    names = within(script.root, "identifier", "shorthand_property_identifier_pattern")
+    dollars = [node for node in names if text(node) == "$"]
+    # Inside these, $ is the script's own.
+    scopes = [enclosing(node, *_FUNCTIONS) or script.root for node in dollars if _is_bound(node)]
+    for node in dollars:
+        if not any(scope.start_byte <= node.start_byte < scope.end_byte for scope in scopes):
             script.replace(node, "jQuery")
-    else:
-        start = 3 if script.content.startswith(b"\xef\xbb\xbf") else 0
-        end = len(script.content.rstrip())
-        script.splice(start, start, script.lines(f"{_OPENING}\n"))
-        script.splice(end, end, script.lines("\n} )( jQuery );"))
     if change := script.change():
         yield change | _depend_on_jquery(plugin, name.rpartition("/")[2])
+
+
+def _is_bound(dollar: Node) -> bool:
+    parent = dollar.parent or dollar
+    if parent.type.startswith(("formal_parameters", "import_", "array_pattern", "object_pattern")):
+        return True
+    fields = ("name", "parameter", *(("left",) if parent.type.startswith("assignment_") else ()))
+    return any(parent.child_by_field_name(field) == dollar for field in fields)
 
 
 def _depend_on_jquery(plugin: Bundle, base: str) -> Change:

@@ -6,9 +6,18 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from plugincompass.findings.fault import Fault
-from plugincompass.fixes.editing import Change, Source, merged, php_sources, source_of
+from plugincompass.fixes.editing import (
+    Change,
+    Source,
+    main_file_from,
+    merged,
+    php_sources,
+    source_of,
+)
+from plugincompass.fixes.rule_callbacks import only_registers
 from plugincompass.models.result import RunResult
 from plugincompass.plugins.bundle import Bundle
+from plugincompass.source.plugin_source import PluginSource, Spot
 from plugincompass.source.tree import (
     CALLS,
     FUNCTIONS,
@@ -17,7 +26,6 @@ from plugincompass.source.tree import (
     calls,
     enclosing,
     last_part,
-    php_string,
     statement_of,
     text,
     within,
@@ -35,15 +43,16 @@ def flush_at_activation(fault: Fault, plugin: Bundle, result: RunResult) -> Iter
     if any(_WHY.encode() in source.content for source in sources):
         return
     registering = _registering_functions(sources)
-    is_nested = False
+    is_nested, is_harmless, whole = False, True, PluginSource(plugin)
     for source in sources:
         for hooking in calls(source.root, "add_action"):
             hook, callback, *_ = (*arguments(hooking), None, None)
             is_early = text(hook).strip("'\"") in ("init", "wp_loaded", "after_setup_theme")
             if callback and is_early and _registers(callback, registering):
                 _also_at_activation(source, hooking, callback, plugin)
+                is_harmless &= only_registers(whole, Spot(source.name, callback))
                 is_nested |= enclosing(hooking, *FUNCTIONS) is not None
-    changes = [merged(sources), _flush_on_next_request(plugin)]
+    changes = [merged(sources) if is_harmless else {}, _flush_on_next_request(plugin)]
     # Hooks that are added from plugins_loaded do not exist yet during activation.
     loads_late = is_nested and any(b"plugins_loaded" in source.content for source in sources)
     yield from reversed(changes) if loads_late else changes
@@ -81,7 +90,7 @@ def _also_at_activation(source: Source, hooking: Node, callback: Node, plugin: B
         definition = f"{name} = {text(callback)};" + source.lines("\n") + indent
         source.splice(statement.start_byte, statement.start_byte, definition)
         source.replace(callback, name)
-    main = _main_file_from(source.name, plugin)
+    main = main_file_from(source.name, plugin)
     source.insert_after(
         statement,
         f"{_WHY}\nregister_activation_hook( {main}, {' '.join(name.split())} );\n"
@@ -93,14 +102,13 @@ def _identifier(plugin: Bundle) -> str:
     return re.sub(r"\W|^(?=\d)", "_", plugin.slug)
 
 
-def _main_file_from(name: str, plugin: Bundle) -> str:
-    if name == plugin.main_file:
-        return "__FILE__"
-    return f"dirname( __FILE__, {name.count('/') + 1} ) . {php_string(f'/{plugin.main_file}')}"
+def flush_flag(plugin: Bundle) -> str:
+    """The option that asks the next request for a flush."""
+    return f"{_identifier(plugin)}_needs_flush"
 
 
 def _flush_on_next_request(plugin: Bundle) -> Change:
-    main, flag = source_of(plugin, plugin.main_file), f"'{_identifier(plugin)}_needs_flush'"
+    main, flag = source_of(plugin, plugin.main_file), f"'{flush_flag(plugin)}'"
     main.insert_at_top(
         f"{_WHY_LATER}\nregister_activation_hook( __FILE__, function () {{\n"
         f"\tupdate_option( {flag}, true );\n}} );\n"

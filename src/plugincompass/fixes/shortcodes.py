@@ -1,36 +1,99 @@
-"""A shortcode that prints: make it return."""
+"""A shortcode or block that prints: make it return."""
 
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from plugincompass.findings import types
 from plugincompass.findings.fault import Fault
-from plugincompass.fixes.editing import Change, Source, source_of
+from plugincompass.fixes.editing import Change, Source, merged, php_sources, source_of
+from plugincompass.fixes.shortcode_wrapper import wrap_callback
 from plugincompass.models.result import RunResult
 from plugincompass.plugins.bundle import Bundle
-from plugincompass.source.tree import FUNCTIONS, calls, text, within
+from plugincompass.source.plugin_source import PluginSource
+from plugincompass.source.tree import (
+    FUNCTIONS,
+    argument,
+    calls,
+    enclosing,
+    last_part,
+    name_of,
+    string_value,
+    text,
+    within,
+)
 
 
 def return_output(fault: Fault, plugin: Bundle, result: RunResult) -> Iterator[Change]:
-    if not (fault.origin.file and fault.origin.file in plugin.files):
+    """A function with a name may have other callers, a theme among them, so it is left as it is."""
+    if not ((file := fault.origin.file) and file in plugin.files):
         return
+    whole = PluginSource(plugin)
+    function = whole.function_at(file, fault.origin.line or 0)
+    if function and _is_inline(function):
+        yield from _edit_function(plugin, file, function)
+        return
+    sources = php_sources(plugin)
+    found = _registrations(fault, sources, function)
+    for source, callback in found:
+        wrap_callback(source, callback, function)
+    yield merged(sources)
+    # A loader of the plugin's own registers it. Its name is then written there and nowhere else.
+    name = name_of(function) if function and not found else ""
+    if function and name and len([*whole.identifiers(name), *whole.strings(name)]) <= 2:
+        yield from _edit_function(plugin, file, function)
+
+
+def _is_inline(function: Node) -> bool:
+    holder = function.parent.type if function.parent else ""
+    is_closure = function.type == "anonymous_function"
+    return is_closure and holder in ("argument", "array_element_initializer")
+
+
+def _registrations(
+    fault: Fault, sources: list[Source], function: Node | None
+) -> list[tuple[Source, Node]]:
+    """Those of the fault's tag, or else those that name its function."""
+    listing = _block_callbacks if fault.type is types.BLOCK_ECHOES else _shortcode_callbacks
+    every = [(source, *found) for source in sources for found in listing(source)]
+    tagged = {(source.name, text(node)) for source, tag, node in every if tag == fault.subject}
+    if tagged:
+        # With its aliases, which have the same fault.
+        return [(source, node) for source, _, node in every if (source.name, text(node)) in tagged]
+    named = [(s, node) for s, _, node in every if function and _names(node, function)]
+    return [(source, node) for source, node in named if source.name == fault.origin.file] or named
+
+
+def _names(callback: Node, function: Node) -> bool:
+    words = (last_part(text(node)) for node in within(callback, "string_content", "name"))
+    return callback == function or name_of(function) in words
+
+
+def _shortcode_callbacks(source: Source) -> Iterator[tuple[str | None, Node]]:
+    for call in calls(source.root, "add_shortcode") if b"add_shortcode" in source.content else ():
+        if callback := argument(call, 1):
+            yield string_value(argument(call, 0)), callback
+
+
+def _block_callbacks(source: Source) -> Iterator[tuple[str | None, Node]]:
+    if b"render_callback" not in source.content:
+        return
+    for entry in within(source.root, "array_element_initializer"):
+        key, value = entry.named_children[0], entry.named_children[-1]
+        if key != value and string_value(key) == "render_callback":
+            call = enclosing(entry, "function_call_expression")
+            yield string_value(argument(call, 0)) if call else None, value
+
+
+def _edit_function(plugin: Bundle, file: str, function: Node) -> Iterator[Change]:
+    body = function.child_by_field_name("body")
     for repair in (_return_the_echo, _buffer):
-        source = source_of(plugin, fault.origin.file)
-        found = [
-            function
-            for function in within(source.root, *FUNCTIONS)
-            if function.start_point.row < (fault.origin.line or 0) <= _header_end(function) + 1
-        ]
-        body = found[0].child_by_field_name("body") if len(found) == 1 else None
+        source = source_of(plugin, file)
         if not body or body.type != "compound_statement" or not repair(source, body):
             continue
-        if text(returns := found[0].child_by_field_name("return_type")) == "void" and returns:
+        if text(returns := function.child_by_field_name("return_type")) == "void" and returns:
             source.replace(returns, "string")
         yield source.change()
-
-
-def _header_end(function: Node) -> int:
-    return (function.child_by_field_name("parameters") or function).start_point.row
 
 
 def _statements(body: Node) -> list[Node]:

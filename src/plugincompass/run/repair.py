@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from plugincompass.findings.fault import Fault
 from plugincompass.fixes.catalogue import Proposal, proposals
 from plugincompass.models.events import PhaseStarted
 from plugincompass.models.problems import HostError, Problem
@@ -13,9 +14,15 @@ from plugincompass.plugins.bundle import Bundle
 from plugincompass.plugins.writing import diff_of
 from plugincompass.run.apply_fixes import apply_fixes
 from plugincompass.run.attempt import Attempt
+from plugincompass.run.behaviour_change import what_changed
 from plugincompass.run.context import RunContext
 from plugincompass.run.fix_proof import first_new_fault, open_faults, why_unproven
 from plugincompass.run.plan import Plan
+from plugincompass.source.plugin_source import PluginSource
+
+_CHANCE = ("rand", "mt_rand", "wp_rand", "random_int", "array_rand", "shuffle", "str_shuffle")
+# Two runs can draw the same one of a few quotes. Eight hardly can.
+_MOST_CONTROLS_OF_CHANCE = 6
 
 
 @dataclass(frozen=True)
@@ -69,6 +76,9 @@ class Repair:
             if not alone.result.ok:
                 fix.note = "The plugin still fails without WooCommerce."
                 return None
+            if harm := await self._harm(proposal.fault, before, alone):
+                fix.note = harm
+                return None
             try:
                 context = await self._with_woocommerce(context)
             except Problem as problem:
@@ -79,6 +89,12 @@ class Repair:
         if reason := why_unproven(proposal.fault, before, after):
             fix.note = reason
             return None
+        # WooCommerce's arrival changes every page, so that guard was compared without it.
+        if not proposal.needs_woocommerce and (
+            harm := await self._harm(proposal.fault, before, after)
+        ):
+            fix.note = harm
+            return None
         fixed = _Version(after, (*version.fixes, fix))
         if new := first_new_fault(self._proven.attempt, after):
             # It may only have uncovered a second fault, which the next fix can mend.
@@ -86,6 +102,24 @@ class Repair:
         else:
             self._proven = fixed
         return fixed
+
+    async def _harm(self, fault: Fault, before: Attempt, after: Attempt) -> str | None:
+        """A difference may be noise, so it must outlast a control: the same files, run again."""
+        sides = ([before], [after])
+        changes = await asyncio.to_thread(what_changed, fault, *sides)
+        is_random = changes and _uses_chance(before.plugin)
+        for number in range(_MOST_CONTROLS_OF_CHANCE if is_random else 1):
+            if not changes:
+                break
+            side = sides[number % 2]
+            message = "Checking that the fix changes nothing else"
+            before.context.emit(PhaseStarted(phase="fix", message=message))
+            control = await self._test(side[0].context, side[0].plugin)
+            if control.result.status not in ("passed", "failed"):
+                break
+            side.append(control)
+            changes = await asyncio.to_thread(what_changed, fault, *sides)
+        return f"It changes more than the fault: {'; '.join(changes)}." if changes else None
 
     async def _test(self, context: RunContext, plugin: Bundle) -> Attempt:
         attempt = Attempt(context, plugin)
@@ -107,6 +141,11 @@ class Repair:
             with suppress(Problem):
                 await first.context.host.delete_site(site_id)
         return result
+
+
+def _uses_chance(plugin: Bundle) -> bool:
+    source = PluginSource(plugin)
+    return any(source.calls(*_CHANCE)) or any(source.calls_naming("rand", "get_posts"))
 
 
 def _untested(cause: Problem) -> Finding:

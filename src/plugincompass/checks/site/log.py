@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from plugincompass.checks.site.behaviour import Behaviour
 from plugincompass.checks.site.request import Request
 from plugincompass.findings.finding_set import FindingSet
 from plugincompass.findings.records import End, OptionAdded, Records
@@ -17,6 +18,8 @@ class Log:
     deadline: float = float("inf")
     findings: FindingSet = field(default_factory=FindingSet)
     steps: list[StepResult] = field(default_factory=list)
+    # Of each step that was judged, for the proof of a fix.
+    behaviours: list[Behaviour] = field(default_factory=list)
     exercised: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     # False once time or trouble has cost it a step. It then proves no fault gone.

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from plugincompass.checks.site import judgement
+from plugincompass.checks.site.behaviour import behaviour_of
 from plugincompass.checks.site.checkpoints import Checkpoint, Checkpoints
 from plugincompass.checks.site.client import SiteClient
 from plugincompass.checks.site.clock import Clock, Limit
@@ -49,6 +50,8 @@ class SessionOptions:
     clock: Clock
     secrets: Secrets = field(default_factory=Secrets)
     ignore: Sequence[IgnoredFinding] = ()
+    # Only the proof of a fix needs it.
+    keeps_behaviour: bool = True
 
 
 class SiteSession:
@@ -95,6 +98,8 @@ class SiteSession:
             yield step
             await judgement.conclude(step)
             self.observed.take_in(await step.records())
+            if self._options.keeps_behaviour:
+                await self._keep_behaviour(step)
         except Problem as problem:
             result.failures = [problem.message]
             raise
@@ -105,6 +110,13 @@ class SiteSession:
             result.failures = [head_and_tail(hide(text)) for text in result.failures]
             self.journal.forget(step.tag)
             self.add_step(result)
+
+    async def _keep_behaviour(self, step: Step) -> None:
+        result, records = step.result, await step.records()
+        seen = behaviour_of(result.name, step.pages, records, self.blame, self.site.facts.url)
+        seen.has_failed = result.status == "failed"
+        seen.faults = {fault.type for fault in await step.faults() if fault.level == "error"}
+        self.log.behaviours.append(seen)
 
     def add_step(self, result: StepResult) -> None:
         self.log.steps.append(result)
