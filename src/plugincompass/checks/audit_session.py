@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 from plugincompass.checks.assets import check_assets
 from plugincompass.checks.inventory import Survey
 from plugincompass.checks.nonces import GivenNonces
-from plugincompass.checks.pages import judge_page
+from plugincompass.checks.pages import judge_page, report_if_broken_off
 from plugincompass.checks.site.control import FailsWithoutPlugin
 from plugincompass.checks.site.evidence import FindingFilter, probe
 from plugincompass.checks.site.log import Observations
@@ -135,6 +135,18 @@ class AuditSession(SiteSession):
     ) -> Page | None:
         """Any status will do: only what the probe sees counts."""
         return await self.exercise(as_user(name, request), lambda s: load(s, request), evidence)
+
+    async def visit_own_page(
+        self, name: str, request: Request, evidence: FindingFilter | None = None
+    ) -> Page | None:
+        """A page that shows the plugin's content, and so must not break off."""
+
+        async def work(step: Step) -> Page:
+            page = await load(step, request)
+            report_if_broken_off(step, request, page)
+            return page
+
+        return await self.exercise(as_user(name, request), work, evidence)
 
     async def visit_core_page(self, name: str, request: Request) -> Page | None:
         """A page that works without the plugin, and so must work with it."""

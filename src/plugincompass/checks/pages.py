@@ -38,6 +38,15 @@ def cut_short(step: Step, request: Request, page: Page) -> Fault | None:
     return ending.fault(request.url, page) if ending else None
 
 
+def report_if_broken_off(step: Step, request: Request, page: Page) -> None:
+    """For a page with the plugin's own content, which it may refuse with wp_die() or in words."""
+    ending = early_ending(page, step.session.blame) if page.status == 200 else None
+    if not ending or (page.records.of(WpDie) and ending.remains is not Remains.DUMP):
+        return
+    if ending.is_never_meant or ending.remains is Remains.NOTHING:
+        step.report(ending.fault(step.result.name.removeprefix("Audit: "), page))
+
+
 async def _failure(step: Step, request: Request, page: Page) -> Fault | None:
     if not (trouble := _trouble(request, page)):
         return None

@@ -41,7 +41,11 @@ class Attempt:
         self.log = Log()
         request, self._browser = context.plan.request, context.new_browser()
         self._options = SessionOptions(
-            PluginSource(plugin), context.clock, context.folder.secrets, request.ignore
+            PluginSource(plugin),
+            context.clock,
+            context.folder.secrets,
+            request.ignore,
+            keeps_behaviour=request.auto_fix,
         )
         self.scheduler = Scheduler(
             context.plan.checks,

@@ -6,6 +6,7 @@ from plugincompass.checks.admin_menu import slug_of
 from plugincompass.checks.audit_session import AuditSession, load
 from plugincompass.checks.html import visible_text
 from plugincompass.checks.inventory import AdminPage
+from plugincompass.checks.pages import report_if_broken_off
 from plugincompass.checks.registry import check
 from plugincompass.checks.site.request import ADMINISTRATOR, Page, Request
 from plugincompass.checks.site.step import Step
@@ -43,6 +44,7 @@ async def _try(request: Request, step: Step) -> Page:
 
 async def _open(request: Request, registered: AdminPage | None, step: Step) -> None:
     page, blame, slug = await load(step, request), step.session.blame, slug_of(request.url)
+    report_if_broken_off(step, request, page)
     if (page.status < 400 and not page.redirect_loop) or (await step.records()).has_crash:
         return
     what = "redirects for ever" if page.redirect_loop else f"answers HTTP {page.status}"

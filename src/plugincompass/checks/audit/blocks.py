@@ -14,5 +14,5 @@ async def blocks(session: AuditSession) -> None:
     for name in session.at_most(12, names, "blocks"):
         content = f"<!-- wp:{name} /-->"
         request = page_holding(content, ANONYMOUS, [name])
-        await session.visit(f"block {name}", request, evidence.bare_call(session.source))
+        await session.visit_own_page(f"block {name}", request, evidence.bare_call(session.source))
         session.add_own_page(page_holding(content, ANONYMOUS, [], keep=True))

@@ -15,5 +15,5 @@ async def shortcodes(session: AuditSession) -> None:
         content, rule = f"[{shortcode.hook}]", evidence.bare_call(session.source, shortcode)
         for user in (ANONYMOUS, ADMINISTRATOR):
             request = page_holding(content, user, [shortcode.hook])
-            await session.visit(f"shortcode {content}", request, rule)
+            await session.visit_own_page(f"shortcode {content}", request, rule)
         session.add_own_page(page_holding(content, ANONYMOUS, [], keep=True))
