@@ -22,9 +22,15 @@ def audit(plugin, flags, env):
     return json.loads(subprocess.run(command, env=env, capture_output=True).stdout)
 
 
+def ran(*results):
+    measured = [result["coverage"] for result in results if result.get("coverage")]
+    reached, total = (sum(each[key] for each in measured) for key in ("reached", "total"))
+    return f"{reached} of {total} blocks ran ({reached / total:.1%})" if total else "no coverage"
+
+
 def show(name, result):
     counts = f"{len(result['errors'])} errors, {len(result['warnings'])} warnings"
-    print(f"{name}: {result['status']}, {counts}, {result['duration'] / 1000:.1f} s")
+    print(f"{name}: {result['status']}, {counts}, {ran(result)}, {result['duration'] / 1000:.1f} s")
     for kind in ("errors", "warnings"):
         for found in result[kind]:
             place = f"{found['file']}:{found['line']}" if found["file"] else found["source"]
@@ -60,6 +66,7 @@ def main():
     print(
         f"{passed} of {len(results)} passed: {errors} errors, {warnings} warnings, median {seconds:.1f} s"
     )
+    print(f"In all: {ran(*results)}")
 
 
 if __name__ == "__main__":

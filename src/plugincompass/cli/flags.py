@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from plugincompass.models.problems import InvalidRequest
 from plugincompass.plugins.requested import slug_of_source
 from plugincompass.plugins.spec_file import default_spec, read_spec
 
@@ -22,12 +23,20 @@ class Flags:
     wp: list[str] = field(default_factory=list)
     php: list[str] = field(default_factory=list)
     audit: bool | None = None
+    coverage: bool | None = None
+    lcov: Path | None = None
     enable: list[str] = field(default_factory=list)
     disable: list[str] = field(default_factory=list)
     timeout: str | None = None
 
 
 def build_request(flags: Flags) -> dict[str, Any]:
+    if flags.lcov and flags.coverage is False:
+        raise InvalidRequest(
+            "invalid_request",
+            "--lcov needs the coverage that --no-coverage turns off.",
+            "Leave out one of the two.",
+        )
     spec_path = flags.spec or default_spec(Path(flags.plugin))
     spec = read_spec(spec_path) if spec_path else {}
     given = {
@@ -39,6 +48,7 @@ def build_request(flags: Flags) -> dict[str, Any]:
         "wordpress_version": _one_or_many(flags.wp),
         "php_version": _one_or_many(flags.php),
         "audit": flags.audit,
+        "coverage": True if flags.lcov else flags.coverage,
         "enable_checks": _with_checks(spec.get("enable_checks"), flags.enable, flags.disable),
         "disable_checks": _with_checks(spec.get("disable_checks"), flags.disable, flags.enable),
         "timeout": flags.timeout,

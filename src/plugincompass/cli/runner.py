@@ -1,5 +1,6 @@
 """`plugincompass test`: the run, its reports and its exit status."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from plugincompass.cli.flags import Flags, build_request
@@ -29,7 +30,11 @@ def run_and_report(flags: Flags, *, as_json: bool, junit: Path | None, html: Pat
         message = f"The run was stopped by {stop.signal.name}."
         result = refusal(HostError("interrupted", message, "Run it again for a verdict."))
         status = 128 + stop.signal
-    reports = [("--junit", junit, _junit), ("--html", html, _html)]
+    reports: list[tuple[str, Path | None, Callable[[RunResult], bytes]]] = [
+        ("--junit", junit, _junit),
+        ("--html", html, _html),
+        ("--lcov", flags.lcov, lambda result: _lcov(result, Path(flags.plugin))),
+    ]
     written = [_write(flag, path, render(result)) for flag, path, render in reports if path]
     show_result(result, as_json=as_json)
     return status if all(written) else status or EXIT_CODES["invalid"]
@@ -45,6 +50,13 @@ def _html(result: RunResult) -> bytes:
     from plugincompass.reports.html import render_html
 
     return render_html(result).encode()
+
+
+def _lcov(result: RunResult, plugin: Path) -> bytes:
+    from plugincompass.reports.lcov import render_lcov
+
+    folders = {".zip": Path(result.plugin_slug or ""), ".php": plugin.parent}
+    return render_lcov(result, folders.get(plugin.suffix.lower(), plugin))
 
 
 def _write(flag: str, path: Path, report: bytes) -> bool:

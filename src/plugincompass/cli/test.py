@@ -41,6 +41,10 @@ def test(
     audit: Annotated[
         bool | None, Option("--audit/--no-audit", help="Run the checks that need no scenarios.")
     ] = None,
+    coverage: Annotated[
+        bool | None,
+        Option("--coverage/--no-coverage", help="Measure what ran. On with the audit."),
+    ] = None,
     enable: Annotated[
         list[str] | None, Option(metavar="ID", help="Turn on a check or category. Repeatable.")
     ] = None,
@@ -58,6 +62,9 @@ def test(
     ] = None,
     html: Annotated[
         Path | None, Option(metavar="FILE", readable=False, help="Also write a report as one page.")
+    ] = None,
+    lcov: Annotated[
+        Path | None, Option(metavar="FILE", readable=False, help="Also write coverage as LCOV.")
     ] = None,
 ) -> None:
     """Test a plugin on a fresh WordPress site.
@@ -80,6 +87,8 @@ def test(
         wp=wp or [],
         php=php or [],
         audit=audit,
+        coverage=coverage,
+        lcov=lcov,
         enable=enable or [],
         disable=disable or [],
         timeout=timeout,

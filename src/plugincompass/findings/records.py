@@ -61,6 +61,8 @@ class End(Record):
     memory: int
     queries: int = 0
     assets: list[Asset] = []
+    # The ids of the plugin's blocks that ran, if coverage is on.
+    blocks: list[int] = []
 
 
 class ShutDown(Record):

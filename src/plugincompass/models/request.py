@@ -60,6 +60,9 @@ class RunRequest(StrictModel):
     auto_fix: bool = Field(True, description="Repair what is certain, once a re-test proves it.")
     max_fix_attempts: int = Field(3, ge=0, description="Most fixes to try.")
     audit: bool = Field(True, description="Also exercise everything that the plugin registers.")
+    coverage: bool | None = Field(
+        None, description="Measure how much of the plugin's PHP ran. By default on with the audit."
+    )
     enable_checks: list[Text] = Field([], description="Ids or categories of checks to turn on.")
     disable_checks: list[Text] = Field([], description="Ids or categories of checks to turn off.")
     ignore: list[IgnoredFinding] = Field([], description="Findings to accept.")

@@ -1,7 +1,7 @@
 """What a run reports."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, Field, PrivateAttr, computed_field
 
@@ -128,6 +128,42 @@ class Audit(BaseModel):
     plugin_types: list[str] = Field(default_factory=list, description="By what it registers.")
 
 
+class MeasuredBlock(NamedTuple):
+    file: str
+    line: int
+    first_statement_line: int
+    last_line: int
+    name: str
+    is_function: bool
+    # The position in the same list of the block around it.
+    parent: int | None
+    # The hook, shortcode, route or page that a function is registered for.
+    serves: str
+    # Whether users call it themselves.
+    is_handler: bool
+    has_run: bool
+
+
+class UnreachedCode(BaseModel):
+    """A block that never ran, and is inside no other such block."""
+
+    file: str = Field(description="Relative to the plugin.")
+    line: int
+    name: str = Field(description="The function and what it serves, or the branch's heading.")
+
+
+class Coverage(BaseModel):
+    """How much of the plugin's own PHP ran, in blocks: the bodies of functions and branches."""
+
+    reached: int = Field(description="The blocks that ran.")
+    total: int = Field(description="All blocks, without those of bundled libraries and tests.")
+    unreached: list[UnreachedCode] = Field(
+        default_factory=list, description="Up to 50, the most telling first."
+    )
+    # Every block, for a matrix's sum and for LCOV. It is too long to serialise.
+    _blocks: list[MeasuredBlock] = PrivateAttr(default_factory=list)
+
+
 class RunResult(BaseModel):
     """The verdict on a plugin, with its evidence."""
 
@@ -145,6 +181,7 @@ class RunResult(BaseModel):
     fixes: list[Fix] = Field(default_factory=list)
     environment: Environment | None = None
     audit: Audit | None = None
+    coverage: Coverage | None = Field(None, description="What ran, if that was measured.")
     runs: list["RunResult"] = Field(default_factory=list, description="A version matrix's runs.")
     timings: dict[str, int] = Field(default_factory=dict, description="Milliseconds per phase.")
     duration: int = Field(0, description="Milliseconds.")

@@ -17,6 +17,7 @@ require_once __DIR__ . '/probe/http.php';
 require_once __DIR__ . '/probe/housekeeping.php';
 require_once __DIR__ . '/probe/plugin.php';
 require_once __DIR__ . '/probe/assets.php';
+require_once __DIR__ . '/probe/coverage.php';
 if ( ! empty( Site::$config['probe']['audit'] ) ) {
 	require_once __DIR__ . '/probe/audit.php';
 }

@@ -26,6 +26,8 @@ def render_agent_text(result: RunResult) -> str:
     verdict = [one_line(f"{result.status.upper()}: {digest.meaning(result)}")]
     if totals := digest.totals(result):
         verdict.append(totals)
+    if ran := digest.how_much_ran(result):
+        verdict.append(ran)
     errors = digest.errors_to_list(result)
     failed = digest.failed_steps(result)
     others = [step for step in digest.steps(result) if step.status != "failed"]
@@ -38,6 +40,7 @@ def render_agent_text(result: RunResult) -> str:
         _section("Failed steps", failed, lambda step: _failure(step, result), 4000),
         _section("Warnings", result.warnings, _finding, 2200),
         _section("Fixes", result.fixes, _fix, 1800),
+        _section("Never ran", digest.unreached_facts(result), _fact, 1500),
         _section("Next steps", _next_steps(result), lambda line: [f"- {line}"], 500),
         _section("Ignored", digest.ignored_facts(result), _fact, 300),
         _section("Versions", runs, _fact, 700),
@@ -97,6 +100,8 @@ def _fact(fact: tuple[str, str]) -> list[str]:
 
 def _next_steps(result: RunResult) -> list[str]:
     lines = [_NEXT_STEPS[result.status]]
+    if digest.unreached_facts(result):
+        lines.append("Write the next scenario for the first code under Never ran.")
     if any(fix.applied for fix in result.fixes):
         lines.append("Fixes changed the plugin's files: read them again before you edit.")
     if result.ok and any(warning.source == "plugin" for warning in result.warnings):

@@ -116,6 +116,21 @@ def audit_facts(result: RunResult) -> list[tuple[str, str]]:
     return [(label, ", ".join(items)) for label, items in facts.items() if items]
 
 
+def how_much_ran(result: RunResult) -> str:
+    if not (coverage := result.coverage):
+        return "How much of its code ran was not measured: turn on coverage." if result.ok else ""
+    if not coverage.total:
+        return "Its PHP has no function or branch whose running could be measured."
+    share = 100 * coverage.reached // coverage.total
+    return f"{coverage.reached} of {counted(coverage.total, 'block')} of its PHP ran ({share}%)."
+
+
+def unreached_facts(result: RunResult, most: int = 10) -> list[tuple[str, str]]:
+    """Only for a pass: after a fault, code may be unreached because of it."""
+    unreached = result.coverage.unreached if result.coverage and result.ok else []
+    return [(f"{code.file}:{code.line}", code.name) for code in unreached[:most]]
+
+
 def ignored_facts(result: RunResult) -> list[tuple[str, str]]:
     return [(finding.code, place(finding) or finding.message) for finding in result.ignored]
 

@@ -3,7 +3,7 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from plugincompass.models.result import RunResult
-from plugincompass.reports.digest import duration, meaning
+from plugincompass.reports.digest import duration, how_much_ran, meaning
 from plugincompass.reports.images import as_jpeg
 from plugincompass.reports.printable import printable
 
@@ -23,7 +23,7 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 TEMPLATES.filters |= {"duration": duration, "jpeg": lambda path: as_jpeg(path, _SCREENSHOT_SIZE)}
-TEMPLATES.globals["meaning"] = meaning
+TEMPLATES.globals |= {"meaning": meaning, "how_much_ran": how_much_ran}
 
 
 def render_html(result: RunResult) -> str:

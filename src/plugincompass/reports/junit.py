@@ -21,6 +21,8 @@ def _suite(name: str, result: RunResult) -> TestSuite:
     suite = TestSuite(name)
     for label, value in digest.run_facts(result) + digest.audit_facts(result):
         suite.add_property(label, printable(value))
+    if result.coverage:
+        suite.add_property("Coverage", digest.how_much_ran(result))
     cases = [_step_case(step, result) for step in digest.steps(result)]
     cases += [_error_case(error) for error in digest.errors_beside_steps(result)]
     cases.append(_verdict_case(result))
@@ -65,6 +67,9 @@ def _verdict_case(result: RunResult) -> TestCase:
         f"Screenshot {shot.name}: {shot.path}"
         for shot in result.test_results.visual_tests.screenshots
     ]
+    never_ran = [f"Never ran: {place} {name}" for place, name in digest.unreached_facts(result)]
+    if ran := digest.how_much_ran(result):
+        notes.append("\n".join([ran, *never_ran]))
     if notes:
         case.system_out = printable("\n\n".join(notes))
     return case

@@ -38,6 +38,7 @@ def print_summary(result: RunResult, console: Console) -> None:
         "Ignored": _facts(digest.ignored_facts(result)),
         "Fixes": [_fix(fix) for fix in result.fixes],
         "Audit": _facts(digest.audit_facts(result)),
+        "Never ran": _facts(digest.unreached_facts(result)),
     }
     for title, parts in sections.items():
         if parts:
@@ -51,6 +52,8 @@ def print_summary(result: RunResult, console: Console) -> None:
         console.print(Text(digest.NO_SANDBOX, "yellow"))
     badge = Text(f" {result.status.upper()} ", f"bold reverse {_COLOURS[result.status]}")
     console.print(Text.assemble(badge, " ", _text(digest.meaning(result), "bold")))
+    if ran := digest.how_much_ran(result):
+        console.print(Text(f" {ran}"))
     if totals := digest.totals(result):
         console.print(Text(f" {totals}", "dim"))
 

@@ -8,6 +8,7 @@ from plugincompass.checks.audit_session import AuditState
 from plugincompass.checks.lifecycle import activate, load_page
 from plugincompass.checks.scenarios.command import run_setup
 from plugincompass.checks.scheduler import Scheduler
+from plugincompass.checks.site.coverage import LiveCoverage
 from plugincompass.checks.site.log import Log
 from plugincompass.checks.site.request import ADMINISTRATOR, DASHBOARD, Request
 from plugincompass.checks.site.session import SessionOptions, SiteSession
@@ -20,9 +21,11 @@ from plugincompass.models.result import Environment, InstalledPlugin, RunResult
 from plugincompass.plugins.bundle import Bundle
 from plugincompass.plugins.versions import unmet_requirements
 from plugincompass.run.context import RunContext
+from plugincompass.run.coverage import measure, remove_markers
 from plugincompass.run.scenarios import run_scenarios
 from plugincompass.run.verdict import give_verdict, status_of
 from plugincompass.source.instrumentation import instrumented
+from plugincompass.source.markers import Markers
 from plugincompass.source.plugin_source import PluginSource
 
 # With the scenarios' site, that makes three in a lane.
@@ -40,12 +43,15 @@ class Attempt:
         # The scenarios'. The audit's findings join it at the end.
         self.log = Log()
         request, self._browser = context.plan.request, context.new_browser()
+        source = PluginSource(plugin)
+        self._coverage = LiveCoverage(source, Markers() if context.plan.measures_coverage else None)
         self._options = SessionOptions(
-            PluginSource(plugin),
+            source,
             context.clock,
             context.folder.secrets,
             request.ignore,
             keeps_behaviour=request.auto_fix,
+            coverage=self._coverage,
         )
         self.scheduler = Scheduler(
             context.plan.checks,
@@ -93,7 +99,8 @@ class Attempt:
 
     @cached_property
     def _deployed(self) -> asyncio.Task[Bundle]:
-        return asyncio.create_task(asyncio.to_thread(instrumented, self.plugin))
+        markers = self._coverage.markers
+        return asyncio.create_task(asyncio.to_thread(instrumented, self.plugin, markers=markers))
 
     def _emit_audit_progress(self, event: Event) -> None:
         """While scenarios run, the progress is theirs."""
@@ -190,4 +197,8 @@ class Attempt:
             tests.visual_tests.screenshots = self._browser.screenshots.screenshots
             tests.visual_tests.traces = self._browser.screenshots.traces
         give_verdict(self.result, self.log, self.context.plan.request, self.plugin)
+        # Only a site that answered can have told what ran.
+        if self.result.environment:
+            self.result.coverage = measure(self._coverage, self.plugin, self.scheduler.state.survey)
+        remove_markers(self.result)
         return self.result

@@ -7,6 +7,7 @@ from plugincompass.models.events import Emit, Event, StepFinished, StepStarted
 from plugincompass.models.problems import InvalidRequest
 from plugincompass.models.request import RunRequest
 from plugincompass.models.result import Finding, RunResult, Status
+from plugincompass.run.coverage import combined
 
 MOST_RUNS = 20
 # A proven fault says more than a version that could not be had.
@@ -54,6 +55,7 @@ def sum_up(runs: dict[Platform, RunResult], session_id: str) -> RunResult:
         session_id=session_id,
         plugin_slug=results[0].plugin_slug,
         runs=results,
+        coverage=combined(run.coverage for run in results),
     )
     total.test_results.mode = results[0].test_results.mode
     for platform, run in runs.items():

@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import replace
 from pathlib import Path
 
+from plugincompass.fleet.coverage import unpack_blocks
 from plugincompass.fleet.messages import Order, Outcome, files_in, write_into
 from plugincompass.fleet.submission import Submission
 from plugincompass.models.request import RunRequest
@@ -27,6 +28,7 @@ async def run_on_fleet(
     files = dict(files_in(await submission.outcome(order, plugins)))
     outcome = Outcome.model_validate_json(files["outcome.json"])
     _bring_artifacts_home(outcome, files, settings, folder)
+    unpack_blocks(outcome.results, files)
     result = outcome.result
     result._direct_login = outcome.login_url
     if outcome.unrepaired:

@@ -38,6 +38,10 @@ class Plan:
     def uses_browser(self) -> bool:
         return self.request.test_mode != "cli"
 
+    @property
+    def measures_coverage(self) -> bool:
+        return self.request.audit if self.request.coverage is None else self.request.coverage
+
     def require_allowed(self, settings: Settings) -> None:
         if self.uses_browser and not settings.enable_visual:
             raise InvalidRequest(

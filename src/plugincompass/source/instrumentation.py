@@ -1,4 +1,4 @@
-"""The copy of a plugin that is deployed, in which exits and error handling tell the probe.
+"""The copy of a plugin that is deployed, in which blocks, exits and error handling tell the probe.
 
 Text is only inserted, and holds no line break, so every line keeps its number. It must work with
 no probe too, since a plugin's file can be requested directly.
@@ -10,10 +10,12 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from tree_sitter import Node, Parser
+from tree_sitter import Node
 
 from plugincompass.plugins.bundle import Bundle
 from plugincompass.source import tree
+from plugincompass.source.blocks import parse_once
+from plugincompass.source.markers import Markers
 from plugincompass.source.plugin_source import is_own_code
 
 
@@ -125,24 +127,37 @@ PRODUCERS = (
 )
 
 
-def instrumented(plugin: Bundle, producers: tuple[Producer, ...] = PRODUCERS) -> Bundle:
+def instrumented(
+    plugin: Bundle, producers: tuple[Producer, ...] = PRODUCERS, markers: Markers | None = None
+) -> Bundle:
+    """Given `markers`, it also marks the blocks of the plugin's own code, and lists them there."""
     for_libraries = tuple(producer for producer in producers if producer.covers_libraries)
     changed = {
-        file: instrument(file, content, producers if is_own_code(file) else for_libraries)
+        file: instrument(file, content, producers, markers)
+        if is_own_code(file)
+        else instrument(file, content, for_libraries)
         for file, content in plugin.files.items()
         if file.endswith(".php")
     }
     return replace(plugin, files={**plugin.files, **changed})
 
 
-def instrument(file: str, content: bytes, producers: tuple[Producer, ...] = PRODUCERS) -> bytes:
+def instrument(
+    file: str,
+    content: bytes,
+    producers: tuple[Producer, ...] = PRODUCERS,
+    markers: Markers | None = None,
+) -> bytes:
     lowered = content.lower()
     needed = tuple(producer for producer in producers if producer.words.search(lowered))
     # What follows __halt_compiler is found by its offset.
-    if not needed or b"__halt_compiler" in lowered:
+    if b"__halt_compiler" in lowered:
         return content
+    # A marker is a statement, so it goes before anything else at its offset.
+    insertions = markers.add(file, content) if markers else []
+    insertions += _insertions(file, content, needed) if needed else []
     pieces, done = [], 0
-    for at, text in _insertions(file, content, needed):
+    for at, text in sorted(insertions, key=lambda insertion: insertion[0]):
         pieces += [content[done:at], text.encode()]
         done = at
     return b"".join([*pieces, content[done:]])
@@ -150,8 +165,7 @@ def instrument(file: str, content: bytes, producers: tuple[Producer, ...] = PROD
 
 @lru_cache(maxsize=4096)
 def _insertions(file: str, content: bytes, producers: tuple[Producer, ...]) -> list[Insertion]:
-    # Not tree.parse, whose cache would hold on to trees that nothing else needs.
-    root = Parser(tree.PHP).parse(content).root_node
+    root = parse_once(content)
     if root.has_error:
         return []
     lowered = content.lower()
@@ -160,4 +174,4 @@ def _insertions(file: str, content: bytes, producers: tuple[Producer, ...]) -> l
         matches = producer.words.finditer(lowered)
         nodes = (root.descendant_for_byte_range(*match.span()) for match in matches)
         found += producer.insertions(file, root, list(dict.fromkeys(filter(None, nodes))))
-    return sorted(found, key=lambda insertion: insertion.at)
+    return found

@@ -1,5 +1,6 @@
 """Questions about a plugin's PHP. A file is parsed only if it holds the word that is looked for."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -10,8 +11,16 @@ from tree_sitter import Node
 from plugincompass.plugins.bundle import Bundle
 from plugincompass.source import tree
 
-_LIBRARY_FOLDERS = {"vendor", "vendor-prefixed", "vendor_prefixed", "node_modules"}
-_UNSHIPPED_FOLDERS = {"test", "tests", "stub", "stubs"}
+# Folders such as lib/ and third-party/ hold a plugin's own code as often as not.
+_NOT_OWN_CODE = re.compile(
+    r"(^|/)(vendor([-_](prefixed|scoped|build))?|node_modules|jetpack_vendor|lib/packages"
+    r"|freemius|action-scheduler|plugin-update-checker[-\d.]*|cmb2|carbon-fields|redux-?core"
+    r"|redux-framework|codestar-framework|tgm-?pa|tgm-plugin-activation|wp-background-processing"
+    r"|appsero|phpmailer|tcpdf|dompdf|htmlpurifier|tests?|stubs?)/"
+    r"|(^|/)(class-tgm-plugin-activation|wp-async-request|wp-background-process|parsedown"
+    r"|simple_html_dom|mobile_detect|edd_sl_plugin_updater)\.php$",
+    re.I,
+)
 
 
 class Spot(NamedTuple):
@@ -25,7 +34,7 @@ class Spot(NamedTuple):
 
 def is_own_code(file: str) -> bool:
     """False for bundled libraries, and for tests."""
-    return not {*file.lower().split("/")[:-1]} & (_LIBRARY_FOLDERS | _UNSHIPPED_FOLDERS)
+    return not _NOT_OWN_CODE.search(file)
 
 
 class PluginSource:

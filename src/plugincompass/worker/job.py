@@ -4,6 +4,7 @@ import asyncio
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from plugincompass.fleet.coverage import pack_blocks
 from plugincompass.fleet.messages import EVENTS, Order, Outcome, RunPaths, files_in, write_into
 from plugincompass.fleet.store import Store
 from plugincompass.models.events import Event, PhaseStarted
@@ -86,6 +87,7 @@ class Job:
         files = {
             "worker.log": Path(folder, LOG_FILE).read_bytes() if folder else b"",
             **self._fixed,
+            **pack_blocks(told.results),
         }
 
         def sent(path: str) -> str:

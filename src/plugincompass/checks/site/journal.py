@@ -23,7 +23,9 @@ _SECONDS_FOR_LAST_RECORDS = 3
 
 
 class Journal:
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: Site, reached: set[int]) -> None:
+        """It adds to `reached` the blocks of every step, judged or not."""
+        self._reached = reached
         self.writes_seen = 0
         self._site = site
         self._unfinished_line = b""
@@ -37,6 +39,8 @@ class Journal:
             if line and line != GUARD.encode():
                 record = read_record(line)
                 self.writes_seen += isinstance(record, Write)
+                if isinstance(record, End):
+                    self._reached.update(record.blocks)
                 self._by_step[record.step].append(record)
         return self._by_step[step]
 

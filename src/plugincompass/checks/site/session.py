@@ -11,6 +11,7 @@ from plugincompass.checks.site.behaviour import behaviour_of
 from plugincompass.checks.site.checkpoints import Checkpoint, Checkpoints
 from plugincompass.checks.site.client import SiteClient
 from plugincompass.checks.site.clock import Clock, Limit
+from plugincompass.checks.site.coverage import LiveCoverage
 from plugincompass.checks.site.journal import Journal
 from plugincompass.checks.site.log import Log, Observations
 from plugincompass.checks.site.login import Login
@@ -52,6 +53,7 @@ class SessionOptions:
     ignore: Sequence[IgnoredFinding] = ()
     # Only the proof of a fix needs it.
     keeps_behaviour: bool = True
+    coverage: LiveCoverage | None = None
 
 
 class SiteSession:
@@ -60,7 +62,8 @@ class SiteSession:
         self.source, self.plugin, self.clock = options.source, options.source.plugin, options.clock
         self.blame = Blame(site.facts, self.source)
         self.client = SiteClient(site.facts)
-        self.journal = Journal(site)
+        self.coverage = options.coverage or LiveCoverage(self.source)
+        self.journal = Journal(site, self.coverage.reached)
         self.checkpoints = Checkpoints(self.journal)
         self.log = Log()
         self.observed = Observations()

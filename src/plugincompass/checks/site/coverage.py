@@ -1,0 +1,47 @@
+"""Which of the plugin's blocks have run, on all the sites of one attempt."""
+
+from collections.abc import Iterator
+
+from plugincompass.findings.records import End, Records
+from plugincompass.source.blocks import Block, blocks_of
+from plugincompass.source.markers import Markers
+from plugincompass.source.plugin_source import PluginSource, is_own_code
+
+
+class LiveCoverage:
+    """With coverage off, nothing is known to have run. Files are relative to the plugin."""
+
+    def __init__(self, source: PluginSource, markers: Markers | None = None) -> None:
+        self.markers = markers
+        self.reached: set[int] = set()
+        self._files = source.plugin.files
+
+    @property
+    def is_on(self) -> bool:
+        return self.markers is not None
+
+    def has_run(self, file: str, line: int) -> bool:
+        """Whether the function that starts on this line has. An arrow function never says so."""
+        return any(
+            has_run and block.is_function and block.line == line
+            for block, has_run in self._blocks_in(file)
+        )
+
+    def unreached_in(self, file: str, first_line: int, last_line: int) -> int:
+        """How many of the blocks that start on these lines have not run."""
+        return sum(
+            not has_run and first_line <= block.line <= last_line
+            for block, has_run in self._blocks_in(file)
+        )
+
+    def function_lines(self, records: Records) -> set[tuple[str, int]]:
+        """The file and first line of each function that these requests or commands ran."""
+        blocks = self.markers.blocks if self.markers else []
+        ran = (blocks[id] for end in records.of(End) for id in end.blocks if id < len(blocks))
+        return {(file, block.line) for file, block in ran if block.is_function}
+
+    def _blocks_in(self, file: str) -> Iterator[tuple[Block, bool]]:
+        if file.endswith(".php") and file in self._files and is_own_code(file):
+            first = self.markers.first_ids.get(file) if self.markers else None
+            for position, block in enumerate(blocks_of(self._files[file])):
+                yield block, first is not None and first + position in self.reached
