@@ -72,6 +72,7 @@ async def test_large_plugins_fixes_and_screenshots_travel(fleet, make_plugin, ss
         lambda event: isinstance(event, StepFinished) and steps.append(event.step.name),
         required_plugins=[{"plugin_slug": "helper", "source_url": str(helper)}],
         test_mode="both",
+        coverage=True,
         visual_tests=[
             {
                 "name": "Home",
@@ -82,6 +83,7 @@ async def test_large_plugins_fixes_and_screenshots_travel(fleet, make_plugin, ss
         ],
     )
     assert (result.errors, [fix.applied for fix in result.fixes]) == ([], [True])
+    assert len(result.coverage._blocks) == result.coverage.total >= result.coverage.reached > 0
     assert "Home" in steps and "require_once" in (plugin / "sample.php").read_text()
     assert "require_once" not in Path(result.artifacts_path, "originals/sample.php").read_text()
     (shot,) = result.test_results.visual_tests.screenshots

@@ -10,6 +10,9 @@ namespace PluginCompass;
 require_once __DIR__ . '/writes.php';
 
 final class Queries {
+	const REFUSAL = '/^WordPress database error: (Processing the values? for|Could not perform query because)/';
+
+	private static $refusal      = null;
 	private static $backtrace    = array();
 	private static $was_silenced = false;
 	private static $errors_seen  = 0;
@@ -23,7 +26,41 @@ final class Queries {
 		return $sql;
 	}
 
+	/** $wpdb refuses a value that its column cannot hold, and fires nothing but this translation. */
+	public static function on_translation( $translation, $text ) {
+		if ( is_string( $text ) && 0 === strncmp( $text, 'WordPress database error: ', 26 ) && preg_match( self::REFUSAL, $text ) ) {
+			self::record_refusal();
+			$calls = array_column( debug_backtrace( 0, 8 ), 'args', 'function' );
+			$verb  = isset( $calls['update'] ) ? 'UPDATE' : 'INSERT INTO';
+			$query = isset( $calls['process_fields'] ) ? "$verb `{$calls['process_fields'][0]}`" : (string) $GLOBALS['wpdb']->last_query;
+			if ( ! isset( $calls['process_fields'] ) ) {
+				self::$write = null;
+			}
+			// A value that cannot be stored matches no row, so a refused search or deletion loses nothing.
+			if ( Writes::is_write( $query ) && ! isset( $calls['delete'] ) ) {
+				self::$refusal = array( $query, (bool) $GLOBALS['wpdb']->suppress_errors, Journal::stack() );
+			}
+		}
+		return $translation;
+	}
+
+	/** Called later, since only then does $wpdb hold the message that names the field. */
+	private static function record_refusal() {
+		if ( ! self::$refusal ) {
+			return;
+		}
+		list( $query, $silenced, $stack ) = self::$refusal;
+		self::$refusal                    = null;
+		if ( Journal::has_room_for( 'sql_error', md5( json_encode( $stack ) ) ) ) {
+			$message = $GLOBALS['wpdb']->last_error ?: 'WordPress database error: A value is too long for its column, or contains invalid data.';
+			// SQLite had no part in it, so MySQL would answer no differently.
+			$data = array( 'query' => substr( $query, 0, 2000 ), 'silenced' => $silenced, 'sqlite' => false );
+			Journal::write( 'sql_error', $data, (string) $message, $stack );
+		}
+	}
+
 	public static function judge_last() {
+		self::record_refusal();
 		$wpdb   = $GLOBALS['wpdb'];
 		$errors = (array) ( $GLOBALS['EZSQL_ERROR'] ?? array() );
 		foreach ( array_slice( $errors, self::$errors_seen ) as $error ) {
@@ -47,4 +84,5 @@ final class Queries {
 }
 
 add_filter( 'query', array( Queries::class, 'on_query' ), PHP_INT_MAX );
+add_filter( 'gettext_default', array( Queries::class, 'on_translation' ), PHP_INT_MAX, 2 );
 Lifetime::$reporters[] = array( Queries::class, 'judge_last' );
