@@ -4,9 +4,11 @@ import posixpath
 import re
 from urllib.parse import unquote, urljoin, urlsplit
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from plugincompass.checks.site.request import Page, Request
+from plugincompass.checks.forms.parsing import quoted_for_css
+from plugincompass.checks.site.request import Page, Request, Told
+from plugincompass.checks.site.retelling import scenario, with_keys
 from plugincompass.checks.site.session import SiteSession
 from plugincompass.checks.site.step import Step
 from plugincompass.findings import types
@@ -31,7 +33,19 @@ async def check_assets(step: Step, page: Page) -> None:
         if address and url not in session.observed.checked_asset_urls:
             session.observed.checked_asset_urls.add(url)
             if fault := await _fault_of(session, url):
+                fault.reproduce = step.reproduction(_fetching(node, step))
                 step.report(fault)
+
+
+def _fetching(node: LexborNode, step: Step) -> list[Told]:
+    """A repair may change its address, so the scenario reads that from the page."""
+    attribute = "href" if node.tag == "link" else "src"
+    name = (node.attributes.get(attribute) or "").partition("?")[0].rpartition("/")[2]
+    handle = node.attributes.get("id")
+    test = f"id={quoted_for_css(handle)}" if handle else f"{attribute}*={quoted_for_css(name)}"
+    capture = {"asset": {"selector": f"{node.tag}[{test}]", "attribute": attribute}}
+    fetch = scenario(f"{name} loads", "endpoint", url="{asset}", assertions={"status_code": 200})
+    return [*with_keys(step.scenarios, capture=capture), fetch]
 
 
 async def _fault_of(session: SiteSession, url: str) -> Fault | None:

@@ -13,9 +13,10 @@ from plugincompass.checks.site.control import FailsWithoutPlugin
 from plugincompass.checks.site.evidence import FindingFilter, probe
 from plugincompass.checks.site.log import Observations
 from plugincompass.checks.site.replies import NetworkNames
-from plugincompass.checks.site.request import ANONYMOUS, Page, Request
+from plugincompass.checks.site.request import ANONYMOUS, CALL_HEADER, Page, Request
 from plugincompass.checks.site.session import SessionOptions, SiteSession
 from plugincompass.checks.site.step import Step
+from plugincompass.checks.site.writes import lasting_writes
 from plugincompass.findings.fault import Fault
 from plugincompass.findings.host_trouble import SqliteGap
 from plugincompass.findings.records import Callback
@@ -106,6 +107,8 @@ class AuditSession(SiteSession):
                 step.evidence = evidence
                 outcome = await work(step)
             self.audit.take_in(step)
+            if any(lasting_writes(page.all_records) for r, page in step.pages if _is_a_change(r)):
+                self.history += step.scenarios
         except HostError as problem:
             from_our_input = evidence and isinstance(problem, SqliteGap) and not problem.is_certain
             is_local = isinstance(problem, FailsWithoutPlugin) or problem.code in _LOCAL_TROUBLE
@@ -115,7 +118,7 @@ class AuditSession(SiteSession):
             return None
         finally:
             # What a made-up call stored must not spoil a later step.
-            if evidence and step.start:
+            if evidence and step.start and not step.keeps_effects:
                 self.restore(step.start)
         self.log.exercised.append(name)
         return outcome
@@ -165,6 +168,11 @@ async def load(step: Step, request: Request) -> Page:
     if not (await step.records()).has_crash:
         await check_assets(step, page)
     return page
+
+
+def _is_a_change(request: Request) -> bool:
+    """A page that stores something on each visit, such as a counter, needs no retelling."""
+    return request.method != "GET" and request.headers.get(CALL_HEADER, "sample") == "sample"
 
 
 def as_user(name: str, request: Request) -> str:

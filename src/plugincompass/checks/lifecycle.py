@@ -8,6 +8,7 @@ from plugincompass.checks.html import visible_text
 from plugincompass.checks.pages import judge_page, stopped_at
 from plugincompass.checks.site.replies import Nonces
 from plugincompass.checks.site.request import ADMINISTRATOR, DASHBOARD, Page, Request
+from plugincompass.checks.site.retelling import command
 from plugincompass.checks.site.session import SiteSession
 from plugincompass.checks.site.step import Step
 from plugincompass.findings import types
@@ -49,6 +50,7 @@ async def activate(session: SiteSession) -> bool:
     basename = session.plugin.basename
     async with session.step("Plugin activates", "activation", cpu_share=1) as step:
         step.result.command = f"GET /wp-admin/plugins.php?action=activate&plugin={basename}"
+        step.told_as = (command("The plugin is active", "wp plugin is-active {plugin_slug}"),)
         page = await switch_plugin(step, "activate")
         step.show(page)
         records = await step.records()
@@ -59,7 +61,8 @@ async def activate(session: SiteSession) -> bool:
         elif not await step.breakage():
             said = visible_text(page.text)[:400] or f"HTTP {page.status}"
             message = f"WordPress did not activate the plugin: {said}"
-            step.report(Fault(types.ACTIVATION_FAILED, stopped_at(step, records), message))
+            origin = stopped_at(step, records)
+            step.report(Fault(types.ACTIVATION_FAILED, origin, message, reproduce=step.told_as))
     return bool(done)
 
 

@@ -5,12 +5,14 @@ from dataclasses import replace
 from plugincompass.checks.html import visible_text
 from plugincompass.checks.site.ending import Ending, Remains, early_ending, is_json
 from plugincompass.checks.site.request import ADMINISTRATOR, Page, Request
+from plugincompass.checks.site.retelling import with_keys
 from plugincompass.checks.site.step import Step
 from plugincompass.findings import types
 from plugincompass.findings.fault import Fault, Origin
 from plugincompass.findings.records import Deactivated, Exit, Record, Records, Redirect, WpDie
 
-_DISPENSABLE = ("/feed/", "/?s=", "/wp-json/", "/wp-login.php")
+_NOT_HTML = ("/feed/", "/wp-json/")
+_DISPENSABLE = (*_NOT_HTML, "/?s=", "/wp-login.php")
 
 
 def stopped_at(step: Step, records: Records, *also: type[Record]) -> Origin:
@@ -29,6 +31,10 @@ async def judge_page(step: Step, request: Request, page: Page) -> None:
         step.report(Fault(types.PLUGIN_INACTIVE, stopped_at(step, records), message))
         return
     if fault := cut_short(step, request, page) or await _failure(step, request, page):
+        # No scenario fails by itself on a page that is blank, or holds only a few words.
+        if page.status == 200 and page.is_html and not request.url.startswith(_NOT_HTML):
+            whole = with_keys(step.scenarios, assertions={"contains": ["</html>"]})
+            fault.reproduce = step.reproduction(whole)
         step.report(await _allow_for_closing(step, request, page, fault))
 
 

@@ -10,8 +10,11 @@ from plugincompass.hosts.base import SiteFacts
 Value = TypeVar("Value")
 
 
-def placeholders(site: SiteFacts, slug: str) -> dict[str, str]:
+def placeholders(
+    site: SiteFacts, slug: str, captured: Mapping[str, str | None] | None = None
+) -> dict[str, str]:
     return {
+        **{f"{{{name}}}": text for name, text in (captured or {}).items() if text is not None},
         "{plugin_slug}": slug,
         "{site_url}": site.url,
         "{table_prefix}": site.table_prefix,

@@ -1,6 +1,8 @@
 """A finding while its run lasts: with its type, and the details that rules and fixers go by."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from plugincompass.findings.finding_type import FindingType, Severity, declared_types
 from plugincompass.findings.php_messages import PhpMessage
@@ -38,6 +40,8 @@ class Fault:
     # The audit's check that found it.
     check: str | None = None
     count: int = 1
+    # Scenarios that fail for this fault.
+    reproduce: Sequence[dict[str, Any]] = ()
 
     @property
     def is_plugins(self) -> bool:
@@ -63,6 +67,7 @@ class Fault:
             line=self.origin.line,
             step=self.step,
             count=self.count,
+            reproduce=list(self.reproduce) if self.is_plugins and self.level == "error" else [],
         )
 
 

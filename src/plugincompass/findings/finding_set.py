@@ -59,6 +59,8 @@ class FindingSet:
 
     def _keep_if_graver(self, fault: Fault) -> None:
         known, group = self._faults.get(identity(fault)), (fault.origin.source, fault.level)
+        if known and known.level == fault.level and not known.reproduce:
+            known.reproduce = fault.reproduce
         is_graver = not known or _RANK[fault.level] < _RANK[known.level]
         if is_graver and self._counts[group] < _MOST_FAULTS:
             self._counts[group] += 1

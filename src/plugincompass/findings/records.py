@@ -114,6 +114,8 @@ class Write(Record):
     # The option's name or the meta key, where the table has one.
     key: str = ""
     query: str
+    # How many it changed. 1 for a statement that changes a table's shape.
+    rows: int = 1
     sqlite: bool
 
 

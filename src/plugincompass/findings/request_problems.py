@@ -217,6 +217,11 @@ _declare(
     "Use a selector such as `form#login`. To look for text, use `expected_text`.",
 )
 _declare(
+    "invalid_upload",
+    "A file that a `form` scenario uploads cannot be read, or is too large.",
+    "Give the path of a file inside the plugin or beside the spec file, or give `{name, content}`.",
+)
+_declare(
     "invalid_action",
     "The browser cannot understand a selector, key or script in a visual test.",
     "Correct the selector, key or script that the message quotes.",

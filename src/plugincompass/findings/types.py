@@ -246,3 +246,5 @@ SCENARIO_SKIPPED = FindingType(
 
 # These end the request.
 FATAL = {PHP_FATAL, PHP_PARSE_ERROR, CALLBACK_MISSING, HANG}
+# These fail whichever scenario meets them, with no assertion.
+FAIL_ANY_STEP = FATAL | {SQL_ERROR, EARLY_OUTPUT, SHORTCODE_ECHOES, BLOCK_ECHOES, PAGE_FAILED}

@@ -32,6 +32,9 @@ class Finding(BaseModel):
     hint: str | None = Field(None, description="What to change.")
     count: int = 1
     excerpt: Excerpt | None = Field(None, description="The source around the line.")
+    reproduce: list[dict[str, Any]] = Field(
+        default_factory=list, description="test_scenarios that fail until this fault is repaired."
+    )
 
 
 class StepResult(BaseModel):

@@ -8,7 +8,9 @@ from pydantic import AfterValidator, Field, JsonValue, field_validator, model_va
 
 from plugincompass.models.strict import StrictModel
 
-ScenarioType = Literal["endpoint", "admin_page", "ajax", "shortcode", "hook", "visual", "custom"]
+ScenarioType = Literal[
+    "endpoint", "admin_page", "ajax", "shortcode", "hook", "visual", "custom", "form"
+]
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"]
 
 
@@ -28,6 +30,8 @@ def _require_no_nul(line: str) -> str:
 Text = Annotated[str, Field(min_length=1)]
 SiteUrl = Annotated[Text, AfterValidator(require_site_url)]
 ShellLine = Annotated[str, Field(max_length=100_000), AfterValidator(_require_no_nul)]
+_BASE64 = r"^([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$"
+_BUILT_IN_PLACEHOLDERS = ("plugin_slug", "site_url", "table_prefix", "error_log")
 
 
 class Assertions(StrictModel):
@@ -43,6 +47,42 @@ class Assertions(StrictModel):
     http_called: list[Text] = Field(
         [], description="Each must be part of a URL that the step requested through WordPress."
     )
+    stores: bool | None = Field(
+        None, description="Whether the request must write to the database. Caches do not count."
+    )
+    any_status: bool = Field(False, description="No HTTP status fails the step.")
+
+
+class Upload(StrictModel):
+    name: Text = Field(description="The file's name.")
+    content: str | None = Field(None, description="Its text. By default a sample of that type.")
+    base64: Annotated[str, Field(pattern=_BASE64)] | None = Field(
+        None, description="Its bytes, in place of content."
+    )
+
+
+class Capture(StrictModel):
+    json_path: Text | None = Field(
+        None, alias="json", description="A path such as data.items[0].id."
+    )
+    selector: Text | None = Field(None, description="The first match's text.")
+    attribute: Text | None = Field(None, description="With selector: this attribute instead.")
+    regex: Text | None = Field(None, description="The first group, or else the whole match.")
+    source: Literal["output", "mail"] = Field(
+        "output", alias="from", description="mail reads the step's last mail."
+    )
+
+    @model_validator(mode="after")
+    def _reads_in_one_way(self) -> Self:
+        if sum(way is not None for way in (self.json_path, self.selector, self.regex)) != 1:
+            raise ValueError("give one of 'json', 'selector' and 'regex'")
+        if self.attribute and not self.selector:
+            raise ValueError("'attribute' needs a 'selector'")
+        try:
+            re.compile(self.regex or "")
+        except re.error as error:
+            raise ValueError(f"'regex' is not a regular expression: {error}") from error
+        return self
 
 
 _HTTP_TYPES = {"endpoint", "admin_page", "ajax", "custom"}
@@ -55,7 +95,10 @@ _TYPES_THAT_READ = {
     "nonce_action": _HTTP_TYPES,
     "nonce_field": _HTTP_TYPES,
     "action": {"ajax"},
-    "shortcode": {"shortcode"},
+    "shortcode": {"shortcode", "form"},
+    "fields": {"form"},
+    "files": {"form"},
+    "submit": {"form"},
     "hook": {"hook"},
     "args": {"hook"},
 }
@@ -66,7 +109,8 @@ class Scenario(StrictModel):
     type: ScenarioType = Field(
         description="endpoint: request url logged out. admin_page: request url as administrator. "
         "ajax: post action to admin-ajax. shortcode: render it in a page. hook: check that the "
-        "plugin is on it. custom: run wp_cli_command. visual: open url in a browser."
+        "plugin is on it. custom: run wp_cli_command. visual: open url in a browser. "
+        "form: load url or shortcode, fill in its form and send it."
     )
     url: SiteUrl | None = Field(None, description="Relative to the site, such as /my-page.")
     selector: Text | None = Field(None, description="A CSS selector that must match in the HTML.")
@@ -96,6 +140,26 @@ class Scenario(StrictModel):
     args: list[JsonValue] | None = Field(
         None, description="hook: apply it with these, and assert on the value and what it prints."
     )
+    fields: dict[str, str | bool | list[str]] | None = Field(
+        None, description="form: values by field name. true and false tick and untick."
+    )
+    files: dict[str, Text | Upload] | None = Field(
+        None, description="form: a path, or {name, content}, by field name."
+    )
+    submit: Text | None = Field(
+        None, description="form: the button's text, name, value or selector. By default the first."
+    )
+    capture: dict[str, Capture] | None = Field(
+        None, description="Values to keep by name. Later steps write {name}."
+    )
+
+    @field_validator("capture")
+    @classmethod
+    def _names_are_free(cls, capture: dict[str, Capture]) -> dict[str, Capture]:
+        for name in capture:
+            if not re.fullmatch(r"[A-Za-z_][\w-]*", name, re.A) or name in _BUILT_IN_PLACEHOLDERS:
+                raise ValueError(f"{name[:80]!r} cannot be a capture's name; use one like order_id")
+        return capture
 
     @field_validator("method", mode="before")
     @classmethod
@@ -128,7 +192,8 @@ class Scenario(StrictModel):
     @property
     def css_selector(self) -> str | None:
         names_subject = self.type in ("shortcode", "hook") and not (self.shortcode or self.hook)
-        return None if names_subject else self.selector
+        # A form's selector chooses the form, and says nothing of the answer.
+        return None if names_subject or self.type == "form" else self.selector
 
     @property
     def makes_request(self) -> bool:
@@ -143,7 +208,8 @@ class Scenario(StrictModel):
             "custom": ("wp_cli_command", self.wp_cli_command),
         }
         key, value = needs.get(self.type, ("url", self.url))
-        if not value:
+        # A form with neither url nor shortcode is on the page where the last step ended.
+        if not value and self.type != "form":
             raise ValueError(f"a scenario of type {self.type} needs '{key}'")
         return self
 
@@ -158,11 +224,15 @@ class Scenario(StrictModel):
             raise ValueError("'wp_cli_success' needs a 'wp_cli_command'")
         if self.assertions.status_code and not self.makes_request:
             raise ValueError("'status_code' needs a 'url'; for a command use 'wp_cli_success'")
+        if (self.assertions.stores is not None) and not self.makes_request:
+            raise ValueError("'stores' needs a 'url'; it looks at what a request wrote")
+        if self.assertions.any_status and self.assertions.status_code:
+            raise ValueError("give 'any_status' or 'status_code', not both")
         if self.user and not self.makes_request:
             raise ValueError("'user' needs a 'url'; for a command use wp --user=admin")
         if self.data is not None and self.json_body is not None:
             raise ValueError("give 'data' or 'json', not both")
-        if self.type == "shortcode" and self.url:
+        if self.url and (self.type == "shortcode" or self.shortcode):
             raise ValueError("a shortcode is rendered in a page of its own; remove 'url'")
         if self.nonce_field and not self.nonce_action:
             raise ValueError("'nonce_field' needs a 'nonce_action'")

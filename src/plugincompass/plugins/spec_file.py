@@ -87,6 +87,10 @@ def _anchor_paths(spec: dict[str, Any], folder: Path) -> None:
         spec["plugin_path"] = anchored(spec["plugin_path"])
     for key in spec.keys() & {"wordpress_version", "php_version"}:
         spec[key] = anchored_unless_version(spec[key])
+    scenarios = spec.get("test_scenarios")
+    for scenario in scenarios if isinstance(scenarios, list) else []:
+        if isinstance(scenario, dict) and isinstance(files := scenario.get("files"), dict):
+            scenario["files"] = {name: anchored(file) for name, file in files.items()}
     required = spec.get("required_plugins")
     for plugin in required if isinstance(required, list) else []:
         if isinstance(plugin, dict) and "source_url" in plugin and plugin.get("source") != "url":

@@ -16,6 +16,7 @@ from plugincompass.models.result import RunResult
 from plugincompass.models.settings import Settings, load_settings
 from plugincompass.plugins.confinement import confine
 from plugincompass.plugins.reading import read_plugin
+from plugincompass.plugins.uploads import with_uploads_read
 from plugincompass.run.caller import Caller
 from plugincompass.run.folder import RunFolder
 from plugincompass.run.matrix import labelling, platforms_of, sum_up
@@ -95,6 +96,7 @@ async def _run(
     request = parse_request(asked)
     if caller.folders is not None:
         request = confine(request, caller.folders)
+    request = with_uploads_read(request, caller.folders)
     platforms = platforms_of(request)
     # Runs side by side must not write to the same files.
     plan = Plan(request.model_copy(update={"auto_fix": False}) if len(platforms) > 1 else request)

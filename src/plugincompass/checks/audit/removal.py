@@ -7,6 +7,7 @@ from plugincompass.checks.lifecycle import switch_plugin
 from plugincompass.checks.registry import check
 from plugincompass.checks.site.replies import Done, StoredNames
 from plugincompass.checks.site.request import EMPTY_AJAX
+from plugincompass.checks.site.retelling import command
 from plugincompass.checks.site.step import Step
 
 _NOT_THE_PLUGINS = ("_transient_", "_site_transient_", "uninstall_plugins", "rewrite_rules")
@@ -35,6 +36,7 @@ async def removal(session: AuditSession) -> None:
 
 
 async def _deactivate(step: Step) -> bool:
+    step.told_as = (command("Deactivate", "wp plugin deactivate {plugin_slug}"),)
     await switch_plugin(step, "deactivate")
     return not (await step.records()).has_crash
 
@@ -49,4 +51,6 @@ async def _activate_from_cli(step: Step) -> None:
 
 
 async def _uninstall(step: Step) -> bool:
+    line = "wp plugin deactivate {plugin_slug} && wp plugin uninstall --skip-delete {plugin_slug}"
+    step.told_as = (command("Uninstall", line),)
     return bool((await step.request(EMPTY_AJAX.with_call("uninstall"))).reply(Done))

@@ -1,6 +1,7 @@
 """The plugin's own URLs."""
 
 import re
+import shlex
 from collections.abc import Iterator
 from urllib.parse import parse_qs
 
@@ -9,6 +10,7 @@ from plugincompass.checks.inventory import Inventory, Rules
 from plugincompass.checks.registry import check
 from plugincompass.checks.site import evidence
 from plugincompass.checks.site.request import ADMINISTRATOR, Request
+from plugincompass.checks.site.retelling import command
 from plugincompass.checks.url_patterns import sample_path
 from plugincompass.findings import types
 from plugincompass.findings.blame import Blame, first_origin
@@ -16,6 +18,7 @@ from plugincompass.findings.fault import Fault
 from plugincompass.findings.finding_type import FindingType
 from plugincompass.source import tree
 from plugincompass.source.plugin_source import PluginSource, Spot
+from plugincompass.source.tree import php_string
 from plugincompass.source.wordpress import REWRITE_REGISTRARS
 
 QUERY_VAR_UNKNOWN = FindingType(
@@ -25,6 +28,7 @@ QUERY_VAR_UNKNOWN = FindingType(
     "A rewrite rule sets a variable that the plugin reads and WordPress drops.",
     "Add it in the query_vars filter, or with add_rewrite_tag().",
 )
+_HAS_RULE = "isset( get_option( 'rewrite_rules' )[ %s ] ) || WP_CLI::error( 'It is not stored.' );"
 
 
 @check("rewrite-rules", "behaviour")
@@ -89,6 +93,9 @@ def _not_flushed(unstored: list[str], own: dict[str, str], blame: Blame) -> Faul
         first_origin(by_name or registering) or blame.main_file,
         f"/{sample_path(rule) or rule} answers 404: the plugin's rewrite rules are not in the "
         "stored table after activation.",
+        reproduce=[
+            command("The rules are stored", f"wp eval {shlex.quote(_HAS_RULE % php_string(rule))}")
+        ],
     )
 
 

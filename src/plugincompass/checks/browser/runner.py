@@ -51,7 +51,7 @@ async def run_visual_test(
     test: VisualTest,
     scenario: Scenario | None = None,
 ) -> None:
-    values = placeholders(session.site.facts, session.plugin.slug)
+    values = placeholders(session.site.facts, session.plugin.slug, session.captured)
     test = test.model_copy(
         update={
             "url": fill(test.url, values),

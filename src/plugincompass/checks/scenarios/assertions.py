@@ -5,9 +5,10 @@ import re
 from dataclasses import dataclass
 
 from plugincompass.checks.html import plain, texts_of, visible_text
-from plugincompass.checks.site.request import Request
+from plugincompass.checks.site.request import Page, Request
 from plugincompass.checks.site.session import head_and_tail
 from plugincompass.checks.site.step import Step
+from plugincompass.checks.site.writes import lasting_writes
 from plugincompass.findings.records import (
     HttpCall,
     Mail,
@@ -24,6 +25,8 @@ class Output:
     truncated: bool = False
     # The part worth quoting in a failure, when that is not all of it.
     gist: str | None = None
+    # None for a command's.
+    page: Page | None = None
 
     def quoted(self) -> str:
         gist = self.gist if self.gist is not None else self.text
@@ -54,6 +57,7 @@ async def check_assertions(step: Step, scenario: Scenario, outputs: list[Output]
         if any(output.truncated for output in outputs):
             step.fail("The output was cut off, so not_contains could not see all of it.")
     _check_page_text(step, scenario, outputs)
+    _check_stores(step, expected.stores)
     records = await step.records()
     mail = [record.text for record in records.of(Mail)]
     for wanted in expected.mail_contains:
@@ -65,6 +69,17 @@ async def check_assertions(step: Step, scenario: Scenario, outputs: list[Output]
         if not any(wanted in call for call in calls):
             made = _quote(", ".join(call.partition("?")[0] for call in calls))
             step.fail(f"Expected an HTTP call to {wanted!r}; got {made}.")
+
+
+def _check_stores(step: Step, should_store: bool | None) -> None:
+    if should_store is None or not step.pages:
+        return
+    writes = lasting_writes(step.pages[-1][1].first.records)
+    if should_store and not writes:
+        step.fail("Expected the request to store something; it wrote nothing.")
+    elif writes and not should_store:
+        places = dict.fromkeys(f"{write.table} {write.key}".strip() for write in writes)
+        step.fail(f"Expected the request to store nothing; it wrote to {', '.join(places)}.")
 
 
 def _near_miss(wanted: str, text: str) -> str:

@@ -24,7 +24,8 @@ _SHELL_COMPLAINT = re.compile(r"\.sh: (?:line )?\d+: (.*(?:not found|[Ss]yntax e
 
 async def run_line(step: Step, line: str) -> Completed:
     session = step.session
-    line = fill_shell_line(line, placeholders(session.site.facts, session.plugin.slug))
+    values = placeholders(session.site.facts, session.plugin.slug, session.captured)
+    line = fill_shell_line(line, values)
     step.result.command = "\n".join(filter(None, (step.result.command, line)))
     if _activates(line, session.plugin.slug):
         await switch_plugin(step, "deactivate")

@@ -24,7 +24,9 @@ NONCE_FIELDS = ("_wpnonce", "_ajax_nonce", "nonce", "security")
 
 
 def user_of(scenario: Scenario) -> str:
-    default = ADMINISTRATOR if scenario.type in ("admin_page", "ajax") else ANONYMOUS
+    is_admin_form = scenario.type == "form" and "wp-admin" in (scenario.url or "")
+    is_for_admin = is_admin_form or scenario.type in ("admin_page", "ajax")
+    default = ADMINISTRATOR if is_for_admin else ANONYMOUS
     return role_named(scenario.user or default)
 
 
@@ -38,17 +40,17 @@ def form_fields(value: JsonValue, name: str = "") -> Iterator[tuple[str, str]]:
 
 
 def page_output(page: Page) -> Output:
-    return Output(page.text, page.is_html and "<" in page.text, page.truncated)
+    return Output(page.text, page.is_html and "<" in page.text, page.truncated, page=page)
 
 
 async def request_url(step: Step, scenario: Scenario) -> Output:
-    request = await _request_for(step, scenario, user_of(scenario))
+    request = await request_for(step, scenario, user_of(scenario))
     page = await step.request(request)
-    _describe(step, request, page)
+    describe(step, request, page)
     check_status(step, scenario, page)
     expected = scenario.assertions.status_code
     if page.is_login and "wp-login.php" not in request.url:
-        if expected in (None, page.status):
+        if expected in (None, page.status) and not scenario.assertions.any_status:
             step.fail(f"Expected {request.url}; got sent to the login page.")
     elif scenario.type == "admin_page" and page.status == 200 and not page.text.strip():
         step.fail("Expected a page; got a blank one.")
@@ -56,19 +58,22 @@ async def request_url(step: Step, scenario: Scenario) -> Output:
 
 
 async def post_ajax(step: Step, scenario: Scenario) -> Output:
-    request = await _request_for(step, scenario, user_of(scenario))
+    request = await request_for(step, scenario, user_of(scenario))
     page = await step.request(request)
     # A request that ends before admin_init does not say.
     handlers = next(iter(page.records.of(AjaxHandlers)), AjaxHandlers(users=True, visitors=True))
     if not scenario.user and handlers.visitors and not handlers.users:
-        request = await _request_for(step, scenario, ANONYMOUS)
+        request = await request_for(step, scenario, ANONYMOUS)
         page = await step.request(request)
-    _describe(step, request, page)
+    describe(step, request, page)
     expected = scenario.assertions
     has_handler = handlers.visitors if request.user == ANONYMOUS else handlers.users
     expects_zero = "0" in (*expected.contains, scenario.expected_text)
-    expects_effect = expected.mail_contains or expected.http_called or scenario.wp_cli_command
-    if not has_handler and expected.status_code != page.status:
+    effects = (expected.mail_contains, expected.http_called, expected.stores)
+    expects_effect = any(effects) or scenario.wp_cli_command
+    if expected.any_status:
+        check_status(step, scenario, page)
+    elif not has_handler and expected.status_code != page.status:
         hook = "wp_ajax_nopriv_" if request.user == ANONYMOUS else "wp_ajax_"
         step.fail(f"Expected a handler on {hook}{scenario.ajax_action}; got none.")
     # WordPress prints 0 itself when the handler returns without replying.
@@ -88,17 +93,17 @@ def check_status(step: Step, scenario: Scenario, page: Page) -> None:
         step.fail("Expected a response; got none in time.")
     elif expected and page.status != expected:
         step.fail(f"Expected HTTP {expected}; got {page.status} with {said}.")
-    elif not expected and page.status >= 400:
+    elif not (expected or scenario.assertions.any_status) and page.status >= 400:
         step.fail(f"Expected an HTTP status below 400; got {page.status} with {said}.")
 
 
-def _describe(step: Step, request: Request, page: Page) -> None:
+def describe(step: Step, request: Request, page: Page) -> None:
     who = "" if request.user == ANONYMOUS else f" as {request.user}"
     step.result.command = f"{request.method} {request.url}{who}"
     step.show(page)
 
 
-async def _request_for(step: Step, scenario: Scenario, user: str) -> Request:
+async def request_for(step: Step, scenario: Scenario, user: str) -> Request:
     url = scenario.url or AJAX_URL
     if scenario.type == "admin_page" and "wp-admin" not in url and not url.startswith("/"):
         url = f"/wp-admin/{url}"

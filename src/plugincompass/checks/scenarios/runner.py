@@ -1,8 +1,10 @@
 """Runs one scenario by its type."""
 
 from plugincompass.checks.placeholders import fill, placeholders
-from plugincompass.checks.scenarios.assertions import check_assertions
+from plugincompass.checks.scenarios.assertions import Output, check_assertions
+from plugincompass.checks.scenarios.capture import capture_values, has_what_it_uses
 from plugincompass.checks.scenarios.command import run_command
+from plugincompass.checks.scenarios.form import submit_form
 from plugincompass.checks.scenarios.hook import inspect_hook
 from plugincompass.checks.scenarios.requests import post_ajax, request_url
 from plugincompass.checks.scenarios.shortcode import render_shortcode
@@ -12,7 +14,12 @@ from plugincompass.findings import types
 from plugincompass.findings.fault import Fault, Origin
 from plugincompass.models.scenario import Assertions, Scenario
 
-_BY_TYPE = {"ajax": post_ajax, "shortcode": render_shortcode, "hook": inspect_hook}
+_BY_TYPE = {
+    "ajax": post_ajax,
+    "shortcode": render_shortcode,
+    "hook": inspect_hook,
+    "form": submit_form,
+}
 
 
 async def run_scenario(session: SiteSession, written: Scenario) -> None:
@@ -21,15 +28,24 @@ async def run_scenario(session: SiteSession, written: Scenario) -> None:
     cpu_share = 1 if scenario.wp_cli_command else PAGE_CPU_SHARE
     async with session.step(scenario.name, scenario.type, cpu_share) as step:
         step.result.assertions = expected.model_dump(exclude_defaults=True)
-        outputs = []
-        if scenario.makes_request:
-            outputs.append(await _BY_TYPE.get(scenario.type, request_url)(step, scenario))
-        if scenario.wp_cli_command:
-            outputs.append(
-                await run_command(step, scenario.wp_cli_command, expected.wp_cli_success)
-            )
-        await check_assertions(step, scenario, outputs)
+        if has_what_it_uses(step, written):
+            outputs = await perform(step, scenario)
+            await check_assertions(step, scenario, outputs)
     report_if_failed(step)
+
+
+async def perform(step: Step, scenario: Scenario) -> list[Output]:
+    """Its request and its command, and then its captures."""
+    outputs, should_succeed = [], scenario.assertions.wp_cli_success
+    if scenario.makes_request:
+        outputs.append(await _BY_TYPE.get(scenario.type, request_url)(step, scenario))
+        if step.pages:
+            request, page = step.pages[-1]
+            step.session.last_page = (page, request.user)
+    if scenario.wp_cli_command:
+        outputs.append(await run_command(step, scenario.wp_cli_command, should_succeed))
+    await capture_values(step, scenario, outputs)
+    return outputs
 
 
 def report_if_failed(step: Step) -> None:
@@ -44,8 +60,9 @@ def report_if_failed(step: Step) -> None:
 
 def filled(scenario: Scenario, session: SiteSession) -> Scenario:
     """The command is left as it is: it needs quoting for the shell."""
-    values = placeholders(session.site.facts, session.plugin.slug)
-    fields = scenario.model_dump(exclude={"name", "type", "wp_cli_command"}, exclude_none=True)
+    values = placeholders(session.site.facts, session.plugin.slug, session.captured)
+    unfilled = {"name", "type", "wp_cli_command", "capture", "files"}
+    fields = scenario.model_dump(exclude=unfilled, exclude_none=True)
     fields = fill(fields, values)
     fields["assertions"] = Assertions.model_construct(**fields["assertions"])
     return scenario.model_copy(update=fields)

@@ -1,10 +1,12 @@
 """The shortcode scenario: render it in a real page."""
 
+import hashlib
 import re
 import secrets
 
 from plugincompass.checks.scenarios.assertions import Output
 from plugincompass.checks.scenarios.requests import check_status, page_output, user_of
+from plugincompass.checks.site import retelling
 from plugincompass.checks.site.replies import Shortcodes
 from plugincompass.checks.site.request import Request
 from plugincompass.checks.site.step import Step
@@ -13,19 +15,34 @@ from plugincompass.models.scenario import Scenario
 
 
 def page_holding(content: str, user: str, watched: list[str], *, keep: bool = False) -> Request:
-    """A request for a page that it creates. `watched` names the shortcodes and blocks to observe."""
-    slug = f"page-{secrets.token_hex(4)}"
-    request = Request(f"/{slug}/", user=user)
+    """A request for a page that it creates. `watched` names the shortcodes and blocks to observe.
+
+    One that is kept, as a form needs, has the same address each time.
+    """
+    digest = hashlib.sha256(content.encode(errors="replace")).hexdigest()
+    slug = f"page-{digest[:8] if keep else secrets.token_hex(4)}"
+    request = Request(f"/{slug}/", user=user).told_as(
+        retelling.scenario(f"Show {content}", "shortcode", user, shortcode=content)
+    )
     return request.with_call("page", slug=slug, content=content, tags=watched, keep=keep)
 
 
-async def render_shortcode(step: Step, scenario: Scenario) -> Output:
-    content = (scenario.subject or "").strip()
+def content_and_tag(written: str) -> tuple[str, str]:
+    """From a tag, a shortcode with attributes, or a block's markup."""
+    content = written.strip()
+    if block := re.match(r"<!--\s*wp:([\w/-]+)", content):
+        return content, block[1] if "/" in block[1] else f"core/{block[1]}"
     if "[" not in content:
         content = f"[{content}]"
-    tag = re.split(r"[\s/\]]", content.partition("[")[2].lstrip())[0]
+    return content, re.split(r"[\s/\]]", content.partition("[")[2].lstrip())[0]
+
+
+async def render_shortcode(step: Step, scenario: Scenario) -> Output:
+    content, tag = content_and_tag(scenario.subject or "")
     step.result.command = content
-    page = await step.request(page_holding(content, user_of(scenario), [tag]))
+    # A captured link may lead back to the page.
+    keep = bool(scenario.capture)
+    page = await step.request(page_holding(content, user_of(scenario), [tag], keep=keep))
     step.show(page)
     output = page_output(page)
     rendered = (await step.records()).of(Rendered)

@@ -1,9 +1,10 @@
 """A request to a site, and the page that comes back."""
 
 import json
-from collections.abc import Mapping
+import mimetypes
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlencode, urlsplit
 
 import httpx
@@ -15,8 +16,17 @@ ANONYMOUS = "anonymous"
 ADMINISTRATOR = "administrator"
 AJAX_URL = "/wp-admin/admin-ajax.php"
 CALL_HEADER = "X-PluginCompass-Call"
+_NO_FILE = "plugincompass-no-file"
 
 Answer = TypeVar("Answer", bound=ProbeData)
+# A scenario, as a user would write it.
+Told = dict[str, Any]
+Pairs = Sequence[tuple[str, str]]
+
+
+class File(NamedTuple):
+    name: str
+    content: bytes
 
 
 def role_named(user: str) -> str:
@@ -34,13 +44,33 @@ class Request:
     follow: bool = True
     # A redirect with this status is the answer, and is not followed.
     stop_at: int | None = None
+    # How to make it on any site, where that is more than its URL and body say.
+    scenarios: tuple[Told, ...] | None = field(default=None, compare=False)
+    # What the body of a form was made from.
+    fields: Pairs = ()
+    files: Sequence[tuple[str, File]] = ()
+
+    def told_as(self, *scenarios: Told) -> "Request":
+        return replace(self, scenarios=scenarios)
 
     def with_headers(self, headers: Mapping[str, str]) -> "Request":
         return replace(self, headers={**self.headers, **headers})
 
-    def with_form(self, fields: Mapping[str, str]) -> "Request":
-        sent = replace(self, method="POST", body=urlencode(fields).encode())
+    def with_form(self, fields: Mapping[str, str] | Pairs) -> "Request":
+        pairs = list(fields.items() if isinstance(fields, Mapping) else fields)
+        sent = replace(self, method="POST", body=urlencode(pairs).encode(), fields=pairs)
         return sent.with_headers({"Content-Type": "application/x-www-form-urlencoded"})
+
+    def with_files(self, fields: Pairs, files: Sequence[tuple[str, File]]) -> "Request":
+        parts: list[tuple[str, Any]] = [(name, (None, value.encode())) for name, value in fields]
+        for name, file in files:
+            kind = mimetypes.guess_type(file.name)[0] or "application/octet-stream"
+            parts.append((name, (file.name or _NO_FILE, file.content, kind)))
+        encoded = httpx.Request("POST", "/", files=parts)
+        # A browser sends an empty name for a field with no file, which httpx cannot.
+        body = encoded.read().replace(f'"{_NO_FILE}"'.encode(), b'""')
+        sent = replace(self, method="POST", body=body, fields=fields, files=files)
+        return sent.with_headers({"Content-Type": encoded.headers.get("content-type", "")})
 
     def with_json(self, value: object) -> "Request":
         sent = replace(self, body=json.dumps(value).encode())
@@ -68,6 +98,17 @@ class Page:
     redirect_loop: bool = False
     # Those of the request that gave this page, without the redirects before it.
     records: Records = field(default_factory=Records)
+    # The redirects that led here.
+    earlier: list["Page"] = field(default_factory=list)
+
+    @property
+    def first(self) -> "Page":
+        """The answer to the request as it was sent."""
+        return self.earlier[0] if self.earlier else self
+
+    @property
+    def all_records(self) -> Records:
+        return Records(record for page in (*self.earlier, self) for record in page.records)
 
     @property
     def request_id(self) -> str:

@@ -16,7 +16,7 @@ from plugincompass.checks.site.journal import Journal
 from plugincompass.checks.site.log import Log, Observations
 from plugincompass.checks.site.login import Login
 from plugincompass.checks.site.replies import LoginReply, PluginEntry, Plugins, Versions
-from plugincompass.checks.site.request import AJAX_URL, ANONYMOUS, Answer, Page, Request
+from plugincompass.checks.site.request import AJAX_URL, ANONYMOUS, Answer, Page, Request, Told
 from plugincompass.checks.site.step import Step
 from plugincompass.findings import types
 from plugincompass.findings.blame import Blame
@@ -73,6 +73,12 @@ class SiteSession:
         self.nonce_actions += [
             f"{v}-plugin_{self.plugin.basename}" for v in ("activate", "deactivate")
         ]
+        # The scenarios that would bring a fresh site to this one's state. The audit keeps it.
+        self.history: tuple[Told, ...] = ()
+        # What scenarios have captured. None where the capture failed.
+        self.captured: dict[str, str | None] = {}
+        # Where the last scenario ended, and as which user.
+        self.last_page: tuple[Page, str] | None = None
         # Known from the first login on.
         self.versions: Versions | None = None
         self._options = options
@@ -186,19 +192,22 @@ class SiteSession:
     async def checkpoint(self, name: str) -> Checkpoint:
         """Saves the database, the uploads and the logins. It replaces an older one of that name."""
         await self.apply_checkpoints()
-        checkpoint = Checkpoint(name, {role: login.copy() for role, login in self.logins.items()})
+        logins = {role: login.copy() for role, login in self.logins.items()}
+        checkpoint = Checkpoint(name, logins, self.history)
         self.checkpoints.save(checkpoint)
         return checkpoint
 
     def restore(self, checkpoint: Checkpoint) -> None:
         """It takes effect before the next request or command."""
         self.checkpoints.restore(checkpoint)
+        self.history = checkpoint.history
         self.logins = {role: login.copy() for role, login in checkpoint.logins.items()}
 
     async def checkpoint_before_step(self) -> Checkpoint:
         if not (current := self.checkpoints.current):
             return await self.checkpoint("step")
-        return replace(current, logins={role: login.copy() for role, login in self.logins.items()})
+        logins = {role: login.copy() for role, login in self.logins.items()}
+        return replace(current, logins=logins, history=self.history)
 
     async def apply_checkpoints(self) -> None:
         """For when what comes next is no request that could carry them."""

@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 from urllib.parse import urljoin
@@ -15,7 +15,9 @@ from plugincompass.checks.site.deadline import answers_in_time
 from plugincompass.checks.site.ending import early_ending
 from plugincompass.checks.site.evidence import FindingFilter
 from plugincompass.checks.site.login import Login
-from plugincompass.checks.site.request import CALL_HEADER, Page, Request
+from plugincompass.checks.site.request import CALL_HEADER, Page, Request, Told
+from plugincompass.checks.site.retelling import retell
+from plugincompass.findings import types
 from plugincompass.findings.fault import Fault
 from plugincompass.findings.host_trouble import refuse_if_checkpoint_failed
 from plugincompass.findings.records import Begin, Records, Stopped
@@ -28,7 +30,8 @@ if TYPE_CHECKING:
 
 _MOST_REDIRECTS = 12
 _OVERSIZED = 1_000_000
-_PAGE_SCENARIOS = ("endpoint", "admin_page", "shortcode")
+_PAGE_SCENARIOS = ("endpoint", "admin_page", "shortcode", "form")
+_OUR_STEPS = ("audit", "page", "activation")
 
 
 class Step:
@@ -47,7 +50,23 @@ class Step:
         self.is_binding = True
         # Keeps the faults that are evidence, when the request was made up.
         self.evidence: FindingFilter | None = None
+        # Whether the site stays as a made-up request left it.
+        self.keeps_effects = False
+        # How to do it again on any site, where that is not each of its requests in turn.
+        self.told_as: tuple[Told, ...] | None = None
+        self._history = session.history
         self._faults: list[Fault] | None = None
+
+    @property
+    def scenarios(self) -> tuple[Told, ...]:
+        if self.told_as is not None:
+            return self.told_as
+        site = self.session.site.facts.url
+        return tuple(told for request, _ in self.pages for told in retell(request, site))
+
+    def reproduction(self, scenarios: Sequence[Told]) -> list[Told]:
+        """With what had been stored on the site when the step began."""
+        return [*self._history, *scenarios] if scenarios else []
 
     @property
     def instructions(self) -> dict[str, str]:
@@ -79,8 +98,10 @@ class Step:
         url = client.within_site(request.url)
         await self._mark_start()
         self.actions.append(asked := request)
+        earlier: list[Page] = []
         for _ in range(_MOST_REDIRECTS):
             page = await self._send(request, url, login)
+            page.earlier, earlier = earlier, [*earlier, page]
             login.keep_cookies(page)
             url = urljoin(url, page.headers.get("location", ""))
             is_redirect = page.status in (301, 302, 303, 307, 308) and "location" in page.headers
@@ -181,6 +202,8 @@ class Step:
     def report(self, fault: Fault) -> None:
         """An error also fails the step, unless the request ignores it."""
         fault.step = self.result.name
+        if self.result.type in _OUR_STEPS and fault.type in types.FAIL_ANY_STEP:
+            fault.reproduce = fault.reproduce or self.reproduction(self.scenarios)
         self.session.report(fault)
         if self.session.counts_as_error(fault) and fault.message not in self.result.failures:
             self.fail(fault.message)

@@ -53,7 +53,8 @@ function watch_printing( array $tags ) {
 return static function ( array $arguments ) {
 	global $wpdb;
 	$now = gmdate( 'Y-m-d H:i:s', time() - 60 );
-	$wpdb->insert(
+	$is_there = $arguments['keep'] && $wpdb->get_var( $wpdb->prepare( "SELECT ID FROM $wpdb->posts WHERE post_name = %s AND post_status = 'publish'", $arguments['slug'] ) );
+	$is_there || $wpdb->insert(
 		$wpdb->posts,
 		array(
 			'post_author'           => 1,

@@ -28,10 +28,16 @@ final class Writes {
 			'verb'   => $verb,
 			'table'  => $table,
 			'key'    => self::key( $sql ),
-			'query'  => substr( $sql, 0, 2000 ),
+			'query'  => substr( $sql, 0, self::longest_query() ),
+			'rows'   => preg_match( '/^(insert|update|delete)$/i', $part[1] ) ? (int) $GLOBALS['wpdb']->rows_affected : 1,
 			'sqlite' => $GLOBALS['wpdb'] instanceof \WP_SQLite_DB,
 		);
 		Journal::write( 'write', $data, '', array_slice( Journal::stack( $backtrace ), 0, 16 ) );
+	}
+
+	/** The audit looks for what it typed in what a form stored. */
+	private static function longest_query() {
+		return empty( Site::$config['probe']['audit'] ) || self::$count > 40 ? 2000 : 30000;
 	}
 
 	/** The option's name or the meta key, from the statements that WordPress itself writes. */

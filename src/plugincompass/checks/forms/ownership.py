@@ -1,0 +1,78 @@
+"""Which forms and fields are the plugin's, and which its scripts take over."""
+
+import re
+from collections.abc import Iterator, Sequence
+from urllib.parse import urlsplit
+
+from selectolax.lexbor import LexborHTMLParser
+
+from plugincompass.checks.forms.parsing import Form
+from plugincompass.checks.site.request import Page
+from plugincompass.findings.records import End
+from plugincompass.plugins.bundle import Bundle
+
+_CORE_IDS = {"adminbarsearch", "adv-settings", "wp-link", "commentform", "quick-press"}
+_CORE_ACTIONS = ("wp-comments-post.php", "wp-login.php")
+_COMMON_MARKS = re.compile(
+    r"[#.](wrap|wpbody(-content)?|wpcontent|wpwrap|button(-\w+)?|submit|wp-.*|is-.*|has-.*"
+    r"|entry-content|align\w+|inside|postbox|card)"
+)
+_LISTENS = re.compile(rb"preventDefault|return (false|!1)|fetch\(|ajax|XMLHttp|\.post\(|apiFetch")
+
+
+def is_core_form(form: Form) -> bool:
+    """One that WordPress or the theme prints, whatever the page."""
+    is_search = form.method == "GET" and form.fields.keys() == {"s"} and not form.hidden("page")
+    is_known = urlsplit(form.action).path.endswith(_CORE_ACTIONS)
+    return is_search or is_known or form.attributes.get("id") in _CORE_IDS
+
+
+def counterpart(form: Form, others: Sequence[Form]) -> Form | None:
+    """The same form on a page that was loaded without the plugin."""
+
+    def marks(one: Form) -> tuple[str, ...]:
+        given = one.attributes
+        path = urlsplit(one.action).path if given.get("action") else ""
+        return (one.method, given.get("id") or f"{given.get('class', '')} {path}")
+
+    names = {control.name for control in form.controls}
+    alike = (other for other in others if marks(other) == marks(form))
+    return next((o for o in alike if names & {control.name for control in o.controls}), None)
+
+
+def scripts_on(page: Page, plugin: Bundle) -> Iterator[bytes]:
+    """The plugin's script files that the page loads, and its inline scripts that have no handle."""
+    document = LexborHTMLParser(page.text)
+    files = {asset.file for end in page.records.of(End) for asset in end.assets if asset.printed}
+    for node in document.css("script"):
+        given = node.attributes
+        if address := given.get("src"):
+            files.add(urlsplit(address).path.partition(f"/plugins/{plugin.slug}/")[2])
+        elif "json" not in (given.get("type") or ""):
+            yield node.text().encode(errors="replace")
+    yield from (plugin.files[f] for f in files if f.endswith("js") and f in plugin.files)
+
+
+def is_scripted(form: Form, page: Page, plugin: Bundle) -> bool:
+    """Whether a script may send it in some other way, so that a browser never sends it as it is."""
+    parts = [form.attributes, *(button.attributes for button in form.buttons)]
+    takes_over = re.compile(r"on(submit|click)|[@:x]|v-|ng-|hx-|data-wp-on")
+    for given in parts:
+        for name, code in given.items():
+            if takes_over.match(name) and not re.fullmatch(r"\s*return confirm\(.*", code, re.S):
+                return True
+    if not form.buttons or form.attributes.get("action", "").startswith("javascript:"):
+        return True
+    marks = [*form.surroundings[:6]]
+    for given in parts:
+        marks += [f"#{given['id']}"] if given.get("id") else []
+        marks += [f".{name}" for name in given.get("class", "").split()]
+        marks += [f".{name}" for name in given if name.startswith("data-")]
+    words = [
+        mark[1:].encode(errors="replace") for mark in marks if not _COMMON_MARKS.fullmatch(mark)
+    ]
+    words += [b"'form'", b'"form"', b"document.forms"]
+    return any(
+        _LISTENS.search(code) and any(word in code for word in words)
+        for code in scripts_on(page, plugin)
+    )

@@ -1,0 +1,46 @@
+"""Small, valid files of the types that upload fields ask for."""
+
+import io
+import mimetypes
+import zipfile
+from pathlib import PurePosixPath
+
+from plugincompass.checks.site.request import File
+
+_PICTURES = {"png": "PNG", "jpg": "JPEG", "jpeg": "JPEG", "gif": "GIF", "webp": "WEBP"}
+_TEXTS = {
+    "txt": "Some words.\n",
+    "csv": "name,email,amount\nSample,sample@example.com,3\nOther,other@example.com,4\n",
+    "json": "{}\n",
+    "xml": '<?xml version="1.0"?>\n<items></items>\n',
+    "svg": '<svg xmlns="http://www.w3.org/2000/svg" width="8" height="8"></svg>\n',
+    "pdf": "%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n"
+    "2 0 obj<</Type/Pages/Kids[]/Count 0>>endobj\ntrailer<</Root 1 0 R>>\n%%EOF\n",
+}
+_SUFFIXES = (*_PICTURES, *_TEXTS, "zip")
+
+
+def sample_file(name: str) -> File:
+    """Its content goes by the name's ending."""
+    suffix, content = PurePosixPath(name).suffix[1:].lower(), io.BytesIO()
+    if suffix in _PICTURES:
+        from PIL import Image
+
+        Image.new("RGB", (64, 64), "teal").save(content, _PICTURES[suffix])
+    elif suffix == "zip":
+        with zipfile.ZipFile(content, "w") as archive:
+            archive.writestr(zipfile.ZipInfo("sample.txt"), _TEXTS["txt"])
+    else:
+        content.write(_TEXTS.get(suffix, _TEXTS["txt"]).encode())
+    return File(name, content.getvalue())
+
+
+def file_for(accept: str, hints: str) -> File:
+    """`accept` is the field's attribute, and `hints` its name and label."""
+    for kind in accept.lower().replace(" ", "").split(","):
+        suffix = ".png" if kind == "image/*" else mimetypes.guess_extension(kind) or kind
+        if suffix.lstrip(".") in _SUFFIXES:
+            return sample_file(f"sample.{suffix.lstrip('.')}")
+    words = hints.lower().replace("import", "import csv").replace("resume", "pdf")
+    named = (suffix for suffix in ("json", "xml", "zip", "svg", "csv", "pdf") if suffix in words)
+    return sample_file(f"sample.{next(named, 'png')}")

@@ -1,0 +1,49 @@
+"""Paths into JSON, such as data.items[0].name."""
+
+import json
+import re
+
+from pydantic import JsonValue
+
+
+class NotThere(Exception):
+    """The message says what there is instead."""
+
+
+def parse_json(text: str) -> JsonValue:
+    try:
+        value: JsonValue = json.loads(text.lstrip("\ufeff"))
+    except (ValueError, RecursionError) as error:
+        raise NotThere(f"output that is not JSON ({error})") from error
+    return value
+
+
+def value_at(value: JsonValue, path: str) -> JsonValue:
+    """`$` is the whole value. A key with a dot in it is written ["a.b"]."""
+    walked = ""
+    for part in re.finditer(
+        r'\["([^"]*)"\]|\[(-?\d+)\]|\.?([^.\[]+)', re.sub(r"^\$(?![\w-])", "", path)
+    ):
+        key = next(group for group in part.groups() if group is not None)
+        if isinstance(value, dict) and key in value:
+            value = value[key]
+        elif (
+            isinstance(value, list)
+            and re.fullmatch(r"-?[0-9]{1,9}", key)
+            and -len(value) <= int(key) < len(value)
+        ):
+            value = value[int(key)]
+        else:
+            raise NotThere(f"{_outline(value)} at {walked or 'the top'}")
+        walked += part[0]
+    return value
+
+
+def _outline(value: JsonValue) -> str:
+    if isinstance(value, dict):
+        return f"only the keys {', '.join(list(value)[:20]) or 'of an empty object'}"
+    return f"a list of {len(value)}" if isinstance(value, list) else as_text(value)[:200]
+
+
+def as_text(value: JsonValue) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,24 @@
+"""Which of a request's writes store something, and which are only WordPress keeping house."""
+
+import re
+
+from plugincompass.findings.records import Records, Write
+
+_HOUSEKEEPING = re.compile(
+    r"_(site_)?transient_.*|cron|rewrite_rules|session_tokens|_edit_l(ock|ast)|recently_activated"
+    r"|.*(user-settings(-time)?|dashboard_quick_press_last_post_id|persisted_preferences)"
+    r"|_pingme|_encloseme|can_compress_scripts|recovery_keys|action_scheduler_.*"
+)
+
+
+def lasting_writes(records: Records) -> list[Write]:
+    return [
+        write
+        for write in records.of(Write)
+        if write.rows
+        and not _HOUSEKEEPING.fullmatch(write.key)
+        and not write.table.startswith("actionscheduler_")
+        and not (write.table == "posts" and "'auto-draft'" in write.query)
+        # A page of our own, made to hold a shortcode.
+        and write.stack
+    ]

@@ -1,0 +1,56 @@
+"""Reads the files that scenarios upload, so that a request carries them wherever it runs."""
+
+import base64
+from collections.abc import Sequence
+from pathlib import Path
+
+from plugincompass.models.paths import expand_home
+from plugincompass.models.problems import InvalidRequest
+from plugincompass.models.request import RunRequest
+from plugincompass.models.scenario import Upload
+from plugincompass.plugins.confinement import inside
+
+_MOST_BYTES = 1024 * 1024
+
+
+class _Reader:
+    def __init__(self, plugin_path: str, folders: Sequence[Path] | None) -> None:
+        plugin = expand_home(plugin_path)
+        self._base = plugin if plugin.is_dir() else plugin.parent
+        self._folders = folders
+        self._room = _MOST_BYTES
+
+    def read(self, file: str | Upload) -> Upload:
+        if isinstance(file, Upload):
+            return file
+        path = self._base / expand_home(file)
+        if self._folders is not None:
+            path = inside(str(path), self._folders)
+        if not path.is_file():
+            raise _unusable(
+                file, "is not a file", "Give its path from the spec's or the plugin's folder."
+            )
+        self._room -= path.stat().st_size
+        if self._room < 0:
+            raise _unusable(file, "brings the uploads over the limit of 1 MB", "Use smaller files.")
+        return Upload(name=path.name, base64=base64.b64encode(path.read_bytes()).decode())
+
+
+def with_uploads_read(request: RunRequest, folders: Sequence[Path] | None) -> RunRequest:
+    """`folders` are those that the caller is confined to."""
+    if not any(scenario.files for scenario in request.test_scenarios):
+        return request
+    reader = _Reader(request.plugin_path, folders)
+    scenarios = [
+        scenario.model_copy(
+            update={"files": {n: reader.read(f) for n, f in scenario.files.items()}}
+        )
+        if scenario.files
+        else scenario
+        for scenario in request.test_scenarios
+    ]
+    return request.model_copy(update={"test_scenarios": scenarios})
+
+
+def _unusable(file: str, cause: str, hint: str) -> InvalidRequest:
+    return InvalidRequest("invalid_upload", f"The upload {file[:300]!r} {cause}.", hint)
