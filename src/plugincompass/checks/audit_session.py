@@ -64,6 +64,9 @@ class AuditState:
         """Whether some page has held this text."""
         return any(text in page for page in self._served)
 
+    def pages_holding(self, text: str) -> list[str]:
+        return [page for page in self._served if text in page]
+
 
 class AuditSession(SiteSession):
     def __init__(self, site: Site, options: SessionOptions, emit: Emit, audit: AuditState) -> None:

@@ -1,12 +1,19 @@
 """What the plugin has registered, as WordPress tells it."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from plugincompass.findings.records import Callback, ProbeData
 
+# A JSON schema, as a plugin wrote it: any key may hold anything.
+Schema = dict[str, Any]
+
 
 class Route(Callback):
+    # The first of its methods.
     method: str
+    methods: list[str] = []
+    args: dict[str, Schema] = {}
 
 
 class Uncallable(Callback):
@@ -28,6 +35,7 @@ class ContentType(ProbeData):
 class Block(ProbeData):
     name: str
     stands_alone: bool
+    attributes: dict[str, Schema] = {}
 
 
 class Rules(ProbeData):
@@ -47,6 +55,8 @@ class Inventory(ProbeData):
     routes: list[Route] = []
     renderers: list[Callback] = []
     widgets: list[str] = []
+    # Each widget's update(), with its id as the hook.
+    widget_updaters: list[Callback] = []
     admin_pages: list[AdminPage] = []
     post_types: list[ContentType] = []
     taxonomies: list[ContentType] = []

@@ -50,6 +50,10 @@ class Assertions(StrictModel):
     stores: bool | None = Field(
         None, description="Whether the request must write to the database. Caches do not count."
     )
+    json_values: dict[Text, JsonValue] = Field(
+        {}, alias="json", description="The output is JSON, with these values at these paths."
+    )
+    json_absent: list[Text] = Field([], description="The output is JSON, without these paths.")
     any_status: bool = Field(False, description="No HTTP status fails the step.")
 
 

@@ -1,5 +1,6 @@
 """What a piece of PHP takes from the request."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
@@ -23,7 +24,8 @@ _CARRIERS: dict[str, Carrier] = {
 }
 _SUPERGLOBALS = {*_CARRIERS, "$_COOKIE", "$_SERVER", "$_SESSION"}
 _READERS = ("filter_input", "filter_input_array", "func_get_arg", "func_get_args")
-_REST_BAGS = ("get_params", "get_json_params", "get_body_params", "get_query_params")
+REST_BAGS = ("get_params", "get_json_params", "get_body_params", "get_query_params")
+_TIDIES = re.compile(r"sanitize_\w+|wp_unslash|stripslashes|trim|strtolower")
 _SHAPES: dict[Shape, str] = {
     "integer": "absint intval floatval is_numeric ctype_digit int integer float get_post get_userdata",
     "email": "sanitize_email is_email",
@@ -43,6 +45,8 @@ class Input:
     shape: Shape = "text"
     # The strings that the code compares it with.
     choices: list[str] = field(default_factory=list)
+    # An attribute's default, where the code spells it out.
+    default: str | None = None
 
 
 def reads_request(function: Node) -> bool:
@@ -59,11 +63,58 @@ def inputs_of(source: PluginSource, start: Spot, *, is_rest: bool = False) -> li
     for _, function in reachable(source, start):
         for name, carrier, node in _reads(function, is_rest=is_rest):
             known = found.setdefault(name, Input(name, carrier))
-            for use in (node, *_uses_of_variable(node, function)):
-                known.shape = _shape(use) if known.shape == "text" else known.shape
-                known.choices += [c for c in _compared_with(use) if c not in known.choices]
+            _learn(known, node, *_uses_of_variable(node, function))
     # settings[colour] says all that there is to say of settings.
     return [one for name, one in found.items() if not any(n.startswith(f"{name}[") for n in found)]
+
+
+def attributes_read(source: PluginSource, start: Spot) -> list[Input]:
+    """The keys that a shortcode's or block's callback takes from its first parameter."""
+    found: dict[str, Input] = {}
+    for _, function in reachable(source, start, depth=1):
+        is_start = function == start.node
+        bags = {first_parameter(function)} if is_start else {"$atts", "$attributes"}
+        for call in tree.calls(function, "shortcode_atts", "wp_parse_args"):
+            place = int(tree.called_name(call) == "wp_parse_args")
+            if place and tree.text(tree.argument(call, 0)) not in bags:
+                continue
+            if assignment := tree.enclosing(call, "assignment_expression"):
+                bags.add(tree.text(assignment.child_by_field_name("left")))
+            outer = tree.enclosing(call, *tree.CALLS)
+            variables = tree.find_all(function, "variable_name")
+            for name, default in _defaults(tree.argument(call, place), function):
+                known = found.setdefault(name, Input(name, "either", default=default))
+                if outer and tree.called_name(outer) == "extract":
+                    _learn(known, *(node for node in variables if tree.text(node) == f"${name}"))
+        for node in tree.find_all(function, "subscript_expression"):
+            key = tree.string_value(node.named_children[-1])
+            if key and tree.text(node.named_children[0]) in bags:
+                known = found.setdefault(key, Input(key, "either"))
+                _learn(known, node, *_uses_of_variable(node, function))
+    return list(found.values())
+
+
+def first_parameter(function: Node) -> str:
+    listed = function.child_by_field_name("parameters")
+    return next(map(tree.name_of, tree.within(listed, "simple_parameter")), "") if listed else ""
+
+
+def _defaults(given: Node | None, function: Node) -> Iterator[tuple[str, str | None]]:
+    for assignment in tree.find_all(function, "assignment_expression"):
+        if tree.text(assignment.child_by_field_name("left")) == tree.text(given):
+            given = assignment.child_by_field_name("right")
+    is_array = given and given.type == "array_creation_expression"
+    for element in given.named_children if given and is_array else ():
+        parts = element.named_children
+        if len(parts) == 2 and (name := tree.string_value(parts[0])):
+            is_literal = parts[1].type in ("integer", "float", "boolean")
+            yield name, tree.text(parts[1]).lower() if is_literal else tree.string_value(parts[1])
+
+
+def _learn(known: Input, *uses: Node) -> None:
+    for use in uses:
+        known.shape = _shape(use) if known.shape == "text" else known.shape
+        known.choices += [c for c in dict.fromkeys(_compared_with(use)) if c not in known.choices]
 
 
 def _reads(function: Node, *, is_rest: bool) -> Iterator[tuple[str, Carrier, Node]]:
@@ -98,11 +149,11 @@ def _rest_bags(function: Node) -> dict[str, Carrier]:
     """The variables that hold a REST request or its parameters."""
     bags: dict[str, Carrier] = {}
     for parameter in tree.find_all(function, "simple_parameter"):
-        if "req" in tree.text(parameter).lower() or tree.name_of(parameter) == "$r":
+        if "req" in tree.text(parameter).lower() or tree.name_of(parameter) in ("$r", "$data"):
             bags[tree.name_of(parameter)] = "either"
     for assignment in tree.find_all(function, "assignment_expression"):
         calls = tree.find_all(assignment, *tree.METHOD_CALLS)
-        if any(tree.called_name(call) in _REST_BAGS for call in calls):
+        if any(tree.called_name(call) in REST_BAGS for call in calls):
             bags[tree.text(assignment.child_by_field_name("left"))] = "either"
     return bags
 
@@ -141,6 +192,11 @@ def _argument_of(use: Node) -> Node | None:
 
 
 def _compared_with(use: Node) -> Iterator[str]:
+    # Tidying a value leaves it the same choice.
+    while (around := use.parent and use.parent.parent and use.parent.parent.parent) and (
+        around.type == "function_call_expression" and _TIDIES.fullmatch(tree.called_name(around))
+    ):
+        use = around
     parent, others = use.parent, list[Node | None]()
     if not parent:
         return
@@ -151,6 +207,9 @@ def _compared_with(use: Node) -> Iterator[str]:
         others = [
             c.child_by_field_name("value") for c in tree.find_all(parent.parent, "case_statement")
         ]
+    elif parent.parent and parent.parent.type == "match_expression":
+        arms = tree.find_all(parent.parent, "match_condition_list")
+        others = [value for arm in arms for value in arm.named_children]
     elif (call := tree.enclosing(use, *tree.CALLS)) and tree.called_name(call) == "in_array":
         listed = tree.argument(call, 1)
         others = list(tree.find_all(listed, *tree.STRINGS)) if listed else []

@@ -1,5 +1,7 @@
 """The plugin's post types and taxonomies."""
 
+import re
+import shlex
 from functools import partial
 from urllib.parse import quote
 
@@ -8,7 +10,8 @@ from plugincompass.checks.inventory import ContentType
 from plugincompass.checks.registry import check
 from plugincompass.checks.site import evidence
 from plugincompass.checks.site.replies import SampleUrls
-from plugincompass.checks.site.request import ADMINISTRATOR, Request
+from plugincompass.checks.site.request import ADMINISTRATOR, Request, Told
+from plugincompass.checks.site.retelling import command, scenario
 from plugincompass.checks.site.step import Step
 
 
@@ -36,7 +39,18 @@ async def _try(session: AuditSession, kind: ContentType, label: str, *screens: s
 
 async def _publish_and_view(name: str, is_taxonomy: bool, step: Step) -> None:
     place = Request("/", user=ADMINISTRATOR, follow=False)
+    place = place.told_as(_publishing(name, is_taxonomy))
     page = await step.request(place.with_call("sample", type=name, is_taxonomy=is_taxonomy))
     sample = page.reply(SampleUrls)
     for url in filter(step.session.client.is_own, sample.urls if sample else ()):
-        await load(step, Request(url))
+        path = url.removeprefix(step.session.site.facts.url)
+        path = re.sub(r"(?<=[?&]p=)\d+", "{sample_id}", path)
+        await load(step, Request(url).told_as(scenario(f"View the {name}", "endpoint", url=path)))
+
+
+def _publishing(name: str, is_taxonomy: bool) -> Told:
+    post = ["post", "create", f"--post_type={name}", "--post_title=Audit sample"]
+    post += ["--post_content=Sample.", "--post_status=publish"]
+    words = ["term", "create", name, "Audit sample"] if is_taxonomy else post
+    line = shlex.join(["wp", *words, "--porcelain", "--user=admin"])
+    return command(f"Add a {name}", line, capture={"sample_id": {"regex": r"(?m)^(\d+)$"}})

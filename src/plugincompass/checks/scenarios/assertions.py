@@ -2,9 +2,11 @@
 
 import html
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 from plugincompass.checks.html import plain, texts_of, visible_text
+from plugincompass.checks.scenarios.json_paths import NotThere, as_text, parse_json, value_at
 from plugincompass.checks.site.request import Page, Request
 from plugincompass.checks.site.session import head_and_tail
 from plugincompass.checks.site.step import Step
@@ -13,7 +15,7 @@ from plugincompass.findings.records import (
     HttpCall,
     Mail,
 )
-from plugincompass.models.scenario import Scenario
+from plugincompass.models.scenario import Assertions, Scenario
 
 _INLINE_CODE = re.compile(r"<(script|style)\b[^>]*>(.*?)</\1>", re.S)
 
@@ -58,6 +60,8 @@ async def check_assertions(step: Step, scenario: Scenario, outputs: list[Output]
             step.fail("The output was cut off, so not_contains could not see all of it.")
     _check_page_text(step, scenario, outputs)
     _check_stores(step, expected.stores)
+    if expected.json_values or expected.json_absent:
+        _check_json(step, expected, outputs[0])
     records = await step.records()
     mail = [record.text for record in records.of(Mail)]
     for wanted in expected.mail_contains:
@@ -69,6 +73,27 @@ async def check_assertions(step: Step, scenario: Scenario, outputs: list[Output]
         if not any(wanted in call for call in calls):
             made = _quote(", ".join(call.partition("?")[0] for call in calls))
             step.fail(f"Expected an HTTP call to {wanted!r}; got {made}.")
+
+
+def _check_json(step: Step, expected: Assertions, output: Output) -> None:
+    try:
+        whole = parse_json(output.text)
+    except NotThere as absence:
+        step.fail(f"Expected JSON; got {absence}: {_quote(output.text)}.")
+        return
+    for path, wanted in expected.json_values.items():
+        try:
+            found = value_at(whole, path)
+        except NotThere as absence:
+            step.fail(f"Expected {as_text(wanted)!r} at {path}; got {absence}.")
+            continue
+        # A captured number comes back as text, and Python takes true for 1.
+        is_same = found == wanted and isinstance(found, bool) == isinstance(wanted, bool)
+        if not (is_same or (type(found) in (int, float) and as_text(found) == wanted)):
+            step.fail(f"Expected {as_text(wanted)!r} at {path}; got {_quote(as_text(found))}.")
+    for path in expected.json_absent:
+        with suppress(NotThere):
+            step.fail(f"Expected nothing at {path}; got {_quote(as_text(value_at(whole, path)))}.")
 
 
 def _check_stores(step: Step, should_store: bool | None) -> None:

@@ -27,7 +27,7 @@ async def run_scenario(session: SiteSession, written: Scenario) -> None:
     expected = scenario.assertions
     cpu_share = 1 if scenario.wp_cli_command else PAGE_CPU_SHARE
     async with session.step(scenario.name, scenario.type, cpu_share) as step:
-        step.result.assertions = expected.model_dump(exclude_defaults=True)
+        step.result.assertions = expected.model_dump(exclude_defaults=True, by_alias=True)
         if has_what_it_uses(step, written):
             outputs = await perform(step, scenario)
             await check_assertions(step, scenario, outputs)

@@ -1,6 +1,7 @@
 """How much a call proves when we made it up, and may not have given it what it expects."""
 
-from collections.abc import Callable, Collection
+import re
+from collections.abc import Callable, Collection, Mapping
 
 from plugincompass.findings import types
 from plugincompass.findings.fault import Fault
@@ -8,8 +9,9 @@ from plugincompass.findings.missing_tables import is_made_later
 from plugincompass.findings.php_messages import Cause
 from plugincompass.findings.records import Callback
 from plugincompass.source import tree
+from plugincompass.source.dependence import Trust, least_trust
 from plugincompass.source.inputs import reads_request
-from plugincompass.source.plugin_source import PluginSource
+from plugincompass.source.plugin_source import PluginSource, Spot
 
 FindingFilter = Callable[[list[Fault]], list[Fault]]
 
@@ -30,6 +32,9 @@ _CERTAIN_TYPES = {
     types.SHORTCODE_ECHOES,
     types.BLOCK_ECHOES,
 }
+
+# No value is at fault when the table lacks a column that the plugin's own code names.
+_MISSING_COLUMN = re.compile(r"(?:Unknown column '|no column named |no such column: )([\w.]+)")
 
 
 def _cause(fault: Fault) -> Cause | None:
@@ -116,3 +121,44 @@ def probe(
         return fault.origin.source == "host" or _reads_no_input(callback, fault, source)
 
     return lambda faults: [f for f in bare_call(source, callback)(faults) if counts(f, faults)]
+
+
+def with_input(
+    source: PluginSource,
+    certain: FindingFilter,
+    trust: Mapping[str, Trust],
+    rest: Trust = Trust.GUESSED,
+) -> FindingFilter:
+    """For a call with the keys that the code reads: all counts that our values do not explain.
+
+    `trust` is by key, and `rest` is for what reaches the faulty line in ways that we cannot follow.
+    """
+
+    def counts(fault: Fault, faults: list[Fault]) -> bool:
+        if fault.type in types.FATAL and not fault.is_plugins:
+            return rest is Trust.DECLARED
+        node = source.node_at(fault.origin.file, fault.origin.line)
+        if not (node and fault.origin.file and fault.is_plugins):
+            return False
+        if fault.type is types.SQL_ERROR and (column := _MISSING_COLUMN.search(fault.subject)):
+            name = column[1].rpartition(".")[2]
+            if any(source.strings(name)) and not trust.keys() & {"orderby", "column", "field"}:
+                return True
+        if fault.type not in (*types.FATAL, types.SQL_ERROR) or _cause(fault) in _CERTAIN_CAUSES:
+            return False
+        if any(_cause(other) is Cause.UNDEFINED_KEY for other in faults) and rest < Trust.DECLARED:
+            return False
+        if rest is Trust.DECLARED:
+            return True
+        if _is_in_a_refusal(fault, source):
+            return False
+        words = fault.php.text if fault.php else ""
+        least = least_trust(source, Spot(fault.origin.file, node), words, trust, rest)
+        is_about_a_value = not fault.php or fault.php.may_come_from_input
+        return least >= (Trust.DECLARED if is_about_a_value else Trust.FITTING)
+
+    def keep(faults: list[Fault]) -> list[Fault]:
+        kept = certain(faults)
+        return [fault for fault in faults if fault in kept or counts(fault, faults)]
+
+    return keep

@@ -77,13 +77,43 @@ function own_admin_pages() {
 	return array_values( $pages );
 }
 
+/** Only what JSON can carry: a schema also holds callbacks, and those hold whole objects. */
+function plain_data( $value, $depth = 0 ) {
+	if ( ! is_array( $value ) ) {
+		return is_scalar( $value ) && ( ! is_float( $value ) || is_finite( $value ) ) ? $value : null;
+	}
+	$plain = array();
+	foreach ( $depth < 8 ? array_slice( $value, 0, 60, true ) : array() as $key => $item ) {
+		$plain[ $key ] = plain_data( $item, $depth + 1 );
+	}
+	return $plain;
+}
+
+function schemas( $by_name ) {
+	$schemas = array();
+	foreach ( array_filter( (array) $by_name, 'is_array' ) as $name => $schema ) {
+		$schemas[ $name ] = (object) plain_data( $schema );
+	}
+	return (object) $schemas;
+}
+
+function widget_updaters() {
+	$found = array();
+	foreach ( $GLOBALS['wp_widget_factory']->widgets ?? array() as $widget ) {
+		$callback = described( array( $widget, 'update' ) );
+		$callback['own'] && $found[] = $callback + array( 'hook' => (string) $widget->id_base );
+	}
+	return $found;
+}
+
 function own_routes() {
 	$routes = array();
 	foreach ( did_action( 'rest_api_init' ) ? rest_get_server()->get_routes() : array() as $route => $handlers ) {
 		foreach ( $handlers as $handler ) {
 			$callback = described( $handler['callback'] ?? '' );
 			if ( $callback['own'] || ! $callback['exists'] ) {
-				$routes[] = $callback + array( 'hook' => $route, 'method' => (string) array_key_first( $handler['methods'] ) );
+				$methods  = array_map( 'strval', array_keys( $handler['methods'] ) );
+				$routes[] = $callback + array( 'hook' => $route, 'method' => $methods[0] ?? '', 'methods' => $methods, 'args' => schemas( $handler['args'] ?? array() ) );
 			}
 		}
 	}
@@ -129,7 +159,7 @@ return static function ( array $arguments ) {
 		static function ( $block, $name ) use ( &$own ) {
 			if ( is_called_by_plugin() ) {
 				$is_inner                = ! empty( $block['parent'] ) || ! empty( $block['ancestor'] );
-				$own['blocks'][ $name ] = array( 'name' => $name, 'stands_alone' => ! $is_inner );
+				$own['blocks'][ $name ] = array( 'name' => $name, 'stands_alone' => ! $is_inner, 'attributes' => schemas( $block['attributes'] ?? array() ) );
 			}
 			return $block;
 		},
@@ -140,7 +170,7 @@ return static function ( array $arguments ) {
 		'shutdown',
 		static function () use ( &$own, $arguments ) {
 			$found = array_map( 'array_values', $own ) + hooked_callbacks() + array( 'shortcodes' => own_shortcodes(), 'routes' => own_routes() );
-			$found += array( 'renderers' => block_renderers( array_keys( $own['blocks'] ) ), 'widgets' => own_widgets(), 'has_woocommerce' => class_exists( 'WooCommerce', false ) );
+			$found += array( 'renderers' => block_renderers( array_keys( $own['blocks'] ) ), 'widgets' => own_widgets(), 'widget_updaters' => widget_updaters(), 'has_woocommerce' => class_exists( 'WooCommerce', false ) );
 			if ( is_admin() ) {
 				$found['admin_pages'] = own_admin_pages();
 			} elseif ( $arguments['with_rules'] && isset( $GLOBALS['wp_rewrite'], $GLOBALS['wp'] ) ) {

@@ -1,0 +1,41 @@
+"""The values that the plugin's pages give to its scripts."""
+
+import html
+import re
+from collections.abc import Iterator
+
+from plugincompass.checks.audit_session import AuditSession
+
+_PLAIN_VALUE = re.compile(r"(?![0-9a-f]{10}$)[\w .,:@-]{1,80}")
+_TAG = re.compile(r"<\w+\s[^<>]*\bdata-[^<>]*>")
+_DATA = re.compile(r"""\bdata-([\w-]+)=(["'])(.*?)\2""")
+_LOCALIZED = re.compile(r"^var \w+ = \{.*\};$", re.M)
+_MOST_PAGES = 12
+
+
+def values_in_pages(session: AuditSession, action: str) -> dict[str, str]:
+    """By `plain_key`. Only from elements and scripts that bear the plugin's name or prefix."""
+    first_words = (re.split(r"[_-]", name)[0] for name in (action, session.plugin.slug))
+    common = ("get", "save", "add", "load", "delete", "update", "post", "admin", "ajax")
+    marks = [action, *(word for word in first_words if len(word) > 2 and word not in common)]
+    found: dict[str, str] = {}
+    for mark in marks:
+        for page in session.audit.pages_holding(mark)[:_MOST_PAGES]:
+            for key, value in _pairs(page, mark):
+                if _PLAIN_VALUE.fullmatch(value):
+                    found.setdefault(plain_key(key), value)
+    return found
+
+
+def plain_key(name: str) -> str:
+    """data-post-id, postId and post_id are one key."""
+    return re.sub(r"[_-]", "", name).lower()
+
+
+def _pairs(page: str, mark: str) -> Iterator[tuple[str, str]]:
+    for tag in _TAG.findall(page):
+        if mark in tag:
+            yield from ((key, html.unescape(value)) for key, _, value in _DATA.findall(tag))
+    for script in _LOCALIZED.findall(page):
+        if mark in script:
+            yield from re.findall(r'"(\w+)":"([^"\\]*)"', script)
