@@ -12,7 +12,7 @@ from plugincompass.source.call_graph import reachable
 from plugincompass.source.plugin_source import PluginSource, Spot
 
 Carrier = Literal["query", "body", "either", "file"]
-Shape = Literal["text", "integer", "email", "url", "list", "json", "colour", "date"]
+Shape = Literal["text", "integer", "email", "url", "list", "json", "colour", "date", "nonce"]
 
 _CARRIERS: dict[str, Carrier] = {
     "$_GET": "query",
@@ -25,8 +25,10 @@ _CARRIERS: dict[str, Carrier] = {
 _SUPERGLOBALS = {*_CARRIERS, "$_COOKIE", "$_SERVER", "$_SESSION"}
 _READERS = ("filter_input", "filter_input_array", "func_get_arg", "func_get_args")
 REST_BAGS = ("get_params", "get_json_params", "get_body_params", "get_query_params")
+_NONCE_CHECKS = ("check_ajax_referer", "check_admin_referer")
 _TIDIES = re.compile(r"sanitize_\w+|wp_unslash|stripslashes|trim|strtolower")
 _SHAPES: dict[Shape, str] = {
+    "nonce": "wp_verify_nonce",
     "integer": "absint intval floatval is_numeric ctype_digit int integer float get_post get_userdata",
     "email": "sanitize_email is_email",
     "url": "esc_url_raw sanitize_url esc_url wp_http_validate_url",
@@ -137,7 +139,7 @@ def _reads(function: Node, *, is_rest: bool) -> Iterator[tuple[str, Carrier, Nod
         if called == "filter_input" and (name := tree.string_value(second)):
             if carrier := _CARRIERS.get(tree.text(first)):
                 yield name, carrier, node
-        elif called in ("check_ajax_referer", "check_admin_referer"):
+        elif called in _NONCE_CHECKS:
             yield tree.string_value(second) or "_wpnonce", "either", node
         elif called == "get_param" and is_rest and (name := tree.string_value(first)):
             yield name, "either", node
@@ -169,6 +171,8 @@ def _uses_of_variable(read: Node, function: Node) -> list[Node]:
 def _shape(use: Node) -> Shape:
     """By what is done to the value on its way out to the statement."""
     node = use
+    if use.type in tree.CALLS and tree.called_name(use) in _NONCE_CHECKS:
+        return "nonce"
     while (parent := node.parent) and not parent.type.endswith(("_statement", "_initializer")):
         word = ""
         if parent.type == "function_call_expression":

@@ -10,7 +10,6 @@ from plugincompass.checks.audit_session import AuditSession
 from plugincompass.checks.calls.calling import (
     ANY_ANSWER,
     DESTROYS,
-    LOOKS_LIKE_A_NONCE,
     Caller,
     refusals,
 )
@@ -34,6 +33,7 @@ _KINDS = (
     ("admin_post_", "form", ADMINISTRATOR),
 )
 _READS = re.compile(r"(^|[_-])(get|list|load|fetch|search|count|export)", re.I)
+_LOOKS_LIKE_A_NONCE = re.compile("nonce|token|security|csrf", re.I)
 _MOST_VARIATIONS = 6
 
 
@@ -100,7 +100,7 @@ def _values(session: AuditSession, handler: _Handler) -> Values:
     given = values_in_pages(session, handler.action) if handler.reads else {}
     values = {}
     for read in handler.reads:
-        if read.name == "action" or read.carrier == "file" or LOOKS_LIKE_A_NONCE.search(read.name):
+        if read.name == "action" or read.carrier == "file" or _is_nonce(read):
             continue
         value, shown = value_for_input(read), given.get(plain_key(read.name))
         if shown and not read.choices and read.shape not in ("list", "json"):
@@ -109,6 +109,10 @@ def _values(session: AuditSession, handler: _Handler) -> Values:
             value = replace(value, sent=shown, trust=value.trust if is_id else Trust.FITTING)
         values[read.name] = value
     return values
+
+
+def _is_nonce(read: Input) -> bool:
+    return read.shape == "nonce" or bool(_LOOKS_LIKE_A_NONCE.search(read.name))
 
 
 def _told(handler: _Handler, values: Values) -> Told:
@@ -133,7 +137,7 @@ def _told(handler: _Handler, values: Values) -> Told:
 async def _call(caller: Caller, handler: _Handler, values: Values, step: Step, keeps: bool) -> bool:
     """False if no real caller could make the call."""
     session = caller.session
-    read = (one.name for one in handler.reads if LOOKS_LIKE_A_NONCE.search(one.name))
+    read = (one.name for one in handler.reads if _is_nonce(one))
     # Each field gets a value of its own, so that the check shows which one it looks at.
     fields = {} if handler.nonce else dict(enumerate(dict.fromkeys([*read, *NONCE_FIELDS]), 1))
     marked = {name: Value(f"none{n}", Trust.GUESSED) for n, name in fields.items()}

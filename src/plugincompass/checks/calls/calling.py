@@ -17,7 +17,6 @@ from plugincompass.findings.records import Callback, Deactivated, HttpCall, Nonc
 from plugincompass.models.scenario import Scenario
 from plugincompass.source.dependence import Trust
 
-LOOKS_LIKE_A_NONCE = re.compile("nonce|token|security|csrf", re.I)
 DESTROYS = re.compile("delete|remove|reset|clear|purge|uninstall|deactivate|trash|drop|flush", re.I)
 # So that the scenario passes however the repaired plugin answers.
 ANY_ANSWER = {"any_status": True}

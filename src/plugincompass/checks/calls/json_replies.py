@@ -12,7 +12,7 @@ from plugincompass.checks.site.session import head_and_tail
 from plugincompass.checks.site.step import Step
 from plugincompass.findings.fault import Fault, Origin
 from plugincompass.findings.finding_type import FindingType
-from plugincompass.findings.records import Callback, SqlError, WpDie
+from plugincompass.findings.records import Callback, EarlyOutput, SqlError, WpDie
 from plugincompass.source import tree
 from plugincompass.source.call_graph import reachable
 
@@ -38,6 +38,9 @@ def report_broken_json(step: Step, page: Page, callback: Callback, label: str) -
     text = page.text.strip()
     has_stray_zero = text.endswith("0") and is_json(text[:-1])
     if not (_says_json(page) or (has_stray_zero and not _expects_zero(step, callback))):
+        return
+    # That has a finding of its own, at the line that prints.
+    if page.records.of(EarlyOutput) and not has_stray_zero:
         return
     origin = step.session.blame.of_callback(callback)
     cause = "The handler returns, so WordPress adds a 0."
