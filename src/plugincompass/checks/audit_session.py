@@ -3,7 +3,7 @@
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from plugincompass.checks.assets import check_assets
 from plugincompass.checks.inventory import Survey
@@ -52,6 +52,8 @@ class AuditState:
     stored_before: dict[str, list[str]] = field(default_factory=dict)
     nonces: GivenNonces = field(default_factory=GivenNonces)
     network_names: list[str] | None = None
+    # What one check found out and others need, by its class.
+    shared: dict[type, Any] = field(default_factory=dict)
     _served: list[str] = field(default_factory=list)
 
     def take_in(self, step: Step) -> None:
@@ -73,10 +75,11 @@ class AuditSession(SiteSession):
         super().__init__(site, options, emit)
         self.audit = audit
         self.observed = audit.observed
+        self.later_survey: Survey | None = None
 
     @property
     def survey(self) -> Survey:
-        return self.audit.survey
+        return self.later_survey or self.audit.survey
 
     def report(self, fault: Fault) -> None:
         fault.step = fault.step or f"Audit: {self.log.check}"
@@ -123,7 +126,8 @@ class AuditSession(SiteSession):
             # What a made-up call stored must not spoil a later step.
             if evidence and step.start and not step.keeps_effects:
                 self.restore(step.start)
-        self.log.exercised.append(name)
+        if name not in self.log.exercised:
+            self.log.exercised.append(name)
         return outcome
 
     async def probe_rule(self, callback: Callback | None = None) -> FindingFilter:

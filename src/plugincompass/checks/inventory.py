@@ -30,6 +30,8 @@ class ContentType(ProbeData):
     name: str
     has_screen: bool
     in_rest: bool
+    rest_base: str = ""
+    is_viewable: bool = True
 
 
 class Block(ProbeData):

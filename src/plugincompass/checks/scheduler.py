@@ -73,6 +73,7 @@ class Scheduler:
                     deadline = min(self._deadline, time.monotonic() + check.seconds)
                     session.log = self.logs[check.id] = Log(check.id, deadline)
                     session.restore(start)
+                    session.later_survey = None
                     await check.run(session)
                 self._finish(check.id)
         finally:

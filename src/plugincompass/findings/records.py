@@ -117,6 +117,8 @@ class Write(Record):
     # How many it changed. 1 for a statement that changes a table's shape.
     rows: int = 1
     sqlite: bool
+    # It added or removed a page that we made to hold a shortcode.
+    ours: bool = False
 
 
 class DatabaseDown(Record):

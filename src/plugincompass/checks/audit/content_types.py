@@ -1,17 +1,16 @@
 """The plugin's post types and taxonomies."""
 
 import re
-import shlex
 from functools import partial
 from urllib.parse import quote
 
 from plugincompass.checks.audit_session import AuditSession, load
+from plugincompass.checks.calls.samples import add_sample
 from plugincompass.checks.inventory import ContentType
 from plugincompass.checks.registry import check
 from plugincompass.checks.site import evidence
-from plugincompass.checks.site.replies import SampleUrls
-from plugincompass.checks.site.request import ADMINISTRATOR, Request, Told
-from plugincompass.checks.site.retelling import command, scenario
+from plugincompass.checks.site.request import ADMINISTRATOR, Request
+from plugincompass.checks.site.retelling import scenario
 from plugincompass.checks.site.step import Step
 
 
@@ -28,9 +27,9 @@ async def content_types(session: AuditSession) -> None:
 async def _try(session: AuditSession, kind: ContentType, label: str, *screens: str) -> None:
     work = partial(_publish_and_view, kind.name, label == "taxonomy")
     # Where users cannot add one, each is made by the plugin, with details that ours would lack.
-    if kind.has_screen or kind.in_rest:
+    if kind.is_viewable and (kind.has_screen or kind.in_rest):
         await session.exercise(f"{label} {kind.name}", work, evidence.bare_call(session.source))
-    elif label == "post type":
+    elif label == "post type" and kind.is_viewable:
         await session.exercise(f"{label} {kind.name}", work, await session.probe_rule())
     for screen in screens if kind.has_screen else ():
         url = f"/wp-admin/{screen}{quote(kind.name)}"
@@ -38,19 +37,7 @@ async def _try(session: AuditSession, kind: ContentType, label: str, *screens: s
 
 
 async def _publish_and_view(name: str, is_taxonomy: bool, step: Step) -> None:
-    place = Request("/", user=ADMINISTRATOR, follow=False)
-    place = place.told_as(_publishing(name, is_taxonomy))
-    page = await step.request(place.with_call("sample", type=name, is_taxonomy=is_taxonomy))
-    sample = page.reply(SampleUrls)
-    for url in filter(step.session.client.is_own, sample.urls if sample else ()):
-        path = url.removeprefix(step.session.site.facts.url)
-        path = re.sub(r"(?<=[?&]p=)\d+", "{sample_id}", path)
+    sample = await add_sample(step, "term" if is_taxonomy else "post", name)
+    for url in sample.urls if sample else ():
+        path = re.sub(r"(?<=[?&]p=)\d+", "{sample_id}", url)
         await load(step, Request(url).told_as(scenario(f"View the {name}", "endpoint", url=path)))
-
-
-def _publishing(name: str, is_taxonomy: bool) -> Told:
-    post = ["post", "create", f"--post_type={name}", "--post_title=Audit sample"]
-    post += ["--post_content=Sample.", "--post_status=publish"]
-    words = ["term", "create", name, "Audit sample"] if is_taxonomy else post
-    line = shlex.join(["wp", *words, "--porcelain", "--user=admin"])
-    return command(f"Add a {name}", line, capture={"sample_id": {"regex": r"(?m)^(\d+)$"}})

@@ -44,7 +44,7 @@ class _Encoded(NamedTuple):
 async def render_widgets(session: AuditSession, when: str = "") -> None:
     updaters = {one.hook: one for one in session.survey.front.widget_updaters}
     for name in session.at_most(8, session.survey.front.widgets, "widgets"):
-        request = page_holding(_block(name), ANONYMOUS, [])
+        request = page_holding(widget_text(name), ANONYMOUS, [])
         await session.visit(f"widget {name}{when}", request, evidence.probe(session.source))
         if not when or has_more_to_reach(session, updaters.get(name)):
             work = partial(_save_and_show, session, name, updaters.get(name))
@@ -53,7 +53,7 @@ async def render_widgets(session: AuditSession, when: str = "") -> None:
             )
 
 
-def _block(name: str, **attributes: object) -> str:
+def widget_text(name: str, **attributes: object) -> str:
     return f"<!-- wp:legacy-widget {json.dumps({'idBase': name, **attributes})} /-->"
 
 
@@ -106,11 +106,11 @@ async def _save_and_show(
             fault.reproduce = step.reproduction(with_keys([saving], capture=capture))
             step.report(fault)
     captures = {key: {"json": f"instance.{key}"} for key in ("encoded", "hash")}
-    portable = _block(name, instance={key: f"{{{key}}}" for key in captures})
+    portable = widget_text(name, instance={key: f"{{{key}}}" for key in captures})
     showing = scenario(f"Show the widget {name}", "shortcode", shortcode=portable)
     if not page.records.has_crash:
         step.told_as = (*with_keys([saving], capture=captures), showing)
-    content = _block(name, instance={"encoded": after.encoded, "hash": after.hash})
+    content = widget_text(name, instance={"encoded": after.encoded, "hash": after.hash})
     await load(step, page_holding(content, ANONYMOUS, []))
 
 

@@ -10,7 +10,7 @@ from rstr.xeger import Xeger
 
 from plugincompass.checks.forms.parsing import Control, Form
 from plugincompass.checks.forms.sample_files import file_for
-from plugincompass.checks.forms.sample_values import kind_of, sample_of, token_for
+from plugincompass.checks.forms.sample_values import TOKEN, kind_of, sample_of, token_for
 from plugincompass.checks.forms.sending import Entries, Value
 
 _FREE_TEXT = ("text", "textarea", "search")
@@ -30,6 +30,8 @@ class Style:
     is_minimal: bool = False
     # Hidden panels of wp-admin open with a click, and it has no robots to trap.
     fills_concealed: bool = False
+    # Another one gives other words, to tell a second save from the first.
+    salt: str = ""
 
 
 def fill_in(form: Form, style: Style, only: Collection[str] | None = None) -> Entries:
@@ -41,7 +43,9 @@ def fill_in(form: Form, style: Style, only: Collection[str] | None = None) -> En
         is_left_alone = first.is_concealed and not style.fills_concealed
         # Where nothing is marked as required, a person still writes something.
         is_left_out = style.is_minimal and (has_required or first.options or first.kind == "file")
-        if not is_required and (is_left_alone or is_left_out or (only and name not in only)):
+        is_others = only is not None and name not in only
+        needs_filling = is_required and not (is_others and any(form.shown(name)))
+        if not needs_filling and (is_left_alone or is_left_out or is_others):
             continue
         if first.kind == "file":
             files[name] = file_for(first.attributes.get("accept", ""), f"{name} {first.label}")
@@ -71,7 +75,7 @@ def _value(controls: Sequence[Control], shown: list[str], style: Style) -> Value
         others = [value for value in options if value not in (*shown, "", "-1")]
         is_one_list = first.kind == "radio" or len(controls) == 1
         return others[style.choice % len(others)] if others and is_one_list else None
-    return _text(first)
+    return _text(first, style.salt)
 
 
 def _kind(control: Control) -> str | None:
@@ -96,14 +100,16 @@ def _kind(control: Control) -> str | None:
     return "words" if control.kind == "textarea" and named in ("number", "date", "time") else named
 
 
-def _text(control: Control) -> str | None:
+def _text(control: Control, salt: str) -> str | None:
     given, kind, value = control.attributes, _kind(control), control.values[0].strip()
     if kind == "number":
         return _number(control)
     # A default that is no prose has a format, which only the plugin knows.
-    if value and kind not in ("color", "email", "url") and not _PROSE.fullmatch(value):
+    is_free = kind in ("color", "email", "url") or TOKEN.search(value)
+    if value and not (is_free or _PROSE.fullmatch(value)):
         return None
-    sample = sample_of("words" if value and _PROSE.fullmatch(value) else kind, _twin(control.name))
+    name = f"{salt} {_twin(control.name)}".lstrip()
+    sample = sample_of("words" if value and _PROSE.fullmatch(value) else kind, name)
     if kind in ("date", "time", "datetime-local", "month"):
         sample = min(max(sample, given.get("min") or sample), given.get("max") or "9")
     if given.get("minlength", "").isdigit():

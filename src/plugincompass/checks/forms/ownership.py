@@ -18,6 +18,17 @@ _COMMON_MARKS = re.compile(
     r"|entry-content|align\w+|inside|postbox|card)"
 )
 _LISTENS = re.compile(rb"preventDefault|return (false|!1)|fetch\(|ajax|XMLHttp|\.post\(|apiFetch")
+# Those of the editors of posts and terms, and of the lists.
+_CORE_FIELDS = re.compile(
+    r"post(_(title|name|status|password|category|author\w*|format))?(\[.*)?|content|excerpt|sticky"
+    r"|(tax_input|newtag|meta|delete_tags)\[.*|new\w+|mm|jj|aa|hh|mn|visibility|(comment|ping)_status"
+    r"|trackback_url|meta(key\w+|value)|parent(_id)?|menu_order|page_template|(tag-)?name|slug"
+    r"|description|s|m|cat|paged|action2?"
+)
+
+
+def is_core_field(name: str) -> bool:
+    return bool(_CORE_FIELDS.fullmatch(name))
 
 
 def is_core_form(form: Form) -> bool:

@@ -5,6 +5,7 @@ import zlib
 from datetime import date, timedelta
 
 _LETTERS = "bcdfghjkmnpqrstvwxz"
+TOKEN = re.compile(f"zq[{_LETTERS}]{{4}}")
 # The first that matches one of the name's words wins.
 _KINDS = {
     "email": r"e?mails?|recipients?",

@@ -13,6 +13,7 @@ class Checkpoint:
     # Their sessions are in the database, so they come back with it.
     logins: dict[str, Login]
     history: tuple[Told, ...] = ()
+    holds_guessed_words: bool = False
 
 
 class Checkpoints:

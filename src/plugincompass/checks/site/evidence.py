@@ -35,6 +35,14 @@ _CERTAIN_TYPES = {
 
 # No value is at fault when the table lacks a column that the plugin's own code names.
 _MISSING_COLUMN = re.compile(r"(?:Unknown column '|no column named |no such column: )([\w.]+)")
+_REPEATED = re.compile("Duplicate entry|UNIQUE constraint")
+_ABOUT_A_COLUMNS_TYPE = re.compile(
+    r"Incorrect \w+ value|Data truncated|cannot store \w+ value|zq[a-z]{4}"
+)
+_ABOUT_A_TYPED_VALUE = re.compile(
+    r"zq[a-z]{4}|non-numeric|operand types: (string|.* string$)|(Division|Modulo) by zero"
+    r"|of type \??(int|float)\S*, string (given|returned)|Delimiter must not"
+)
 
 
 def _cause(fault: Fault) -> Cause | None:
@@ -162,3 +170,24 @@ def with_input(
         return [fault for fault in faults if fault in kept or counts(fault, faults)]
 
     return keep
+
+
+def as_a_person(source: PluginSource) -> FindingFilter:
+    """For what a person could do just so: all counts, but that we entered the same value twice."""
+
+    def keep(faults: list[Fault]) -> list[Fault]:
+        for fault in faults:
+            if fault.type is types.SQL_MISSING_TABLE and is_made_later(fault.subject, source):
+                fault.severity = "note"
+        return [
+            f for f in faults if not (f.type is types.SQL_ERROR and _REPEATED.search(f.subject))
+        ]
+
+    return keep
+
+
+def may_come_from_our_words(fault: Fault) -> bool:
+    """We typed words where the plugin may expect a number, a date or a name that exists."""
+    if fault.type is types.SQL_ERROR:
+        return bool(_ABOUT_A_COLUMNS_TYPE.search(fault.subject))
+    return bool(fault.php and _ABOUT_A_TYPED_VALUE.search(fault.php.text))

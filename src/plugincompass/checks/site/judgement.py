@@ -7,6 +7,7 @@ have caused, and a control decides what is still in doubt.
 from typing import TYPE_CHECKING
 
 from plugincompass.checks.site.control import settle
+from plugincompass.checks.site.evidence import may_come_from_our_words
 from plugincompass.findings import types
 from plugincompass.findings.fault import Fault
 from plugincompass.findings.host_trouble import refuse_if_host_trouble
@@ -24,6 +25,8 @@ async def faults_of(step: "Step") -> list[Fault]:
         session.observed.hangs += 1
         if not step.limit.proves_hang:
             raise session.clock.expired()
+    if session.holds_guessed_words:
+        faults = [fault for fault in faults if not may_come_from_our_words(fault)]
     return await settle(step.evidence(faults) if step.evidence else faults, step)
 
 

@@ -51,6 +51,8 @@ class Shortcodes(ProbeData):
 
 
 class SampleUrls(ProbeData):
+    # 0 if it could not be added.
+    id: int
     urls: list[str]
 
 

@@ -3,7 +3,7 @@
 import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from plugincompass.checks.site import judgement
@@ -75,6 +75,8 @@ class SiteSession:
         ]
         # The scenarios that would bring a fresh site to this one's state. The audit keeps it.
         self.history: tuple[Told, ...] = ()
+        # Whether the audit has typed words into a field that may have been meant for something else.
+        self.holds_guessed_words = False
         # What scenarios have captured. None where the capture failed.
         self.captured: dict[str, str | None] = {}
         # Where the last scenario ended, and as which user.
@@ -193,21 +195,21 @@ class SiteSession:
         """Saves the database, the uploads and the logins. It replaces an older one of that name."""
         await self.apply_checkpoints()
         logins = {role: login.copy() for role, login in self.logins.items()}
-        checkpoint = Checkpoint(name, logins, self.history)
+        checkpoint = Checkpoint(name, logins, self.history, self.holds_guessed_words)
         self.checkpoints.save(checkpoint)
         return checkpoint
 
     def restore(self, checkpoint: Checkpoint) -> None:
         """It takes effect before the next request or command."""
         self.checkpoints.restore(checkpoint)
-        self.history = checkpoint.history
+        self.history, self.holds_guessed_words = checkpoint.history, checkpoint.holds_guessed_words
         self.logins = {role: login.copy() for role, login in checkpoint.logins.items()}
 
     async def checkpoint_before_step(self) -> Checkpoint:
         if not (current := self.checkpoints.current):
             return await self.checkpoint("step")
         logins = {role: login.copy() for role, login in self.logins.items()}
-        return replace(current, logins=logins, history=self.history)
+        return Checkpoint(current.name, logins, self.history, self.holds_guessed_words)
 
     async def apply_checkpoints(self) -> None:
         """For when what comes next is no request that could carry them."""

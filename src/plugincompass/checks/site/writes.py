@@ -19,6 +19,5 @@ def lasting_writes(records: Records) -> list[Write]:
         and not _HOUSEKEEPING.fullmatch(write.key)
         and not write.table.startswith("actionscheduler_")
         and not (write.table == "posts" and "'auto-draft'" in write.query)
-        # A page of our own, made to hold a shortcode.
-        and write.stack
+        and not write.ours
     ]

@@ -150,6 +150,7 @@ return static function ( array $arguments ) {
 				$type = 'post_types' === $kind ? get_post_type_object( $name ) : get_taxonomy( $name );
 				if ( ! $type->_builtin && is_called_by_plugin() ) {
 					$own[ $kind ][ $name ] = array( 'name' => $name, 'has_screen' => (bool) $type->show_ui, 'in_rest' => (bool) $type->show_in_rest );
+					$own[ $kind ][ $name ] += array( 'rest_base' => (string) $type->rest_base, 'is_viewable' => (bool) $type->publicly_queryable );
 				}
 			}
 		);

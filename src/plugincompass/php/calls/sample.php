@@ -1,6 +1,6 @@
 <?php
 /**
- * Publishes one post of a type, or one term of a taxonomy, and gives the URLs that show it.
+ * Adds one post of a type, one term of a taxonomy or one user of a role, and gives the URLs that show it.
  */
 
 namespace PluginCompass;
@@ -10,14 +10,17 @@ return static function ( array $arguments ) {
 		static function () use ( $arguments ) {
 			$name = $arguments['type'];
 			$urls = array();
-			if ( $arguments['is_taxonomy'] ) {
-				$term = is_taxonomy_viewable( $name ) ? wp_insert_term( 'Audit sample', $name ) : null;
-				$urls = is_array( $term ) ? array( get_term_link( $term['term_id'], $name ) ) : array();
-			} elseif ( is_post_type_viewable( $name ) ) {
-				$post = wp_insert_post( array( 'post_type' => $name, 'post_title' => 'Audit sample', 'post_content' => 'Sample.', 'post_status' => 'publish' ) );
-				$urls = array( $post ? get_permalink( $post ) : false, get_post_type_archive_link( $name ) );
+			if ( 'term' === $arguments['kind'] ) {
+				$term = wp_insert_term( 'Audit sample', $name );
+				$id   = is_array( $term ) ? $term['term_id'] : 0;
+				$urls = $id && is_taxonomy_viewable( $name ) ? array( get_term_link( $id, $name ) ) : array();
+			} elseif ( 'user' === $arguments['kind'] ) {
+				$id = wp_insert_user( array( 'user_login' => 'audit-sample', 'user_email' => 'audit-sample@example.com', 'user_pass' => 'password', 'role' => $name ) );
+			} else {
+				$id   = wp_insert_post( array( 'post_type' => $name, 'post_title' => 'Audit sample', 'post_content' => 'Sample.', 'post_status' => 'publish' ) );
+				$urls = $id && is_post_type_viewable( $name ) ? array( get_permalink( $id ), get_post_type_archive_link( $name ) ) : array();
 			}
-			return array( 'urls' => array_values( array_filter( $urls, 'is_string' ) ) );
+			return array( 'id' => is_wp_error( $id ) ? 0 : (int) $id, 'urls' => array_values( array_filter( $urls, 'is_string' ) ) );
 		}
 	);
 };

@@ -31,6 +31,7 @@ final class Writes {
 			'query'  => substr( $sql, 0, self::longest_query() ),
 			'rows'   => preg_match( '/^(insert|update|delete)$/i', $part[1] ) ? (int) $GLOBALS['wpdb']->rows_affected : 1,
 			'sqlite' => $GLOBALS['wpdb'] instanceof \WP_SQLite_DB,
+			'ours'   => in_array( dirname( __DIR__ ) . '/calls/page.php', array_column( $backtrace, 'file' ), true ),
 		);
 		Journal::write( 'write', $data, '', array_slice( Journal::stack( $backtrace ), 0, 16 ) );
 	}

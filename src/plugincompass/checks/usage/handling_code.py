@@ -1,0 +1,111 @@
+"""The plugin's code that ran for a form, and what it does with a field."""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from plugincompass.checks.usage.refusals import Attempt
+from plugincompass.source import tree
+from plugincompass.source.inputs import reads_request
+from plugincompass.source.plugin_source import PluginSource, Spot, is_own_code
+
+# These pass on any value of the right kind.
+_PLAIN_CALLS = re.compile(
+    r"isset|empty|trim|stripslashes|wp_unslash|wp_slash|absint|intval|floatval|boolval|max|min"
+    r"|sanitize_(text(area)?_field|key|title|email|url|hex_color|html_class)|esc_\w+|wp_kses\w*"
+    r"|rest_sanitize_boolean|(update|get|delete|add)_(option|\w+_meta)|is_(array|string|email)"
+    r"|array_map|array_key_exists|wp_verify_nonce|current_user_can|checked|selected|printf|__|_e"
+    r"|update|insert|wp_is_post_\w+|defined|add_settings_field|register_setting"
+)
+_VALIDATORS = re.compile(r"preg_\w+|filter_var|ctype_\w+|strlen|checkdate|file_exists|is_dir")
+
+
+def key_of(name: str) -> str:
+    """Of settings[colour] it is colour, and of tags[] it is tags."""
+    return str([name, *re.findall(r"\[([^\]\d][^\]]*)\]", name)][-1].partition("[")[0])
+
+
+def functions_run(attempt: Attempt) -> tuple[list[Spot], list[Spot]]:
+    """Those that ran only for the form, and those that also ran to show it."""
+    session = attempt.step.session
+    sending = session.coverage.function_lines(attempt.answer.first.records)
+    showing = session.coverage.function_lines(attempt.start.page.records)
+
+    def spots(lines: set[tuple[str, int]]) -> list[Spot]:
+        found = ((file, session.source.function_at(file, line)) for file, line in sorted(lines))
+        return [Spot(file, node) for file, node in found if node]
+
+    return spots(sending - showing), spots(sending & showing)
+
+
+def handlers(attempt: Attempt) -> list[Spot]:
+    only, both = functions_run(attempt)
+    return [*only, *(spot for spot in both if reads_request(spot.node))]
+
+
+def reads_of(key: str, function: Node) -> list[Node]:
+    found = tree.find_all(function, "subscript_expression")
+    return [node for node in found if tree.string_value(node.named_children[-1]) == key]
+
+
+def may_refuse(attempt: Attempt, key: str, others: set[str], *, is_choice: bool) -> bool:
+    """Whether some code looks at the value in a way that could turn it down on purpose."""
+    only, _ = functions_run(attempt)
+    for spot in handlers(attempt):
+        if reads := reads_of(key, spot.node):
+            called = {name for node in _uses(reads, spot.node) for name in _called_in(node)}
+            allowed = {"in_array"} if is_choice else set()
+            if not all(map(_PLAIN_CALLS.fullmatch, called - allowed)):
+                return True
+        # One that names no field treats them all by rules that we cannot read.
+        elif spot in only and not is_choice:
+            is_general = not any(reads_of(other, spot.node) for other in others)
+            if is_general and any(map(_VALIDATORS.fullmatch, _called_in(spot.node))):
+                return True
+    return False
+
+
+def _called_in(node: Node) -> list[str]:
+    return [tree.called_name(call) for call in tree.find_all(node, *tree.CALLS)]
+
+
+def _uses(reads: list[Node], function: Node) -> Iterator[Node]:
+    """The expressions that hold the value, also by way of a variable."""
+    holders = set()
+    for read in reads:
+        yield (whole := _expression_around(read))
+        for assignment in tree.find_all(whole, "assignment_expression"):
+            holders.add(tree.text(assignment.child_by_field_name("left")))
+        if whole.parent and whole.parent.type == "if_statement":
+            yield whole.parent
+    for variable in tree.find_all(function, "variable_name"):
+        if tree.text(variable) in holders:
+            yield _expression_around(variable)
+
+
+def _expression_around(node: Node) -> Node:
+    stops = ("array_element_initializer", "expression_statement", "return_statement")
+    while node.parent and node.type not in stops and not node.parent.type.endswith("_clause"):
+        if node.parent.type.endswith("_statement") and node.parent.type not in stops:
+            break
+        node = node.parent
+    return node
+
+
+def markup_of(source: PluginSource, name: str) -> tuple[str, int, str] | None:
+    """The file, line and text of the tag that prints a field, where its name is spelt out."""
+    tag = re.compile(
+        rb"<(input|select|textarea)\b(?:(?!<input|<select|<textarea).){0,300}?name=\\?[\"']"
+        + re.escape(name.encode(errors="replace"))
+        + rb"\\?[\"']",
+        re.S,
+    )
+    for file in filter(is_own_code, source.php_files):
+        content = source.plugin.files[file]
+        if name.encode(errors="replace") in content and (found := tag.search(content)):
+            end = rb"(?<![?=-])>" if found[1] == b"input" else b"</" + found[1]
+            rest = re.split(end, content[found.end() : found.end() + 2000])[0]
+            line = content.count(b"\n", 0, found.end()) + 1
+            return file, line, (found[0] + rest).decode(errors="replace")
+    return None
