@@ -12,6 +12,7 @@ import pytest
 
 from plugincompass.hosts.embedded.archive import archive_dir
 from plugincompass.plugins.spec_file import read_spec
+from plugincompass.reports.reproduction import reproduction
 from tests.support import CACHE, ROOT
 
 
@@ -108,6 +109,22 @@ async def test_the_fault_is_found_once_and_in_its_place(case, run_case, tmp_path
     statuses = {"error": ["failed"], "warning": ["passed"], "any": ["passed", "failed"]}
     assert result.status in statuses[case.facts["severity"]], told(result)
     assert len({(e.file, e.line) for e in result.errors}) == len(result.errors), told(result)
+    errors = [finding for finding in case.reported(result) if finding in result.errors]
+    if case.group == "behaviour":
+        for number, error in enumerate(filter(case.is_in_place, errors)):
+            await check_reproduction(error, case, run_case, tmp_path / f"again-{number}")
+
+
+async def check_reproduction(error, case, run_case, folder):
+    """As a report shows them, its scenarios fail on the broken plugin and pass on the twin."""
+    assert error.reproduce, f"{error.code} does not say how to reproduce it"
+    plugins = {twin: case.copy(twin, folder / twin) for twin in ("broken", "fixed")}
+    (folder / "pasted.yml").write_text(shown := reproduction(error))
+    spec = read_spec(folder / "pasted.yml")
+    assert spec == {"test_scenarios": error.reproduce}
+    for twin, status in (("broken", "failed"), ("fixed", "passed")):
+        result = await run_case(plugins[twin], audit=False, **spec)
+        assert result.status == status, (twin, told(result), shown)
 
 
 @each_case(lambda case: case.facts.get("fixable"), crashes_on_both=True)

@@ -35,7 +35,7 @@ def filled_with(text, copies=1):
     step = dict.fromkeys(["name", "type", "command", "output"], text) | {"failures": [text]}
     steps = [step | {"status": status} for status in ("passed", "failed", "skipped")] * copies
     finding = dict.fromkeys(["code", "message", "file", "step", "hint"], text)
-    findings = [finding | {"source": "plugin", "line": 3}] * copies
+    findings = [finding | {"source": "plugin", "line": 3, "reproduce": [{"name": text}]}] * copies
     shots = [{"name": text, "path": text, "url": text}] * copies
     environment = ENVIRONMENT | {"wordpress": text, "php": text, "database": text}
     return result(

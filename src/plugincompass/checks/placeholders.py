@@ -36,7 +36,7 @@ def fill(value: Value, values: Mapping[str, str]) -> Value:
     elif isinstance(value, list):
         filled = [fill(item, values) for item in value]
     elif isinstance(value, dict):
-        filled = {key: fill(item, values) for key, item in value.items()}
+        filled = {fill(key, values): fill(item, values) for key, item in value.items()}
     result: Value = filled
     return result
 

@@ -230,6 +230,10 @@ class Scenario(StrictModel):
             raise ValueError("'status_code' needs a 'url'; for a command use 'wp_cli_success'")
         if (self.assertions.stores is not None) and not self.makes_request:
             raise ValueError("'stores' needs a 'url'; it looks at what a request wrote")
+        if self.type == "visual" and (
+            self.assertions.stores is not None or self.assertions.any_status
+        ):
+            raise ValueError("'stores' and 'any_status' have no effect in a browser; remove them")
         if self.assertions.any_status and self.assertions.status_code:
             raise ValueError("give 'any_status' or 'status_code', not both")
         if self.user and not self.makes_request:

@@ -6,6 +6,7 @@ from typing import TypeVar
 from plugincompass.models.result import Finding, Fix, RunResult, StepResult
 from plugincompass.reports import digest
 from plugincompass.reports.printable import excerpt, one_line
+from plugincompass.reports.reproduction import TITLE, reproduction
 
 MAX_BYTES = 20_000
 # Charging at least this for a line bounds the number of lines too.
@@ -49,7 +50,27 @@ def render_agent_text(result: RunResult) -> str:
         _section("Audit", digest.audit_facts(result), _fact, 900),
         _section("Run", _run_facts(result), _fact, 1700),
     ]
+    room = MAX_BYTES - len(_joined(sections).encode()) - 300
+    sections.insert(3, _reproductions(errors, min(room, 5000)))
+    return _joined(sections)
+
+
+def _joined(sections: list[list[str]]) -> str:
     return "\n\n".join("\n".join(lines) for lines in sections if lines)
+
+
+def _reproductions(errors: list[Finding], room: int) -> list[str]:
+    """They get the bytes that the other sections leave, and none is cut in the middle."""
+    lines: list[str] = []
+    for error in (error for error in errors if error.reproduce):
+        told = [one_line(f"- {error.code} {digest.place(error)}")]
+        told += [f"  {line}" for line in reproduction(error, 4000).split("\n")]
+        room -= sum(max(len(line.encode()) + 1, _LEAST_LINE_COST) for line in told)
+        if room < 0:
+            lines.append("[cut: the rest are each error's `reproduce` in the full result]")
+            break
+        lines += told
+    return [f"{TITLE}:", *lines] if lines else []
 
 
 def _section(

@@ -6,6 +6,7 @@ from plugincompass.models.result import RunResult
 from plugincompass.reports.digest import duration, how_much_ran, meaning
 from plugincompass.reports.images import as_jpeg
 from plugincompass.reports.printable import printable
+from plugincompass.reports.reproduction import TITLE, reproduction
 
 _SCREENSHOT_SIZE = (1000, 2000)
 
@@ -24,6 +25,7 @@ TEMPLATES = Environment(
 )
 TEMPLATES.filters |= {"duration": duration, "jpeg": lambda path: as_jpeg(path, _SCREENSHOT_SIZE)}
 TEMPLATES.globals |= {"meaning": meaning, "how_much_ran": how_much_ran}
+TEMPLATES.globals |= {"reproduction": reproduction, "reproduction_title": TITLE}
 
 
 def render_html(result: RunResult) -> str:

@@ -5,6 +5,7 @@ from junitparser import Error, Failure, JUnitXml, Skipped, TestCase, TestSuite
 from plugincompass.models.result import Finding, RunResult, StepResult
 from plugincompass.reports import digest
 from plugincompass.reports.printable import one_line, printable
+from plugincompass.reports.reproduction import TITLE, reproduction
 
 
 def render_junit(result: RunResult) -> bytes:
@@ -51,6 +52,8 @@ def _error_case(error: Finding) -> TestCase:
     kind = Error if error.source in ("host", "request") else Failure
     outcome = kind(one_line(error.message), one_line(error.code))
     outcome.text = printable(_describe(error))
+    if scenarios := reproduction(error):
+        outcome.text += f"\n\n{TITLE}:\n{scenarios}"
     case.result = [outcome]
     return case
 

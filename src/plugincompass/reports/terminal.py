@@ -11,6 +11,7 @@ from rich.text import Text
 from plugincompass.models.result import Finding, Fix, RunResult, StepResult
 from plugincompass.reports import digest
 from plugincompass.reports.printable import excerpt, one_line, printable
+from plugincompass.reports.reproduction import TITLE, reproduction
 
 _COLOURS = {
     "passed": "green",
@@ -21,6 +22,7 @@ _COLOURS = {
 }
 _MARKS = {"passed": "✓", "failed": "✗", "skipped": "-"}
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+_MOST_REPRODUCTIONS = 5
 
 
 def print_summary(result: RunResult, console: Console) -> None:
@@ -43,6 +45,8 @@ def print_summary(result: RunResult, console: Console) -> None:
     for title, parts in sections.items():
         if parts:
             console.print(Text(title, "bold"), _indented(*parts), "", sep="\n")
+        if title == "Errors":
+            _print_reproductions([error for error in errors if error.reproduce], console)
     if result.environment or result.artifacts_path:
         # Left to the terminal to wrap, so that a path can be copied whole.
         for label, value in [*digest.run_facts(result), *_way_in(result)]:
@@ -56,6 +60,15 @@ def print_summary(result: RunResult, console: Console) -> None:
         console.print(Text(f" {ran}"))
     if totals := digest.totals(result):
         console.print(Text(f" {totals}", "dim"))
+
+
+def _print_reproductions(errors: list[Finding], console: Console) -> None:
+    """With no margin, and left to the terminal to wrap, so that they can be copied."""
+    for error in errors[:_MOST_REPRODUCTIONS]:
+        console.print(_text(one_line(f"{TITLE}: {error.code} {digest.place(error)}"), "bold"))
+        console.print(Text(reproduction(error)), end="\n\n", soft_wrap=True)
+    if rest := errors[_MOST_REPRODUCTIONS:]:
+        console.print(Text(f"The JSON result has `reproduce` for {len(rest)} more.\n", "dim"))
 
 
 def _way_in(result: RunResult) -> list[tuple[str, str]]:

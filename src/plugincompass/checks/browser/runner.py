@@ -16,8 +16,10 @@ from plugincompass.checks.browser.expectations import outline, unmet
 from plugincompass.checks.browser.tab import BrowserResources, Tab, open_tab
 from plugincompass.checks.placeholders import fill, placeholders
 from plugincompass.checks.scenarios.assertions import Output, check_assertions
+from plugincompass.checks.scenarios.capture import capture_values, has_what_it_uses
 from plugincompass.checks.scenarios.command import run_command
 from plugincompass.checks.scenarios.runner import filled, report_if_failed
+from plugincompass.checks.site.request import Page
 from plugincompass.checks.site.session import SiteSession
 from plugincompass.checks.site.step import Step
 from plugincompass.models.problems import HostError
@@ -28,41 +30,47 @@ _SECONDS_FOR_LAST_LOOK = 20
 
 
 async def run_visual_scenario(
-    session: SiteSession, resources: BrowserResources, scenario: Scenario
+    session: SiteSession, resources: BrowserResources, written: Scenario
 ) -> None:
     """The `visual` scenario type: a visual test with no actions, and a scenario's assertions."""
-    scenario = filled(scenario, session)
-    shown = VisualAssertions(
-        visible=[scenario.selector] if scenario.selector else [],
-        text_contains=[scenario.expected_text] if scenario.expected_text else [],
-    )
-    test = VisualTest.model_construct(
-        name=scenario.name, url=scenario.url, user=scenario.user, assertions=shown
-    )
-    # The browser has looked for each; only that the text is within the selector is left.
-    if not (scenario.selector and scenario.expected_text):
-        scenario = scenario.model_copy(update={"selector": None, "expected_text": None})
-    await run_visual_test(session, resources, test, scenario)
+    async with session.step(written.name, "visual") as step:
+        if has_what_it_uses(step, written):
+            scenario = filled(written, session)
+            shown = VisualAssertions(
+                visible=[scenario.selector] if scenario.selector else [],
+                text_contains=[scenario.expected_text] if scenario.expected_text else [],
+            )
+            test = VisualTest.model_construct(
+                name=scenario.name, url=scenario.url, user=scenario.user, assertions=shown
+            )
+            # The browser has looked for each; only that the text is within the selector is left.
+            if not (scenario.selector and scenario.expected_text):
+                scenario = scenario.model_copy(update={"selector": None, "expected_text": None})
+            step.result.assertions = shown.model_dump(exclude_defaults=True)
+            await drive(step, resources, test, scenario)
+    report_if_failed(step)
 
 
 async def run_visual_test(
-    session: SiteSession,
-    resources: BrowserResources,
-    test: VisualTest,
-    scenario: Scenario | None = None,
+    session: SiteSession, resources: BrowserResources, written: VisualTest
 ) -> None:
+    async with session.step(written.name, "visual") as step:
+        if has_what_it_uses(step, written):
+            test = _filled_test(written, session)
+            step.result.assertions = test.assertions.model_dump(exclude_defaults=True)
+            await drive(step, resources, test)
+    report_if_failed(step)
+
+
+def _filled_test(test: VisualTest, session: SiteSession) -> VisualTest:
     values = placeholders(session.site.facts, session.plugin.slug, session.captured)
-    test = test.model_copy(
+    return test.model_copy(
         update={
             "url": fill(test.url, values),
             "actions": [a.model_copy(update=fill(a.model_dump(), values)) for a in test.actions],
             "assertions": VisualAssertions(**fill(test.assertions.model_dump(), values)),
         }
     )
-    async with session.step(test.name, "visual") as step:
-        step.result.assertions = test.assertions.model_dump(exclude_defaults=True)
-        await drive(step, resources, test, scenario)
-    report_if_failed(step)
 
 
 async def drive(
@@ -90,9 +98,10 @@ async def drive(
         said = "; ".join(dict.fromkeys(fault.message for fault in own))
         step.fail(f"Expected no console errors; got {said[:600]}")
     if scenario:
-        outputs = [Output(last_look.source, is_html=True)]
+        outputs = [Output(last_look.source, is_html=True, page=Page(tab.page.url))]
         if line := scenario.wp_cli_command:
             outputs.append(await run_command(step, line, scenario.assertions.wp_cli_success))
+        await capture_values(step, scenario, outputs)
         await check_assertions(step, scenario, outputs)
     has_failed = bool(step.result.failures or (step.is_binding and await step.breakage()))
     has_own_screenshot = any(action.action == "screenshot" for action in test.actions)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 from urllib.parse import urljoin
 
 from pydantic import BaseModel
@@ -14,15 +15,27 @@ from plugincompass.checks.site.step import Step
 from plugincompass.findings.records import Mail
 from plugincompass.models.scenario import Capture, Scenario
 
+# Where an empty value means something. Elsewhere it would be a check that cannot fail.
+_MAY_BE_EMPTY: dict[str, Any] = {
+    **dict.fromkeys(["name", "fields", "data", "json_body", "headers", "args"], True),
+    "assertions": {"json_values"},
+    "actions": {"__all__": {"value"}},
+}
+
 
 def has_what_it_uses(step: Step, test: BaseModel) -> bool:
     """With the bare placeholder in place of a value, a step could pass by accident."""
-    captured, written = step.session.captured, test.model_dump_json()
-    lacking = [
-        name for name, value in captured.items() if value is None and f"{{{name}}}" in written
-    ]
-    for name in lacking:
-        step.fail(f"Expected a value for {{{name}}}; the step that captures it got none.")
+    captured = step.session.captured
+    written = test.model_dump_json(exclude={"name", "files"})
+    needing_text = test.model_dump_json(exclude=_MAY_BE_EMPTY)
+    lacking = {
+        name: "none" if value is None else "an empty one"
+        for name, value in captured.items()
+        if (value is None and f"{{{name}}}" in written)
+        or (value == "" and f'"{{{name}}}"' in needing_text)
+    }
+    for name, came in lacking.items():
+        step.fail(f"Expected a value for {{{name}}}; the step that captures it got {came}.")
     captured |= dict.fromkeys(getattr(test, "capture", None) or ()) if lacking else {}
     return not lacking
 

@@ -53,7 +53,14 @@ async def open_page(step: Step, scenario: Scenario) -> tuple[Page, str]:
             f"The form scenario {scenario.name!r} has no page: no step before it opened one.",
             "Give it a url or a shortcode.",
         )
-    return step.session.last_page
+    page, viewer = step.session.last_page
+    if scenario.user and user != viewer:
+        raise InvalidRequest(
+            "invalid_request",
+            f"The form scenario {scenario.name!r} is for {user}, but {viewer} opened its page.",
+            "Give it a url or a shortcode, or remove 'user'.",
+        )
+    return page, viewer
 
 
 def form_request(step: Step, scenario: Scenario, page: Page, user: str) -> Request:

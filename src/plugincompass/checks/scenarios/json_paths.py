@@ -5,6 +5,10 @@ import re
 
 from pydantic import JsonValue
 
+from plugincompass.models.problems import InvalidRequest
+
+_PART = re.compile(r'\["([^"]*)"\]|\[(-?\d+)\]|(?:^|\.)([^.\[\]]+)')
+
 
 class NotThere(Exception):
     """The message says what there is instead."""
@@ -21,9 +25,7 @@ def parse_json(text: str) -> JsonValue:
 def value_at(value: JsonValue, path: str) -> JsonValue:
     """`$` is the whole value. A key with a dot in it is written ["a.b"]."""
     walked = ""
-    for part in re.finditer(
-        r'\["([^"]*)"\]|\[(-?\d+)\]|\.?([^.\[]+)', re.sub(r"^\$(?![\w-])", "", path)
-    ):
+    for part in _parts(path):
         key = next(group for group in part.groups() if group is not None)
         if isinstance(value, dict) and key in value:
             value = value[key]
@@ -37,6 +39,19 @@ def value_at(value: JsonValue, path: str) -> JsonValue:
             raise NotThere(f"{_outline(value)} at {walked or 'the top'}")
         walked += part[0]
     return value
+
+
+def _parts(path: str) -> list[re.Match[str]]:
+    """A mistyped path leads nowhere, so json_absent would hold whatever the output."""
+    rest = re.sub(r"^\$(?=$|[.\[])", "", path)
+    parts = list(_PART.finditer(rest))
+    if "".join(part[0] for part in parts) != rest:
+        raise InvalidRequest(
+            "invalid_request",
+            f"{path[:200]!r} is not a path into JSON.",
+            'Write one such as data.items[0].name, or data["a.b"] for a key with a dot or bracket.',
+        )
+    return parts
 
 
 def _outline(value: JsonValue) -> str:

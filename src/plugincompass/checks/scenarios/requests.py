@@ -1,6 +1,7 @@
 """Scenarios that request a URL: endpoint, admin_page and ajax."""
 
 import json
+import re
 from collections.abc import Iterator
 from urllib.parse import urlencode
 
@@ -18,6 +19,7 @@ from plugincompass.checks.site.request import (
 )
 from plugincompass.checks.site.step import Step
 from plugincompass.findings.records import AjaxHandlers
+from plugincompass.models.problems import InvalidRequest
 from plugincompass.models.scenario import Scenario
 
 NONCE_FIELDS = ("_wpnonce", "_ajax_nonce", "nonce", "security")
@@ -110,7 +112,7 @@ async def request_for(step: Step, scenario: Scenario, user: str) -> Request:
     has_body = scenario.data is not None or scenario.json_body is not None
     method = scenario.method or ("POST" if has_body or scenario.type == "ajax" else "GET")
     fields = dict(scenario.data or {})
-    headers = dict(scenario.headers or {})
+    headers = {name: _header(name, value) for name, value in (scenario.headers or {}).items()}
     named = {name.lower() for name in headers}
     if scenario.type == "ajax":
         fields["action"] = scenario.ajax_action
@@ -132,6 +134,16 @@ async def request_for(step: Step, scenario: Scenario, user: str) -> Request:
     if content_type and "content-type" not in named:
         headers["Content-Type"] = content_type
     return Request(url, method, user, body, headers, stop_at=scenario.assertions.status_code)
+
+
+def _header(name: str, value: str) -> str:
+    if re.search(r"[\r\n\0]", value := value.strip()):
+        raise InvalidRequest(
+            "invalid_request",
+            f"A captured value gives the header {name} more than one line.",
+            "Capture a single line, for example with a regex.",
+        )
+    return value
 
 
 async def _nonce(step: Step, action: str, user: str) -> str:

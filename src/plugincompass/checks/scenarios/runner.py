@@ -1,5 +1,7 @@
 """Runs one scenario by its type."""
 
+import re
+
 from plugincompass.checks.placeholders import fill, placeholders
 from plugincompass.checks.scenarios.assertions import Output, check_assertions
 from plugincompass.checks.scenarios.capture import capture_values, has_what_it_uses
@@ -12,7 +14,7 @@ from plugincompass.checks.site.session import PAGE_CPU_SHARE, SiteSession
 from plugincompass.checks.site.step import Step
 from plugincompass.findings import types
 from plugincompass.findings.fault import Fault, Origin
-from plugincompass.models.scenario import Assertions, Scenario
+from plugincompass.models.scenario import Assertions, Capture, Scenario
 
 _BY_TYPE = {
     "ajax": post_ajax,
@@ -65,4 +67,12 @@ def filled(scenario: Scenario, session: SiteSession) -> Scenario:
     fields = scenario.model_dump(exclude=unfilled, exclude_none=True)
     fields = fill(fields, values)
     fields["assertions"] = Assertions.model_construct(**fields["assertions"])
+    if scenario.capture:
+        fields["capture"] = {n: _filled_capture(c, values) for n, c in scenario.capture.items()}
     return scenario.model_copy(update=fields)
+
+
+def _filled_capture(capture: Capture, values: dict[str, str]) -> Capture:
+    literal = {name: re.escape(value) for name, value in values.items()}
+    ways = fill({"json_path": capture.json_path, "selector": capture.selector}, values)
+    return capture.model_copy(update=ways | {"regex": fill(capture.regex, literal)})
