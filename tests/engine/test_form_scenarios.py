@@ -166,6 +166,7 @@ async def test_captures_reach_the_browser_and_never_lead_off_the_site(run, outsi
         "capture": (join(capture=keep), "to capture lost"),
         "partner's link": (get("/?elsewhere", capture=away), None),
         "partner's form": ({"type": "form", "selector": "#partner"}, "sent to this site"),
+        "partner's page": (get("{away}", {"any_status": True}), "outside the site"),
         "shown": (
             get("/?ticket={id}", type="visual", expected_text="Ticket 7", capture=link),
             None,
@@ -178,20 +179,18 @@ async def test_captures_reach_the_browser_and_never_lead_off_the_site(run, outsi
             {"url": "{link}", "actions": typing, "assertions": {"visible": ["#ticket-{id}"]}},
             None,
         ),
+        "led away": ({"actions": [{"action": "goto", "url": "{away}"}]}, "outside the site"),
         "unused": ({"url": "/", "assertions": {"hidden": ["text={lost}"]}}, "a value for {lost}"),
     }
     result = await run(
         GUESTS,
         *named({name: each for name, (each, _) in scenarios.items()}),
-        get("{away}", name="away"),
-        get("{away}", name="away in the browser", type="visual"),
         visual_tests=named({name: each for name, (each, _) in visual.items()}),
         test_mode="both",
         setup=[f"wp option update guest_partner {outsider.url}"],
     )
     assert_outcomes(result, scenarios | visual)
-    refused = [error.step for error in result.errors if error.code == "invalid_url"]
-    assert (refused[:1], outsider.seen) == (["away"], [])
+    assert (result.status, outsider.seen) == ("failed", [])
 
 
 @pytest.mark.parametrize("expect", [{"stores": False}, {"any_status": True}])

@@ -34,6 +34,11 @@ def has_what_it_uses(step: Step, test: BaseModel) -> bool:
         if (value is None and f"{{{name}}}" in written)
         or (value == "" and f'"{{{name}}}"' in needing_text)
     }
+    for name, value in captured.items():
+        is_address = value and re.match(r"[a-zA-Z][\w+.-]*:|//", value)
+        is_opened = f'"url":"{{{name}}}' in needing_text
+        if value and is_address and is_opened and not step.session.client.is_own(value):
+            lacking[name] = f"an address outside the site, {value[:200]}"
     for name, came in lacking.items():
         step.fail(f"Expected a value for {{{name}}}; the step that captures it got {came}.")
     captured |= dict.fromkeys(getattr(test, "capture", None) or ()) if lacking else {}
