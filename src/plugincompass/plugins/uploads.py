@@ -27,12 +27,14 @@ class _Reader:
         if self._folders is not None:
             path = inside(str(path), self._folders)
         if not path.is_file():
-            raise _unusable(
+            raise _bad_upload(
                 file, "is not a file", "Give its path from the spec's or the plugin's folder."
             )
         self._room -= path.stat().st_size
         if self._room < 0:
-            raise _unusable(file, "brings the uploads over the limit of 1 MB", "Use smaller files.")
+            raise _bad_upload(
+                file, "brings the uploads over the limit of 1 MB", "Use smaller files."
+            )
         return Upload(name=path.name, base64=base64.b64encode(path.read_bytes()).decode())
 
 
@@ -52,5 +54,5 @@ def with_uploads_read(request: RunRequest, folders: Sequence[Path] | None) -> Ru
     return request.model_copy(update={"test_scenarios": scenarios})
 
 
-def _unusable(file: str, cause: str, hint: str) -> InvalidRequest:
+def _bad_upload(file: str, cause: str, hint: str) -> InvalidRequest:
     return InvalidRequest("invalid_upload", f"The upload {file[:300]!r} {cause}.", hint)
