@@ -7,6 +7,7 @@ from plugincompass.checks.calls.actions import call_actions
 from plugincompass.checks.calls.cron import run_events
 from plugincompass.checks.calls.rest import call_routes
 from plugincompass.checks.forms.filling import Style, fill_in
+from plugincompass.checks.forms.ownership import is_bulk
 from plugincompass.checks.forms.sending import Entries
 from plugincompass.checks.registry import check
 from plugincompass.checks.usage.finding import find_screens, follow_links
@@ -14,10 +15,11 @@ from plugincompass.checks.usage.following import open_link
 from plugincompass.checks.usage.links import own_links
 from plugincompass.checks.usage.screens import OwnForm, View, open_screen
 from plugincompass.checks.usage.submitting import is_drastic, is_settings, label_of, submit
-from plugincompass.checks.usage.touring import Shape, is_bulk, open_all, send_forms, style_for
+from plugincompass.checks.usage.touring import Shape, open_all, send_forms, style_for
 
 _WITH_ROWS = " once there is data"
 _MOST_ACTIONS = 24
+_CORE_BULK_ACTIONS = ("edit", "trash", "delete", "resetpassword", "approve", "unapprove", "spam")
 
 
 @check("forms", "behaviour", after=("screens",), seconds=48)
@@ -115,9 +117,7 @@ def _bulk_actions(view: View, own: OwnForm) -> Iterator[tuple[str, Entries]]:
     rows = {n: True for n, c in fields.items() if c[0].kind == "checkbox" and n.endswith("]")}
     buttons = (b for b in own.form.buttons if "doaction" in b.attributes.get("id", ""))
     button = next(buttons, None)
-    for choice in [option for option in fields[lists[0]][0].options if option not in ("", "-1")][
-        :5
-    ]:
-        if view.screen.is_own or choice not in ("edit", "trash", "delete"):
-            chosen = {name: choice for name in lists if choice in fields[name][0].options}
-            yield f" with the bulk action {choice}", Entries(rows | chosen, button=button)
+    choices = [option for option in fields[lists[0]][0].options if option not in ("", "-1")]
+    for choice in [c for c in choices if view.screen.is_own or c not in _CORE_BULK_ACTIONS][:5]:
+        chosen = {name: choice for name in lists if choice in fields[name][0].options}
+        yield f" with the bulk action {choice}", Entries(rows | chosen, button=button)

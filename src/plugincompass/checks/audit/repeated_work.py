@@ -16,7 +16,7 @@ CRON_PILES_UP = FindingType(
     "cron_piles_up",
     "behaviour",
     "warning",
-    "Each request adds another copy of a recurring event, so its work is done many times over.",
+    "Each request adds another copy of a cron event, so its work is done many times over.",
     "Schedule it only if wp_next_scheduled() finds none, and give both calls the same hook and "
     "arguments.",
 )
@@ -41,7 +41,7 @@ class Scheduled(ProbeData):
 class Work(ProbeData):
     # The stack of each call that had the rules rebuilt.
     flushes: list[list[Frame]]
-    # The recurring events that the request scheduled.
+    # The recurring or far-off events that the request scheduled.
     events: list[Scheduled]
 
 
@@ -79,5 +79,5 @@ async def _repeat(name: str, request: Request, step: Step) -> None:
     for hook, origin in events[0]:
         copies = [visit.get((hook, origin), 0) for visit in events]
         if all(earlier < later for earlier, later in pairwise(copies)):
-            message = f"Each of {_VISITS} visits to {name} added another recurring event {hook}."
+            message = f"Each of {_VISITS} visits to {name} added another event {hook}."
             step.report(Fault(CRON_PILES_UP, origin, message, subject=hook))

@@ -56,4 +56,6 @@ def _of_shortcode(read: Input) -> Value:
         return Value(default, Trust.DECLARED)
     if default and kind_of(read.name) == "number" and not default.isdigit():
         return Value(default, Trust.DECLARED)
+    if default.isdigit() and kind_of(read.name) == "number":
+        return Value(str(int(default) + 1), Trust.DECLARED)
     return value_for_input(replace(read, shape="text") if read.shape == "list" else read)

@@ -87,3 +87,11 @@ def is_scripted(form: Form, page: Page, plugin: Bundle) -> bool:
         _LISTENS.search(code) and any(word in code for word in words)
         for code in scripts_on(page, plugin)
     )
+
+
+def is_bulk(form: Form) -> bool:
+    """A list whose rows can be ticked, with a choice of what to do with them."""
+    lists = (c for c in form.controls if c.kind == "select")
+    return any(re.search("action|bulk", control.name) for control in lists) and any(
+        control.kind == "checkbox" and control.name.endswith("]") for control in form.controls
+    )

@@ -66,6 +66,13 @@ def may_refuse(attempt: Attempt, key: str, others: set[str], *, is_choice: bool)
     return False
 
 
+def is_saved_by_rules(attempt: Attempt, keys: set[str]) -> bool:
+    """Whether the saving code names no field, so that its reasons lie where we cannot read them."""
+    functions = [spot.node for spot in handlers(attempt)]
+    named = {tree.string_value(n) for f in functions for n in tree.find_all(f, *tree.STRINGS)}
+    return bool(functions) and not named & keys
+
+
 def _called_in(node: Node) -> list[str]:
     return [tree.called_name(call) for call in tree.find_all(node, *tree.CALLS)]
 

@@ -17,6 +17,7 @@ from plugincompass.checks.site.retelling import with_keys
 from plugincompass.checks.usage.handling_code import (
     functions_run,
     handlers,
+    is_saved_by_rules,
     key_of,
     markup_of,
     may_refuse,
@@ -130,7 +131,7 @@ def _not_back(sent: Sent) -> Iterator[str]:
 
 
 def _complaints(page: Page) -> set[str]:
-    return {plain(node.text()) for node in LexborHTMLParser(page.text).css(_COMPLAINTS)}
+    return {plain(node.text()) for node in LexborHTMLParser(page.text).css(_COMPLAINTS)} - {""}
 
 
 def _is_meant_to_stay(sent: Sent, name: str) -> bool:
@@ -155,6 +156,8 @@ def _is_meant_to_stay(sent: Sent, name: str) -> bool:
         return attempt.script == "options.php" and not first.options and arrived(attempt, value)
     others = {key_of(other) for other in sent.own.form.fields}
     is_stored = bool(token) and arrived(attempt, value)
+    if not is_stored and kept_values(sent) and is_saved_by_rules(attempt, others):
+        return False
     is_choice = bool(first.options)
     return session.coverage.is_on and (
         is_stored or not may_refuse(attempt, key_of(name), others, is_choice=is_choice)

@@ -6,7 +6,7 @@ from functools import partial
 from urllib.parse import urlsplit
 
 from plugincompass.checks.audit_session import AuditSession, as_user, load
-from plugincompass.checks.forms.ownership import counterpart, is_core_field, is_core_form
+from plugincompass.checks.forms.ownership import counterpart, is_bulk, is_core_field, is_core_form
 from plugincompass.checks.forms.parsing import Form, forms_in
 from plugincompass.checks.pages import report_if_broken_off, stopped_at
 from plugincompass.checks.site import evidence
@@ -39,6 +39,10 @@ class Screen:
         return "/wp-admin/" in self.request.url
 
     @property
+    def is_of_a_row(self) -> bool:
+        return self.is_own and bool(re.search(r"=\d+(&|$)", self.request.url))
+
+    @property
     def scenarios(self) -> tuple[Told, ...]:
         return retell(self.request, "")
 
@@ -64,7 +68,7 @@ class OwnForm:
     def shape(self) -> tuple[object, ...]:
         """The same for one form on several pages, and for the forms of a table's rows."""
         form = self.form
-        marks = [*self.names, *(button.name or button.label for button in form.buttons)]
+        marks = [*self.names, *(button.label or button.name for button in form.buttons)]
         said = (form.hidden("action"), form.hidden("option_page"))
         is_edit = any(form.hidden(c.name).strip("0") for c in form.controls if _is_id(c.name))
         return (form.method, said, is_edit, frozenset(re.sub(r"\d+", "", m) for m in marks))
@@ -139,6 +143,8 @@ async def view_of(step: Step, screen: Screen, page: Page) -> View:
             own.append(OwnForm(form))
         elif added := [n for n in form.fields if n not in theirs and not is_core_field(n)]:
             own.append(OwnForm(form, added))
+        elif is_bulk(form) and step.session.source.find_text("bulk_actions-"):
+            own.append(OwnForm(form, []))
     return View(screen, page, own)
 
 

@@ -1,12 +1,11 @@
 """Going over the site again, once it holds something that it did not at first."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from plugincompass.checks.audit_session import AuditSession
 from plugincompass.checks.forms.filling import Style, fill_in
-from plugincompass.checks.forms.parsing import Form
+from plugincompass.checks.forms.ownership import is_bulk
 from plugincompass.checks.site.request import Request
 from plugincompass.checks.usage.reading_back import kept_values, report_lost_values
 from plugincompass.checks.usage.screens import Screen, View, open_screen
@@ -37,12 +36,14 @@ async def send_forms(
     for view in views:
         for known in view.forms:
             is_for_later = is_drastic(known.form) or is_bulk(known.form) or known.added is not None
-            if known.shape in done or (is_for_later and "comment" not in known.form.fields):
+            # The form that adds a row may also be the one that edits it.
+            shape = (*known.shape, "of a row") if view.screen.is_of_a_row else known.shape
+            if shape in done or (is_for_later and "comment" not in known.form.fields):
                 continue
             if len(done) == _MOST_FORMS:
                 session.skip(f"further forms{when}", f"over the limit of {_MOST_FORMS}")
                 return has_stored
-            done.add(known.shape)
+            done.add(shape)
             # A nonce or a token in it may be good for one site and one use only.
             fresh = await open_screen(session, view.screen, is_judged=False)
             if not (fresh and (own := fresh.again(known))):
@@ -57,11 +58,3 @@ async def send_forms(
 
 def style_for(view: View, style: Style) -> Style:
     return replace(style, fills_concealed=view.screen.is_admin)
-
-
-def is_bulk(form: Form) -> bool:
-    """A list whose rows can be ticked, with a choice of what to do with them."""
-    lists = (c for c in form.controls if c.kind == "select")
-    return any(re.search("action|bulk", control.name) for control in lists) and any(
-        control.kind == "checkbox" and control.name.endswith("]") for control in form.controls
-    )

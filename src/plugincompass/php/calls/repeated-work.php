@@ -43,7 +43,9 @@ return static function () {
 	add_filter(
 		'schedule_event',
 		static function ( $event ) use ( &$scheduled ) {
-			if ( ! empty( $event->schedule ) && count( $scheduled ) < 50 ) {
+			// One that is due soon is gone again before many more have come.
+			$stays = ! empty( $event->schedule ) || ( $event->timestamp ?? 0 ) > time() + HOUR_IN_SECONDS / 2;
+			if ( $stays && count( $scheduled ) < 50 ) {
 				$scheduled[ $event->hook ] = Journal::stack();
 			}
 			return $event;
