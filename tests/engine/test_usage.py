@@ -73,22 +73,25 @@ add_action('admin_menu', fn() => add_options_page('Club', 'Club', 'manage_option
     foreach (['motto', 'footer', 'tracker'] as $key) {
         printf('<input name="club[%s]" value="%s">', $key, esc_attr($club[$key] ?? ''));
     }
-    printf('<input type="checkbox" name="club[open]" value="1" %s>', checked($club['open'] ?? 0, true, false));
+    $ticked = checked($club['open'] ?? 0, true, false);
+    printf('<input type="checkbox" name="club[open]" value="1" %s>', $ticked);
     submit_button();
     echo '</form>';
 }));
 add_action('category_edit_form_fields', function ($term) {
-    printf('<input name="club_tagline" value="%s">', esc_attr(get_term_meta($term->term_id, 'tagline', true)));
+    printf('<input name="club_tagline" value="%s">', get_term_meta($term->term_id, 'tagline', true));
 });
 add_action(«'created_category'|'edited_category'», function ($id) {
-    isset($_POST['club_tagline']) && update_term_meta($id, 'tagline', sanitize_text_field($_POST['club_tagline']));
+    isset($_POST['club_tagline']) && update_term_meta($id, 'tagline', $_POST['club_tagline']);
 });
 add_action('add_meta_boxes', fn() => add_meta_box('club', 'Club', function ($post) {
     printf('<input name="club_room" value="%s">', esc_attr(get_post_meta($post->ID, 'room', true)));
     echo '<textarea name="club_log"></textarea>';
 }, 'post'));
 add_action('save_post_post', function ($id) {
-    if («!wp_doing_ajax()|isset($_POST['club_room'])») { update_post_meta($id, 'room', $_POST['club_room'] ?? ''); }
+    if («!wp_doing_ajax()|isset($_POST['club_room'])») {
+        update_post_meta($id, 'room', $_POST['club_room'] ?? '');
+    }
     if (!empty($_POST['club_log'])) { add_post_meta($id, 'log', $_POST['club_log']); }
 });
 """
@@ -117,7 +120,7 @@ def version(code, side):
                 ("value_lost", "function club_clean"),
                 ("value_lost", "if (isset($input['open']))"),
                 ("value_lost", 'printf(\'<input name="club_tagline"'),
-                ("value_wiped", "if (!wp_doing_ajax())"),
+                ("value_wiped", "update_post_meta($id, 'room'"),
             },
         ),
     ],

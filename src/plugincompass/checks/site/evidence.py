@@ -191,3 +191,13 @@ def may_come_from_our_words(fault: Fault) -> bool:
     if fault.type is types.SQL_ERROR:
         return bool(_ABOUT_A_COLUMNS_TYPE.search(fault.subject))
     return bool(fault.php and _ABOUT_A_TYPED_VALUE.search(fault.php.text))
+
+
+def with_made_up_file(source: PluginSource) -> FindingFilter:
+    """For an import, whose format only the plugin knows: what names nothing that exists counts."""
+    causes = _CERTAIN_CAUSES - {Cause.TOO_FEW_ARGUMENTS}
+
+    def undefined(faults: list[Fault]) -> list[Fault]:
+        return [fault for fault in faults if _cause(fault) in causes]
+
+    return with_input(source, undefined, {})

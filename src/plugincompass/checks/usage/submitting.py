@@ -43,6 +43,7 @@ _DRASTIC = re.compile(
     r"|import|replace|default|log ?out|disconnect|empty",
     re.I,
 )
+_IMPORTS = re.compile("import|restore|migrat|backup", re.I)
 _SAVES = re.compile(r"\b(save|update)", re.I)
 _ADDS = re.compile(r"\b(add|new|create)|[_-](add|new|create)", re.I)
 
@@ -146,6 +147,8 @@ async def submit(
         step.evidence = await rule_for(step, screen)
         if scripted and not sent.has_stored:
             step.evidence = evidence.probe(session.source)
+        if _IMPORTS.search(" ".join([label_of(form, entries), *entries.files])):
+            step.evidence = evidence.with_made_up_file(session.source)
         if await needs_outside_service(step):
             session.skip(f"the rest of the {name}", "it needs an outside service")
         elif not (await step.records()).has_crash:

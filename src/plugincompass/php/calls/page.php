@@ -10,6 +10,12 @@ namespace PluginCompass;
 final class Printing {
 	private static $levels = array();
 
+	/** A plugin may render shortcodes in an output handler, where PHP allows no new buffer. */
+	public static function can_watch() {
+		$calls = array_column( debug_backtrace( DEBUG_BACKTRACE_IGNORE_ARGS ), 'function' );
+		return ! did_action( 'shutdown' ) && ! preg_grep( '/^ob_/', $calls );
+	}
+
 	public static function start() {
 		ob_start();
 		self::$levels[] = ob_get_level();
@@ -31,14 +37,14 @@ final class Printing {
 /** `$tags` names shortcodes and blocks. */
 function watch_printing( array $tags ) {
 	$before = static function ( $answer, $subject ) use ( $tags ) {
-		if ( ! $answer && in_array( $subject['blockName'] ?? $subject, $tags, true ) ) {
+		if ( ! $answer && in_array( $subject['blockName'] ?? $subject, $tags, true ) && Printing::can_watch() ) {
 			Printing::start();
 		}
 		return $answer;
 	};
 	$after  = static function ( $returned, $subject ) use ( $tags ) {
 		$tag = $subject['blockName'] ?? $subject;
-		if ( in_array( $tag, $tags, true ) ) {
+		if ( in_array( $tag, $tags, true ) && Printing::can_watch() ) {
 			$block = is_array( $subject ) ? \WP_Block_Type_Registry::get_instance()->get_registered( $tag ) : null;
 			Printing::record( $block ? 'block' : 'shortcode', $tag, $block->render_callback ?? $GLOBALS['shortcode_tags'][ $tag ] ?? '', $returned );
 		}

@@ -59,6 +59,25 @@ function record_nonce( $life ) {
 	return $life;
 }
 
+/** We show a widget in a page's content. One that reads that content must not meet itself there. */
+function render_widgets_once( $settings, $name ) {
+	if ( 'core/legacy-widget' === $name && is_callable( $settings['render_callback'] ?? null ) ) {
+		$render                      = $settings['render_callback'];
+		$settings['render_callback'] = static function ( ...$arguments ) use ( $render ) {
+			static $is_inside = false;
+			if ( $is_inside ) {
+				return '';
+			}
+			$is_inside = true;
+			$html      = $render( ...$arguments );
+			$is_inside = false;
+			return $html;
+		};
+	}
+	return $settings;
+}
+
+add_filter( 'register_block_type_args', __NAMESPACE__ . '\render_widgets_once', 10, 2 );
 add_filter( 'nonce_life', __NAMESPACE__ . '\record_nonce', PHP_INT_MAX );
 
 foreach ( array( 'added_option', 'add_site_option' ) as $plugincompass_hook ) {
