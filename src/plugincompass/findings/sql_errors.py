@@ -76,7 +76,7 @@ def sql_fault(record: SqlError, records: Records, blame: Blame) -> Fault:
         hint = "Correct the SQL. A column named after a reserved word needs another name."
     elif _MISSING_TABLE.search(cause):
         hint = types.SQL_MISSING_TABLE.remedy
-        if re.match(r"\(?\s*(SELECT|SHOW|DESC)", query(record), re.I):
+        if re.match(r"\(?\s*(SELECT|SHOW|DESC|ALTER)", query(record), re.I):
             kind = types.SQL_MISSING_TABLE
     fault = Fault(kind, origin, message, hint, cause.replace(blame.site.table_prefix, ""))
     if kind is types.SQL_MISSING_TABLE and (named := _MISSING_NAME.search(cause)):

@@ -137,7 +137,7 @@ SQL_MISSING_TABLE = FindingType(
     "sql_missing_table",
     "behaviour",
     "warning",
-    "A query reads from a table that does not exist. It is a note if a set-up step makes that table.",
+    "A query reads or alters a table that does not exist. It is a note if a set-up step makes that table.",
     "Create the table at activation, before it is used.",
 )
 ACTIVATION_OUTPUT = FindingType(

@@ -173,15 +173,22 @@ def with_input(
 
 
 def as_a_person(source: PluginSource) -> FindingFilter:
-    """For what a person could do just so: all counts, but that we entered the same value twice."""
+    """For what a person could do just so: nearly all counts."""
+
+    def is_ours(fault: Fault) -> bool:
+        """We entered the same value twice, or the site cannot reach what the code calls directly."""
+        if fault.type is types.SQL_ERROR:
+            return bool(_REPEATED.search(fault.subject))
+        node = source.node_at(fault.origin.file, fault.origin.line)
+        function = tree.enclosing(node, *tree.FUNCTIONS) if node else None
+        is_certain = _cause(fault) in _CERTAIN_CAUSES
+        return bool(function and tree.calls(function, "curl_exec", "fsockopen") and not is_certain)
 
     def keep(faults: list[Fault]) -> list[Fault]:
         for fault in faults:
             if fault.type is types.SQL_MISSING_TABLE and is_made_later(fault.subject, source):
                 fault.severity = "note"
-        return [
-            f for f in faults if not (f.type is types.SQL_ERROR and _REPEATED.search(f.subject))
-        ]
+        return [fault for fault in faults if not is_ours(fault)]
 
     return keep
 

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from tree_sitter import Node
 
 from plugincompass.checks.usage.refusals import Attempt
+from plugincompass.findings.fault import Origin
 from plugincompass.source import tree
 from plugincompass.source.inputs import reads_request
 from plugincompass.source.plugin_source import PluginSource, Spot, is_own_code
@@ -19,6 +21,7 @@ _PLAIN_CALLS = re.compile(
     r"|update|insert|wp_is_post_\w+|defined|add_settings_field|register_setting"
 )
 _VALIDATORS = re.compile(r"preg_\w+|filter_var|ctype_\w+|strlen|checkdate|file_exists|is_dir")
+_FILLED_IN = re.compile(rb"<\?|%(\d\$)?[sd]|\$\w|['\"]\s*\.\s*\w")
 
 
 def key_of(name: str) -> str:
@@ -100,19 +103,27 @@ def _expression_around(node: Node) -> Node:
     return node
 
 
-def markup_of(source: PluginSource, name: str) -> tuple[str, int, str] | None:
-    """The file, line and text of the tag that prints a field, where its name is spelt out."""
+class Markup(NamedTuple):
+    origin: Origin
+    # Whether PHP fills in any of it. A field that is always printed alike never shows a value.
+    varies: bool
+
+
+def markup_of(source: PluginSource, name: str) -> Markup | None:
+    """The tag that prints a field, where its name is spelt out. Of several, one that varies."""
+    written = name.encode(errors="replace")
     tag = re.compile(
         rb"<(input|select|textarea)\b(?:(?!<input|<select|<textarea).){0,300}?name=\\?[\"']"
-        + re.escape(name.encode(errors="replace"))
+        + re.escape(written)
         + rb"\\?[\"']",
         re.S,
     )
+    tags = []
     for file in filter(is_own_code, source.php_files):
         content = source.plugin.files[file]
-        if name.encode(errors="replace") in content and (found := tag.search(content)):
+        for found in tag.finditer(content) if written in content else ():
             end = rb"(?<![?=-])>" if found[1] == b"input" else b"</" + found[1]
             rest = re.split(end, content[found.end() : found.end() + 2000])[0]
-            line = content.count(b"\n", 0, found.end()) + 1
-            return file, line, (found[0] + rest).decode(errors="replace")
-    return None
+            origin = Origin("plugin", file, content.count(b"\n", 0, found.end()) + 1)
+            tags.append(Markup(origin, bool(_FILLED_IN.search(found[0] + rest))))
+    return max(tags, key=lambda markup: markup.varies, default=None)

@@ -151,7 +151,7 @@ def _is_meant_to_stay(sent: Sent, name: str) -> bool:
     if any(mark in code for code in scripts for mark in marks):
         return False
     markup = markup_of(session.source, name)
-    if markup and not re.search(r"<\?|%(\d\$)?[sd]|\$\w|['\"]\s*\.\s*\w", markup[2]):
+    if markup and not markup.varies:
         # It never tries to show a value, as a command's field does not.
         return attempt.script == "options.php" and not first.options and arrived(attempt, value)
     others = {key_of(other) for other in sent.own.form.fields}
@@ -207,7 +207,7 @@ def _origin(sent: Sent, name: str) -> Origin:
     attempt, key = sent.attempt, key_of(name)
     source, blame = attempt.step.session.source, attempt.step.session.blame
     markup, value = markup_of(source, name), sent.entries.fields[name]
-    printed = Origin("plugin", *markup[:2]) if markup else attempt.origin_naming(key)
+    printed = markup.origin if markup else attempt.origin_naming(key)
     if (token := TOKEN.search(str(value))) and arrived(attempt, value):
         for write in attempt.answer.first.records.of(Write):
             origin = blame.of_stack(write.stack)

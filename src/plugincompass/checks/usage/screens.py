@@ -168,7 +168,16 @@ async def rule_for(step: Step, screen: Screen) -> evidence.FindingFilter:
     rule = evidence.as_a_person(step.session.source)
     if await needs_outside_service(step):
         rule = evidence.probe(step.session.source)
-    return lambda faults: [f for f in rule(faults) if identity(f) not in screen.first_faults]
+    redirects = (await step.records()).of(Redirect)
+
+    def keep(faults: list[Fault]) -> list[Fault]:
+        for fault in faults:
+            # A notice that is printed too early spoils little, unless a redirect was to follow.
+            if fault.type is types.EARLY_OUTPUT and step.pages[0][0].body and not redirects:
+                fault.severity = "warning"
+        return [fault for fault in rule(faults) if identity(fault) not in screen.first_faults]
+
+    return keep
 
 
 async def needs_outside_service(step: Step) -> bool:

@@ -36,7 +36,7 @@ def _file_not_sent(attempt: Attempt, own: OwnForm, entries: Entries) -> Refusal 
     ):
         return None
     markup = markup_of(source, name)
-    origin = Origin("plugin", *markup[:2]) if markup else attempt.origin_naming(name)
+    origin = markup.origin if markup else attempt.origin_naming(name)
     what = f"never sends the file in its field '{name}', since it has no enctype."
     return Refusal(what, origin, 'Give the form enctype="multipart/form-data".')
 
