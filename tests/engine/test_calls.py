@@ -82,7 +82,7 @@ async def test_each_fault_is_found_and_can_be_repeated(run, make_plugin):
         "array_push",
     ):
         assert code in blamed, result.audit
-    assert len(result.errors) == 6
+    assert len(result.errors) == 6, [(e.code, e.line, e.step) for e in result.errors]
     for error in result.errors:
         assert (await run(broken, *error.reproduce)).status == "failed", error
     every = [scenario for error in result.errors for scenario in error.reproduce]

@@ -153,6 +153,9 @@ async def _call(caller: Caller, handler: _Handler, values: Values, step: Step, k
     if _is_retired(page) or not (handler.nonce or _has_a_caller(session, handler.action)):
         return False
     await caller.judge(step, page, handler.callback, values)
+    # Nobody is offered to remove what is not there.
+    if DESTROYS.search(handler.action) and not _is_all_known(values):
+        step.evidence = await session.probe_rule(handler.callback)
     if keeps and step.pages[-1][0].method == "POST" and _is_all_known(values):
         caller.keep_if_stored(step, page, values)
     return True

@@ -12,7 +12,8 @@ from plugincompass.checks.site.session import head_and_tail
 from plugincompass.checks.site.step import Step
 from plugincompass.findings.fault import Fault, Origin
 from plugincompass.findings.finding_type import FindingType
-from plugincompass.findings.records import Callback, EarlyOutput, SqlError, WpDie
+from plugincompass.findings.php_messages import Cause, parse_message
+from plugincompass.findings.records import Callback, EarlyOutput, PhpError, SqlError, WpDie
 from plugincompass.source import tree
 from plugincompass.source.call_graph import reachable
 
@@ -40,7 +41,8 @@ def report_broken_json(step: Step, page: Page, callback: Callback, label: str) -
     if not (_says_json(page) or (has_stray_zero and not _expects_zero(step, callback))):
         return
     # That has a finding of its own, at the line that prints.
-    if page.records.of(EarlyOutput) and not has_stray_zero:
+    causes = {parse_message(error.message).cause for error in page.records.of(PhpError)}
+    if (page.records.of(EarlyOutput) or Cause.HEADERS_SENT in causes) and not has_stray_zero:
         return
     origin = step.session.blame.of_callback(callback)
     cause = "The handler returns, so WordPress adds a 0."

@@ -48,8 +48,16 @@ def handlers(attempt: Attempt) -> list[Spot]:
 
 
 def reads_of(key: str, function: Node) -> list[Node]:
+    """As an array's key, or as what a function of the plugin's is asked for."""
     found = tree.find_all(function, "subscript_expression")
-    return [node for node in found if tree.string_value(node.named_children[-1]) == key]
+    reads = [node for node in found if tree.string_value(node.named_children[-1]) == key]
+    calls = tree.find_all(function, *tree.CALLS)
+    return reads or [
+        call
+        for call in calls
+        if tree.string_value(tree.argument(call, 0)) == key
+        and not _PLAIN_CALLS.fullmatch(tree.called_name(call))
+    ]
 
 
 def may_refuse(attempt: Attempt, key: str, others: set[str], *, is_choice: bool) -> bool:

@@ -200,6 +200,10 @@ def _tries(form: Form, name: str, value: Value) -> list[Value]:
     if first.kind == "number" and str(value).isdigit():
         # It may have been moved to the nearest limit, which is where it was.
         return [value, str(max(int(str(value)) - 2, 1)), str(int(str(value)) * 20)]
+    if first.kind in ("select", "radio") and isinstance(value, str):
+        # One choice may be barred.
+        options = [option for control in form.fields[name] for option in control.options]
+        return [value, *[o for o in options if o not in (value, "", *form.shown(name))][-1:]]
     return [value]
 
 
