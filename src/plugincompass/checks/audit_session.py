@@ -17,6 +17,7 @@ from plugincompass.checks.site.request import ANONYMOUS, CALL_HEADER, Page, Requ
 from plugincompass.checks.site.session import SessionOptions, SiteSession
 from plugincompass.checks.site.step import Step
 from plugincompass.checks.site.writes import lasting_writes
+from plugincompass.checks.uses import Uses
 from plugincompass.findings.fault import Fault
 from plugincompass.findings.host_trouble import SqliteGap
 from plugincompass.findings.records import Callback
@@ -33,7 +34,7 @@ Item = TypeVar("Item")
 # Half of what a scenario's page gets, so that a hang costs seconds.
 _CPU_SHARE = 1 / 6
 _MOST_HANGS = 3
-_MOST_CHARACTERS_KEPT = 500_000
+_PLAIN_PAGES = ("/", "/hello-world/", "/wp-admin/")
 # These spoil one step, and say nothing of the others.
 _LOCAL_TROUBLE = {"missing_extension", "cron_unfinished"}
 
@@ -54,20 +55,21 @@ class AuditState:
     network_names: list[str] | None = None
     # What one check found out and others need, by its class.
     shared: dict[type, Any] = field(default_factory=dict)
-    _served: list[str] = field(default_factory=list)
+    uses: Uses = field(default_factory=Uses)
 
     def take_in(self, step: Step) -> None:
         for request, page in step.pages:
             self.nonces.take_in(request, page)
-            if page.is_html:
-                self._served.append(page.text[:_MOST_CHARACTERS_KEPT])
+            self.uses.take_in(
+                request, page, is_plain=request.url in _PLAIN_PAGES and not _is_a_change(request)
+            )
 
     def has_served(self, text: str) -> bool:
         """Whether some page has held this text."""
-        return any(text in page for page in self._served)
+        return bool(self.pages_holding(text))
 
     def pages_holding(self, text: str) -> list[str]:
-        return [page for page in self._served if text in page]
+        return [page.text for page in self.uses.served if text in page.text]
 
 
 class AuditSession(SiteSession):

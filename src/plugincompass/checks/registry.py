@@ -51,6 +51,8 @@ class Check:
     # Its budget. The checks that may take longest start first.
     seconds: float
     is_on_by_default: bool
+    # Whether it has nothing to work on without those that it comes after, and so turns them on.
+    builds_on_them: bool = False
 
     @property
     def summary(self) -> str:
@@ -68,6 +70,7 @@ def check(
     after: tuple[str, ...] = (),
     seconds: float = 20,
     on_by_default: bool = True,
+    builds_on_them: bool = False,
 ) -> Callable[[Work], Work]:
     """Declares a check. The first paragraph of its docstring is what users read."""
 
@@ -75,7 +78,9 @@ def check(
         description = " ".join((inspect.getdoc(run) or "").partition("\n\n")[0].split())
         if id in _CHECKS or id in get_args(Category) or not description:
             raise ValueError(f"The check {id} needs an id of its own, and a docstring.")
-        _CHECKS[id] = Check(id, category, description, run, needs, after, seconds, on_by_default)
+        _CHECKS[id] = Check(
+            id, category, description, run, needs, after, seconds, on_by_default, builds_on_them
+        )
         return run
 
     return declare
@@ -118,6 +123,8 @@ def select_checks(request: RunRequest) -> Selection:
         for check in all_checks()
         if (request.audit and check.is_on_by_default) or {check.id, check.category} & {*enable}
     ]
+    brought = {id for check in wanted if check.builds_on_them for id in check.after}
+    wanted = [check for check in all_checks() if check in wanted or check.id in brought]
     disabled = [
         check.id
         for check in wanted

@@ -121,6 +121,13 @@ class Write(Record):
     ours: bool = False
 
 
+class SqlMarker(Record):
+    """One of the audit's markers stood outside quotes in a query."""
+
+    word: str
+    query: str
+
+
 class DatabaseDown(Record):
     """WordPress could not connect."""
 
@@ -232,6 +239,7 @@ _KINDS: dict[str, type[Record]] = {
     "early_output": EarlyOutput,
     "sql_error": SqlError,
     "write": Write,
+    "sql_marker": SqlMarker,
     "database_down": DatabaseDown,
     "http": HttpCall,
     "loopback_failed": LoopbackFailed,

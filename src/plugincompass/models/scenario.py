@@ -54,6 +54,9 @@ class Assertions(StrictModel):
         {}, alias="json", description="The output is JSON, with these values at these paths."
     )
     json_absent: list[Text] = Field([], description="The output is JSON, without these paths.")
+    selector_count: dict[Text, Annotated[int, Field(ge=0)]] = Field(
+        {}, description="How many elements each CSS selector must match."
+    )
     any_status: bool = Field(False, description="No HTTP status fails the step.")
 
 

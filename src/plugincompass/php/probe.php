@@ -20,5 +20,6 @@ require_once __DIR__ . '/probe/assets.php';
 require_once __DIR__ . '/probe/coverage.php';
 if ( ! empty( Site::$config['probe']['audit'] ) ) {
 	require_once __DIR__ . '/probe/audit.php';
+	require_once __DIR__ . '/probe/markers.php';
 }
 require_once __DIR__ . '/probe/calls.php';

@@ -70,6 +70,12 @@ def inputs_of(source: PluginSource, start: Spot, *, is_rest: bool = False) -> li
     return [one for name, one in found.items() if not any(n.startswith(f"{name}[") for n in found)]
 
 
+def query_keys(code: Node) -> list[str]:
+    """The query parameters that this very code reads."""
+    reads = _reads(code, is_rest=False)
+    return [name for name, carrier, _ in reads if carrier in ("query", "either")]
+
+
 def attributes_read(source: PluginSource, start: Spot) -> list[Input]:
     """The keys that a shortcode's or block's callback takes from its first parameter."""
     found: dict[str, Input] = {}

@@ -57,6 +57,9 @@ class Caller:
         certain: evidence.FindingFilter | None = None,
     ) -> None:
         session, label = self.session, step.result.name.removeprefix("Audit: ")
+        is_route, method = callback.hook.startswith("/"), step.pages[-1][0].method
+        name = f"the route {method} {callback.hook}" if is_route else f"the action {callback.hook}"
+        session.audit.uses.note(step, "route" if is_route else "action", name, callback, -1)
         step.evidence = await session.probe_rule(callback)
         if any(call.outcome in ("blocked", "unreachable") for call in page.records.of(HttpCall)):
             session.skip(f"the rest of {label}", "it needs an outside service")

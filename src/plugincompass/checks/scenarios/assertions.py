@@ -5,7 +5,9 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 
-from plugincompass.checks.html import plain, texts_of, visible_text
+from selectolax.lexbor import LexborHTMLParser
+
+from plugincompass.checks.html import plain, require_valid_selector, texts_of, visible_text
 from plugincompass.checks.scenarios.json_paths import NotThere, as_text, parse_json, value_at
 from plugincompass.checks.site.request import Page, Request
 from plugincompass.checks.site.session import head_and_tail
@@ -60,6 +62,10 @@ async def check_assertions(step: Step, scenario: Scenario, outputs: list[Output]
             step.fail("The output was cut off, so not_contains could not see all of it.")
     _check_page_text(step, scenario, outputs)
     _check_stores(step, expected.stores)
+    for selector, count in expected.selector_count.items():
+        require_valid_selector(selector)
+        if (found := len(LexborHTMLParser(text).css(selector))) != count:
+            step.fail(f"Expected {count} elements that match {selector!r}; got {found}.")
     if expected.json_values or expected.json_absent:
         _check_json(step, expected, outputs[0])
     records = await step.records()

@@ -54,7 +54,8 @@ class Step:
         self.keeps_effects = False
         # How to do it again on any site, where that is not each of its requests in turn.
         self.told_as: tuple[Told, ...] | None = None
-        self._history = session.history
+        # What had been stored on the site when the step began.
+        self.history = session.history
         self._faults: list[Fault] | None = None
 
     @property
@@ -66,7 +67,7 @@ class Step:
 
     def reproduction(self, scenarios: Sequence[Told]) -> list[Told]:
         """With what had been stored on the site when the step began."""
-        return [*self._history, *scenarios] if scenarios else []
+        return [*self.history, *scenarios] if scenarios else []
 
     @property
     def instructions(self) -> dict[str, str]:

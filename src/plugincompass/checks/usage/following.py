@@ -34,6 +34,9 @@ async def open_link(
     async def work(step: Step) -> View:
         request = screen.request.with_headers({"Referer": start.page.url})
         page = await load(step, request)
+        if link.is_action:
+            name = f"the link {link.text!r} on the {start.screen.name}"
+            session.audit.uses.note(step, "link", name, screen.callback)
         step.evidence = await rule_for(step, screen)
         if link.is_scripted:
             step.evidence = evidence.probe(session.source)

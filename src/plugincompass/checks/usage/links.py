@@ -63,8 +63,8 @@ class Link:
 
     def request(self, start: Screen) -> Request:
         user, name = start.request.user, f"Follow {self.text or 'the link'}"
-        request = Request(self.url, user=user, headers={})
-        if self.constants == self.query and start.is_admin:
+        request = Request(self.url, user=user)
+        if self.constants == self.query and start.is_admin and not self.is_action:
             return request
         tests = [f"{key}={self.constants.get(key, '')}" for key in self.query]
         selector = "a" + "".join(f"[href*={quoted_for_css(test)}]" for test in tests)

@@ -136,6 +136,7 @@ async def submit(
         attempt = Attempt(
             step, view, replace(request, fields=carried), answer, session.survey.hooks
         )
+        session.audit.uses.note(step, "form", f"the {name}{_bulk_action(entries)}", screen.callback)
         is_broken = (await step.records()).has_crash
         if is_broken or form.method == "GET":
             after = await view_of(step, screen, view.page)
@@ -161,6 +162,10 @@ async def submit(
     if start and (records is None or records.has_crash or records.of(Deactivated)):
         session.restore(start)
     return sent
+
+
+def _bulk_action(entries: Entries) -> str:
+    return f" ({entries.fields['action']})" if "action" in entries.fields else ""
 
 
 def _report_failure(sent: Sent, name: str) -> bool:
