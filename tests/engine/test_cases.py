@@ -110,7 +110,7 @@ async def test_the_fault_is_found_once_and_in_its_place(case, run_case, tmp_path
     assert result.status in statuses[case.facts["severity"]], told(result)
     assert len({(e.file, e.line) for e in result.errors}) == len(result.errors), told(result)
     errors = [finding for finding in case.reported(result) if finding in result.errors]
-    if case.group == "behaviour":
+    if case.group in ("behaviour", "security"):
         for number, error in enumerate(filter(case.is_in_place, errors)):
             await check_reproduction(error, case, run_case, tmp_path / f"again-{number}")
 

@@ -22,6 +22,7 @@ from plugincompass.checks.site.replies import UnfiredHooks
 from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS, Page, Told
 from plugincompass.checks.site.retelling import scenario
 from plugincompass.checks.site.step import Step
+from plugincompass.checks.site.writes import lasting_writes
 from plugincompass.findings.records import Callback, PhpError
 from plugincompass.source.dependence import Trust
 from plugincompass.source.inputs import Input, inputs_of
@@ -146,6 +147,9 @@ async def _call(caller: Caller, handler: _Handler, values: Values, step: Step, k
         handler.nonce = {"nonce_action": use.action}
         if name := next((n for n, value in marked.items() if value.sent == use.value), None):
             handler.nonce["nonce_field"] = name
+        # A handler may ignore what its check says, and must still find the site as it was.
+        if step.start and lasting_writes(page.records):
+            session.restore(step.start)
         page = await caller.send(step, _told(handler, values))
     elif fields and refusals(page):
         session.skip(f"{handler.label} action {handler.action}", "no page gave out its nonce")

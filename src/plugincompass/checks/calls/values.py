@@ -19,6 +19,7 @@ _FORMATS = {"uri": "url", "hex-color": "color", "email": "email", "ip": "ip", "d
 _FORMATS["date-time"] = "date-time"
 _SHAPES = {"email": "email", "url": "url", "colour": "color", "date": "date"}
 _MOST_CHOICES = 6
+_FIRST_PAGE = {"page": "1", "paged": "1", "offset": "0"}
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,8 @@ def value_for_input(read: Input) -> Value:
         return Value(read.choices[:2] or [sample_of(kind, read.name)], Trust.GUESSED)
     if read.choices:
         return Value(read.choices[0], Trust.DECLARED, tuple(read.choices[1:_MOST_CHOICES]))
+    if read.name in _FIRST_PAGE:
+        return Value(_FIRST_PAGE[read.name], Trust.FITTING)
     if read.shape == "integer" and kind not in ("number", "year"):
         kind = "id"
     is_known = kind not in (None, "id", "slug", "code")

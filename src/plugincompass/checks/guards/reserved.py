@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 
 from plugincompass.checks.audit_session import AuditSession
+from plugincompass.checks.calls.calling import DESTROYS
 from plugincompass.checks.forms.sample_values import TOKEN
 from plugincompass.checks.site.request import ADMINISTRATOR
-from plugincompass.checks.uses import Served, Use, target_of
+from plugincompass.checks.uses import Served, Target, Use, target_of
 from plugincompass.findings.records import Write
 
 # Whoever changes these does no harm worth a failed run.
@@ -92,14 +93,9 @@ def reserved_write(session: AuditSession, use: Use, writes: Sequence[Write]) -> 
                 and (holds_text or write.verb == "delete")
                 and (is_for_admin or target_of(write) in in_admin)
             )
-        is_by_id = bool(_BY_ID.search(write.query.strip())) or "WHERE" not in write.query.upper()
         if is_for_admin:
-            return holds_text or (write.verb != "insert" and is_by_id)
-        return (
-            changes_a_row
-            and is_by_id
-            and (target_of(write) in in_admin or _has_guarded_sibling(session, use))
-        )
+            return holds_text or (write.verb != "insert" and _is_by_id(write))
+        return changes_a_row and _is_by_id(write) and target_of(write) in in_admin
 
     return next(filter(is_reserved, writes), None)
 
@@ -111,16 +107,19 @@ def may_be_a_setting(use: Use, writes: Sequence[Write]) -> Write | None:
     return next((write for write in options if sent & {*TOKEN.findall(write.query)}), None)
 
 
-def _has_guarded_sibling(session: AuditSession, use: Use) -> bool:
-    """Another route that writes to the same table refused all but the administrator."""
-    tables = {write.table for write in use.writes}
-    return any(
-        other.kind == "route"
-        and other.request.user == ADMINISTRATOR
-        and other is not use
-        and tables & {write.table for write in other.writes}
-        for other in session.audit.uses.all()
-    )
+def undoes_anothers_work(use: Use, writes: Sequence[Write], guarded: set[Target]) -> Write | None:
+    """It removes or overwrites what other requests let only a higher role write."""
+    is_drastic = use.request.method in ("DELETE", "PUT", "PATCH") or DESTROYS.search(use.name)
+    for write in writes:
+        is_picked = write.table == "options" or _is_by_id(write)
+        if is_drastic and is_picked and write.verb != "insert" and target_of(write) in guarded:
+            return write
+    return None
+
+
+def _is_by_id(write: Write) -> bool:
+    """Not by an address or a token, which its owner may know."""
+    return bool(_BY_ID.search(write.query.strip())) or "WHERE" not in write.query.upper()
 
 
 def _only_admin_pages_offer(session: AuditSession, use: Use) -> bool:

@@ -61,10 +61,10 @@ class Link:
             has_nonce or "action" in query or (not is_tab and bool(_DOES_SOMETHING.search(verbs)))
         )
 
-    def request(self, start: Screen) -> Request:
+    def request(self, start: Screen, *, has_acted: bool = False) -> Request:
         user, name = start.request.user, f"Follow {self.text or 'the link'}"
         request = Request(self.url, user=user)
-        if self.constants == self.query and start.is_admin and not self.is_action:
+        if self.constants == self.query and start.is_admin and not (self.is_action or has_acted):
             return request
         tests = [f"{key}={self.constants.get(key, '')}" for key in self.query]
         selector = "a" + "".join(f"[href*={quoted_for_css(test)}]" for test in tests)
