@@ -84,6 +84,8 @@ def run_case(case, host, run, request):
     required = [required_plugin(slug) for slug in case.facts.get("requires", [])]
     using = dict(request.getfixturevalue("ssh_settings")) if host == "ssh" else None
     usual = {"test_mode": case.facts["mode"], "audit": True, "required_plugins": required}
+    if case.has("previous"):
+        (usual["upgrade_from"],) = (case.folder / "previous").iterdir()
 
     def run_case(plugin, **fields):
         if case.facts.get("zip"):

@@ -17,6 +17,7 @@ from plugincompass.checks.site.request import ANONYMOUS, CALL_HEADER, Page, Requ
 from plugincompass.checks.site.session import SessionOptions, SiteSession
 from plugincompass.checks.site.step import Step
 from plugincompass.checks.site.writes import lasting_writes
+from plugincompass.checks.update.state import Update
 from plugincompass.checks.uses import Uses
 from plugincompass.findings.fault import Fault
 from plugincompass.findings.host_trouble import SqliteGap
@@ -44,6 +45,7 @@ class AuditState:
     """What the audit's sites share."""
 
     browser: "BrowserResources | None" = None
+    update: Update | None = None
     report: Audit = field(default_factory=Audit)
     observed: Observations = field(default_factory=Observations)
     # Those of the scenarios' site.

@@ -18,10 +18,11 @@ from plugincompass.models.result import Category
 if TYPE_CHECKING:
     from plugincompass.checks.audit_session import AuditSession
 
-Need = Literal["browser", "woocommerce"]
+Need = Literal["browser", "woocommerce", "previous release"]
 NEEDS: dict[Need, str] = {
     "browser": "a browser (test_mode both or visual)",
     "woocommerce": "WooCommerce among the required plugins",
+    "previous release": "a previous release (upgrade_from)",
 }
 Work = Callable[["AuditSession"], Awaitable[None]]
 # For `after`: the request's scenarios, and all checks that do not say this themselves.

@@ -91,7 +91,9 @@ class Scheduler:
         return has_started
 
     def _has(self, need: Need) -> bool:
-        return bool(self.state.browser) if need == "browser" else self.state.survey.has_woocommerce
+        state = self.state
+        had = {"browser": state.browser, "previous release": state.update}
+        return bool(had.get(need, state.survey.has_woocommerce))
 
     async def _next_check(self) -> Check | None:
         while self._waiting:

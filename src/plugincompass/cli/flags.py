@@ -28,6 +28,7 @@ class Flags:
     enable: list[str] = field(default_factory=list)
     disable: list[str] = field(default_factory=list)
     timeout: str | None = None
+    upgrade_from: str | None = None
 
 
 def build_request(flags: Flags) -> dict[str, Any]:
@@ -52,6 +53,7 @@ def build_request(flags: Flags) -> dict[str, Any]:
         "enable_checks": _with_checks(spec.get("enable_checks"), flags.enable, flags.disable),
         "disable_checks": _with_checks(spec.get("disable_checks"), flags.disable, flags.enable),
         "timeout": flags.timeout,
+        "upgrade_from": flags.upgrade_from,
     }
     request = spec | {key: value for key, value in given.items() if value is not None}
     # The tool fixes by default. A command should not edit files unless it is told to.

@@ -51,6 +51,9 @@ def test(
     disable: Annotated[
         list[str] | None, Option(metavar="ID", help="Turn off a check or category. Repeatable.")
     ] = None,
+    upgrade_from: Annotated[
+        str | None, Option(metavar="PATH|VERSION", help="Test an update from this release.")
+    ] = None,
     timeout: Annotated[
         str | None, Option(metavar="SECONDS", help="The limit for the whole run.")
     ] = None,
@@ -92,5 +95,6 @@ def test(
         enable=enable or [],
         disable=disable or [],
         timeout=timeout,
+        upgrade_from=upgrade_from,
     )
     raise Exit(run_and_report(flags, as_json=as_json, junit=junit, html=html))

@@ -372,3 +372,9 @@ _declare(
     source="dependency",
     severity="warning",
 )
+_declare(
+    "previous_release_failed",
+    "The release that `upgrade_from` names cannot be activated, so no update was tested.",
+    "Name a release that works on this PHP and WordPress, or choose older ones.",
+    "dependency",
+)

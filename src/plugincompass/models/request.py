@@ -66,6 +66,10 @@ class RunRequest(StrictModel):
     enable_checks: list[Text] = Field([], description="Ids or categories of checks to turn on.")
     disable_checks: list[Text] = Field([], description="Ids or categories of checks to turn off.")
     ignore: list[IgnoredFinding] = Field([], description="Findings to accept.")
+    upgrade_from: Text | None = Field(
+        None,
+        description="Test an update from this release: a folder, a zip or a wordpress.org version.",
+    )
     strict: bool = Field(False, description="The plugin's warnings fail the run too.")
     setup: list[ShellLine] = Field(
         [], description="WP-CLI lines run after activation, to seed options and content."
@@ -89,7 +93,7 @@ class RunRequest(StrictModel):
     def timeout_or(self, default: float) -> float:
         return self.timeout if "timeout" in self.model_fields_set else default
 
-    @field_validator("plugin_path", mode="before")
+    @field_validator("plugin_path", "upgrade_from", mode="before")
     @classmethod
     def _from_path_object(cls, path: Any) -> Any:
         return path.__fspath__() if hasattr(path, "__fspath__") else path

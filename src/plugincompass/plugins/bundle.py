@@ -20,6 +20,8 @@ class Bundle:
     files: Mapping[str, bytes]
     # The folder that `files` are relative to; None for a zip.
     folder: Path | None = None
+    # OPcache tells a file from the one that it replaces by its date.
+    deployed_at: int = DEPLOYED_AT
 
     @property
     def basename(self) -> str:
@@ -44,10 +46,11 @@ class Bundle:
 
     def as_tar(self) -> bytes:
         """The files under the slug."""
-        return as_tar({f"{self.slug}/{name}": content for name, content in self.files.items()})
+        files = {f"{self.slug}/{name}": content for name, content in self.files.items()}
+        return as_tar(files, self.deployed_at)
 
 
-def as_tar(files: Mapping[str, bytes]) -> bytes:
+def as_tar(files: Mapping[str, bytes], date: int = DEPLOYED_AT) -> bytes:
     """One gzipped archive."""
     buffer = io.BytesIO()
     with tarfile.open(
@@ -55,6 +58,6 @@ def as_tar(files: Mapping[str, bytes]) -> bytes:
     ) as tar:
         for name, content in files.items():
             entry = tarfile.TarInfo(name)
-            entry.size, entry.mtime, entry.mode = len(content), DEPLOYED_AT, 0o666
+            entry.size, entry.mtime, entry.mode = len(content), date, 0o666
             tar.addfile(entry, io.BytesIO(content))
     return buffer.getvalue()

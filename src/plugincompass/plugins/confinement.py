@@ -7,6 +7,7 @@ from pathlib import Path
 
 from plugincompass.models.problems import InvalidRequest
 from plugincompass.models.request import RequiredPlugin, RunRequest
+from plugincompass.plugins.previous import is_version_number
 from plugincompass.plugins.versions import PHP_NUMBER, WORDPRESS_RELEASE
 
 _VERSIONS = {"php_version": PHP_NUMBER, "wordpress_version": WORDPRESS_RELEASE}
@@ -25,6 +26,8 @@ def confine(request: RunRequest, folders: Sequence[Path]) -> RunRequest:
         "plugin_path": str(inside(request.plugin_path, folders)),
         "required_plugins": [confined(entry) for entry in request.required_plugins],
     }
+    if request.upgrade_from and not is_version_number(request.upgrade_from):
+        paths["upgrade_from"] = str(inside(request.upgrade_from, folders))
     return request.model_copy(update=paths)
 
 

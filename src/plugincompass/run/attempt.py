@@ -12,6 +12,9 @@ from plugincompass.checks.site.coverage import LiveCoverage
 from plugincompass.checks.site.log import Log
 from plugincompass.checks.site.request import ADMINISTRATOR, DASHBOARD, Request
 from plugincompass.checks.site.session import SessionOptions, SiteSession
+from plugincompass.checks.update.state import Update
+from plugincompass.checks.update.updating import update_site
+from plugincompass.findings import types
 from plugincompass.findings.fault import fault_of_problem
 from plugincompass.findings.woocommerce import untested_without_woocommerce
 from plugincompass.hosts.base import NEVER, Site, expiry
@@ -30,6 +33,10 @@ from plugincompass.source.plugin_source import PluginSource
 
 # With the scenarios' site, that makes three in a lane.
 _AUDIT_SITES = 2
+_AFTER_AN_UPDATE = (
+    "This site was updated: if a run without upgrade_from passes, migrate what the previous "
+    "release stored."
+)
 
 
 class Attempt:
@@ -53,9 +60,16 @@ class Attempt:
             keeps_behaviour=request.auto_fix,
             coverage=self._coverage,
         )
+        self._update: Update | None = None
+        if context.previous:
+            self._update = Update(
+                context.previous,
+                lambda: asyncio.shield(self._deployed),
+                lambda: self._open_site(is_fresh=True),
+            )
         self.scheduler = Scheduler(
             context.plan.checks,
-            AuditState(self._browser),
+            AuditState(self._browser, self._update),
             self._options,
             request.setup,
             self._emit_audit_progress,
@@ -64,7 +78,8 @@ class Attempt:
 
     async def run(self) -> RunResult:
         context, site, keep_until = self.context, None, None
-        sites = 1 if context.lane.is_crowded else _AUDIT_SITES
+        # The previous release is used on one site only, and the fresh install takes the other.
+        sites = 1 if context.lane.is_crowded or self._update else _AUDIT_SITES
         auditing = asyncio.create_task(
             self.scheduler.run(lambda: self._open_site(audit=True), sites)
         )
@@ -91,10 +106,12 @@ class Attempt:
             await asyncio.shield(asyncio.gather(*filter(None, endings), return_exceptions=True))
         return self._verdict()
 
-    async def _open_site(self, *, audit: bool = False) -> Site:
+    async def _open_site(self, *, audit: bool = False, is_fresh: bool = False) -> Site:
         probe = {**self.context.plan.probe_settings(self.plugin), "audit": audit}
         # Shielded, since the other sites wait for the same copy.
         deployed = await asyncio.shield(self._deployed)
+        if self._update and not is_fresh:
+            deployed = await asyncio.to_thread(instrumented, self._update.previous)
         return await self.context.lane.open_site(self.context.recipe, probe, deployed)
 
     @cached_property
@@ -164,9 +181,12 @@ class Attempt:
     async def _start_plugin(self, session: SiteSession) -> str | None:
         """Gives the reason why no scenario can run, if there is one."""
         request = self.context.plan.request
-        if not await activate(session):
+        if self._update:
+            if not await update_site(session, self._update, request.setup, uses_it=False):
+                return "The plugin could not be started after the update."
+        elif not await activate(session):
             return "The plugin could not be activated."
-        if not await run_setup(session, request.setup):
+        elif not await run_setup(session, request.setup):
             return "The plugin broke the set-up."
         await load_page(session, "Front page loads", Request("/"))
         if not session.observed.hangs:
@@ -196,6 +216,9 @@ class Attempt:
         if self._browser:
             tests.visual_tests.screenshots = self._browser.screenshots.screenshots
             tests.visual_tests.traces = self._browser.screenshots.traces
+        for fault in self.log.findings.at("error") if self._update else ():
+            if fault.type in (types.PHP_FATAL, types.SQL_ERROR):
+                fault.hint = f"{fault.hint or fault.type.remedy} {_AFTER_AN_UPDATE}"
         give_verdict(self.result, self.log, self.context.plan.request, self.plugin)
         # Only a site that answered can have told what ran.
         if self.result.environment:

@@ -7,6 +7,7 @@ from plugincompass.checks.site.clock import Clock
 from plugincompass.hosts.base import Host, Lane, Recipe
 from plugincompass.models.events import Event
 from plugincompass.models.settings import Settings
+from plugincompass.plugins.bundle import Bundle
 from plugincompass.run.folder import RunFolder
 from plugincompass.run.plan import Plan
 
@@ -23,6 +24,8 @@ class RunContext:
     lane: Lane
     recipe: Recipe
     clock: Clock
+    # The release that each site has before the plugin under test replaces it.
+    previous: Bundle | None = None
 
     def emit(self, event: Event) -> None:
         self.folder.emit(event)

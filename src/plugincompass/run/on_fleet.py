@@ -13,6 +13,7 @@ from plugincompass.models.settings import Settings
 from plugincompass.plugins.bundle import Bundle, as_tar
 from plugincompass.plugins.confinement import require_version_numbers
 from plugincompass.plugins.local_source import naming_dependency
+from plugincompass.plugins.previous import is_version_number, read_previous
 from plugincompass.plugins.reading import read_plugin
 from plugincompass.plugins.requested import check_requested
 from plugincompass.run.apply_fixes import apply_fixes
@@ -56,10 +57,15 @@ def _pack(request: RunRequest, plugin: Bundle, settings: Settings) -> tuple[Orde
         "required_plugins": required,
         "timeout": request.timeout_or(settings.timeout),
     }
+    files = {f"{b.slug}/{name}": content for b in bundles for name, content in b.files.items()}
+    if request.upgrade_from and not is_version_number(request.upgrade_from):
+        # No slug starts with a dot.
+        changes["upgrade_from"] = place = f".previous/{plugin.slug}"
+        previous = read_previous(request.upgrade_from, plugin.slug)
+        files |= {f"{place}/{name}": content for name, content in previous.files.items()}
     sent = request.model_copy(update=changes).model_dump(
         mode="json", by_alias=True, exclude_unset=True
     )
-    files = {f"{b.slug}/{name}": content for b in bundles for name, content in b.files.items()}
     return Order(request=sent), as_tar(files)
 
 

@@ -17,6 +17,7 @@ from plugincompass.models.result import Finding, RunResult
 from plugincompass.models.settings import Settings
 from plugincompass.plugins.bundle import Bundle
 from plugincompass.plugins.dependencies import resolve_dependencies
+from plugincompass.plugins.previous import previous_release
 from plugincompass.run.attempt import Attempt
 from plugincompass.run.context import RunContext
 from plugincompass.run.folder import RunFolder
@@ -71,7 +72,14 @@ class PlatformRun:
                 launcher_for(self.settings).start()
             recipe, warnings = await self._template(lane, self.plan.request.required_plugins)
             context = RunContext(
-                self.folder, self.plan, self.settings, host, lane, recipe, self._clock
+                self.folder,
+                self.plan,
+                self.settings,
+                host,
+                lane,
+                recipe,
+                self._clock,
+                await self._previous(lane),
             )
             with self._clock.running():
                 attempt = await self._attempt(context)
@@ -97,6 +105,18 @@ class PlatformRun:
         recipe = recipe_for(resolution.dependencies)
         await lane.prepare(recipe)
         return recipe, resolution.warnings
+
+    async def _previous(self, lane: Lane) -> Bundle | None:
+        if not (wanted := self.plan.request.upgrade_from):
+            return None
+        return await previous_release(
+            wanted,
+            self.plugin.slug,
+            php=lane.versions.php,
+            wordpress=lane.versions.wordpress,
+            settings=self.settings,
+            emit=self.emit,
+        )
 
     async def _with_woocommerce(self, context: RunContext) -> RunContext:
         required = {entry.plugin_slug: entry for entry in self.plan.request.required_plugins}

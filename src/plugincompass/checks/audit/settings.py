@@ -11,10 +11,10 @@ from plugincompass.checks.calls.rest import call_routes
 from plugincompass.checks.calls.user_actions import do_user_actions
 from plugincompass.checks.forms.filling import Style, fill_in
 from plugincompass.checks.forms.sending import Entries
-from plugincompass.checks.preparation import survey_again
 from plugincompass.checks.registry import check
 from plugincompass.checks.site.request import ADMINISTRATOR, Request
 from plugincompass.checks.site.writes import lasting_writes
+from plugincompass.checks.surveying import survey_again
 from plugincompass.checks.usage.finding import admin_screens, content_screens, find_screens
 from plugincompass.checks.usage.handling_code import functions_run, handlers
 from plugincompass.checks.usage.reading_back import (

@@ -53,8 +53,8 @@ class _Handler:
         return f"{self.label} action {self.action}{detail}{who}"
 
 
-async def call_actions(session: AuditSession, when: str = "") -> None:
-    """Leaves the site as it was. With `when`, only handlers with code that has not run."""
+async def call_actions(session: AuditSession, when: str = "", *, keeps_rows: bool = False) -> None:
+    """Leaves the site as it was, unless it keeps rows. With `when`, only code that has not run."""
     found = await _find_handlers(session)
     found = [one for one in found if not when or has_more_to_reach(session, one.callback)]
     if not (chosen := session.at_most(30, found, "ajax and form actions")):
@@ -71,7 +71,8 @@ async def call_actions(session: AuditSession, when: str = "") -> None:
             if has_more_to_reach(session, handler.callback):
                 work = partial(_call, caller, handler, varied, keeps=False)
                 await session.exercise(handler.name(detail + when), work, evidence.nothing)
-    session.restore(start)
+    if not keeps_rows:
+        session.restore(start)
 
 
 def _turn(handler: _Handler) -> int:

@@ -55,8 +55,8 @@ class _Endpoint:
         return 0 if self.method == "POST" and "(" not in self.route.hook else 2
 
 
-async def call_routes(session: AuditSession, when: str = "") -> None:
-    """Leaves the site as it was. With `when`, it writes only where some code has not run."""
+async def call_routes(session: AuditSession, when: str = "", *, keeps_rows: bool = False) -> None:
+    """Leaves the site as it was, unless it keeps rows. With `when`, it writes only to reach more."""
     routes = [route for route in session.survey.rest.routes if route.exists]
     routes.sort(key=lambda route: "(" in route.hook)
     every = [_Endpoint(r, method) for r in routes for method in r.methods if method in _METHODS]
@@ -73,7 +73,8 @@ async def call_routes(session: AuditSession, when: str = "") -> None:
         await calls.call_bare(endpoint, when)
     for endpoint in sorted([*writing, *reading], key=lambda endpoint: endpoint.turn):
         await calls.call_with_input(endpoint, when)
-    session.restore(start)
+    if not keeps_rows or calls.caller.holds_guesses:
+        session.restore(start)
 
 
 class _Calls:

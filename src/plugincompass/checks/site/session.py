@@ -83,6 +83,7 @@ class SiteSession:
         self.last_page: tuple[Page, str] | None = None
         # Known from the first login on.
         self.versions: Versions | None = None
+        self.secrets = options.secrets
         self._options = options
         self._emit = emit
         options.secrets.add_hexadecimal(site.facts.secret)

@@ -12,7 +12,8 @@ from plugincompass.hosts.base import SiteFacts
 from plugincompass.hosts.embedded.runtime import Runtime
 from plugincompass.hosts.embedded.sandbox import SHARED_FOLDERS
 from plugincompass.hosts.php_code import CODE_DIR, GUARD, wp_cli_environment, wrapper_script
-from plugincompass.plugins.bundle import DEPLOYED_AT, Bundle
+from plugincompass.models.problems import HostError
+from plugincompass.plugins.bundle import Bundle
 
 
 @dataclass(frozen=True)
@@ -109,14 +110,21 @@ class SiteFolder:
                     link.parent.mkdir(parents=True, exist_ok=True)
                     link.symlink_to(compiled)
 
+    def require_no_link(self, path: Path) -> None:
+        if path.resolve() != self.root.resolve() / path.relative_to(self.root):
+            message = f"A plugin has replaced the site's {path.name} with a link."
+            raise HostError("dependency_failed", message, "Test without it.", "dependency")
+
     def deploy(self, plugin: Bundle) -> None:
+        # A plugin may have run here, and we write from outside the sandbox.
+        self.require_no_link(self.content / "plugins")
         folder = self.content / "plugins" / plugin.slug
         folder.mkdir()
         for parent in {(folder / name).parent for name in plugin.files}:
             parent.mkdir(parents=True, exist_ok=True)
         for name, content in plugin.files.items():
             (folder / name).write_bytes(content)
-            os.utime(folder / name, (DEPLOYED_AT, DEPLOYED_AT))
+            os.utime(folder / name, (plugin.deployed_at, plugin.deployed_at))
 
     def configure(
         self,

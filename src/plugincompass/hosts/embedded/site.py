@@ -157,10 +157,7 @@ class EmbeddedSite(Site):
     async def receive(self, plugin: Bundle, probe: Mapping[str, Any]) -> None:
         """Make a clone that has no plugin yet this plugin's site, with nothing in its logs."""
         # A dependency has run here, and we write from outside the sandbox.
-        for path in (self.folder.error_log, self.folder.content / "plugins"):
-            if path.resolve() != self.folder.root.resolve() / path.relative_to(self.folder.root):
-                message = f"A dependency has replaced the site's {path.name} with a link."
-                raise HostError("dependency_failed", message, "Test without it.", "dependency")
+        self.folder.require_no_link(self.folder.error_log)
         self.record.plugin, self.record.probe = plugin.slug, dict(probe)
         self.record.save(self.folder.root)
         self._configure()
