@@ -125,6 +125,7 @@ class Scheduler:
                 findings.absorb(log.findings)
                 report.exercised += log.exercised
                 report.skipped += log.skipped
+        findings.drop_foretold()
         report.not_run.sort()
         report.disabled = list(self._selection.disabled)
         report.plugin_types = self.state.survey.plugin_types()

@@ -42,6 +42,8 @@ class Fault:
     count: int = 1
     # Scenarios that fail for this fault.
     reproduce: Sequence[dict[str, Any]] = ()
+    # For one found in the source: where PHP would report it, should a request get there.
+    foretells: Sequence[Origin] = ()
 
     @property
     def is_plugins(self) -> bool:

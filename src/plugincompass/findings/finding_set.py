@@ -57,6 +57,11 @@ class FindingSet:
         for fault in other:
             self._keep_if_graver(fault)
 
+    def drop_foretold(self) -> None:
+        """What the source showed and a request also met is told once, as the request met it."""
+        met = {fault.origin for fault in self.at("error") if fault.php}
+        self._faults = {k: f for k, f in self._faults.items() if met.isdisjoint(f.foretells)}
+
     def _keep_if_graver(self, fault: Fault) -> None:
         known, group = self._faults.get(identity(fault)), (fault.origin.source, fault.level)
         if known and known.level == fault.level and not known.reproduce:

@@ -52,6 +52,7 @@ class Attempt:
             request.ignore,
             keeps_behaviour=request.auto_fix,
             coverage=self._coverage,
+            cache=context.settings.cache_dir,
         )
         self.scheduler = Scheduler(
             context.plan.checks,

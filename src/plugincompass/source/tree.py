@@ -58,6 +58,17 @@ def _query(types: tuple[str, ...]) -> Query:
     return Query(PHP, f"[{' '.join(f'({name})' for name in types)}] @found")
 
 
+def find_inside(root: Node, parents: tuple[str, ...], types: tuple[str, ...]) -> list[Node]:
+    """The nodes of these types that are directly in one of those, in no order."""
+    return QueryCursor(_query_inside(parents, types)).captures(root).get("found", [])
+
+
+@cache
+def _query_inside(parents: tuple[str, ...], types: tuple[str, ...]) -> Query:
+    children = " ".join(f"({name})" for name in types)
+    return Query(PHP, " ".join(f"({parent} [{children}] @found)" for parent in parents))
+
+
 def enclosing(node: Node, *types: str) -> Node | None:
     parent = node.parent
     while parent and parent.type not in types:

@@ -4,6 +4,7 @@ import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from plugincompass.checks.site import judgement
@@ -54,12 +55,15 @@ class SessionOptions:
     # Only the proof of a fix needs it.
     keeps_behaviour: bool = True
     coverage: LiveCoverage | None = None
+    # For answers that hold beyond this run.
+    cache: Path | None = None
 
 
 class SiteSession:
     def __init__(self, site: Site, options: SessionOptions, emit: Emit = ignore_event) -> None:
         self.site = site
         self.source, self.plugin, self.clock = options.source, options.source.plugin, options.clock
+        self.cache = options.cache
         self.blame = Blame(site.facts, self.source)
         self.client = SiteClient(site.facts)
         self.coverage = options.coverage or LiveCoverage(self.source)

@@ -1,0 +1,36 @@
+"""Strings that stay untranslated, because they name the wrong text domain."""
+
+from functools import partial
+
+from plugincompass.checks.audit_session import AuditSession
+from plugincompass.checks.registry import check
+from plugincompass.checks.site_definitions import definitions_of, in_own_files
+from plugincompass.findings.fault import Fault, Origin
+from plugincompass.findings.finding_type import FindingType
+from plugincompass.source.text_domains import domains_in, own_domain, translated_domains
+
+TEXT_DOMAIN_MISMATCH = FindingType(
+    "text_domain_mismatch",
+    "behaviour",
+    "warning",
+    "A string names a text domain that is not the plugin's, so it is never translated.",
+    "Use the domain in the plugin's Text Domain header.",
+)
+
+
+@check("text-domain", "behaviour", seconds=10)
+async def text_domain(session: AuditSession) -> None:
+    """Checks that the plugin's strings name its own text domain."""
+    source = session.source
+    found = await in_own_files(session, "text domains", partial(domains_in, source))
+    used = [domain for domain, _ in found]
+    own = own_domain(source, used)
+    if not (others := set(used) - {own}):
+        return
+    dependencies = (await definitions_of(session)).dependencies
+    for domain in sorted(others - translated_domains(source, dependencies)):
+        spot, count = found[used.index(domain)][1], used.count(domain)
+        message = f"This string names the text domain {domain}, and the plugin's is {own}."
+        message += f" So do {count - 1} more." * (count > 1)
+        origin, hint = Origin("plugin", spot.file, spot.line), f"Change the domain to {own}."
+        session.report(Fault(TEXT_DOMAIN_MISMATCH, origin, message, hint, domain))

@@ -1,0 +1,65 @@
+"""Functions, classes, constants and methods that exist nowhere."""
+
+from plugincompass.checks.audit_session import AuditSession
+from plugincompass.checks.registry import check
+from plugincompass.checks.site.request import EMPTY_AJAX
+from plugincompass.checks.site_definitions import definitions_of, in_own_files
+from plugincompass.findings.fault import Fault, Origin
+from plugincompass.findings.finding_type import FindingType
+from plugincompass.findings.records import ProbeData
+from plugincompass.source import tree
+from plugincompass.source.definitions import Name
+from plugincompass.source.undefined import Undefined, UndefinedNames
+
+UNDEFINED_NAME = FindingType(
+    "undefined_name",
+    "crash",
+    "error",
+    "The plugin uses a function, class, constant or method that exists nowhere on the site.",
+    "Correct the name. If it is another plugin's, test that it exists before using it, or add "
+    "that plugin to required_plugins.",
+)
+
+
+class _Existing(ProbeData):
+    # Positions in the list that was asked about.
+    existing: list[int]
+
+
+@check("undefined-names", "crash", seconds=20)
+async def undefined_names(session: AuditSession) -> None:
+    """Checks that each function, class, constant and method that the source uses exists."""
+    names = UndefinedNames(session.source, await definitions_of(session))
+    found = await in_own_files(session, "names", names.in_file)
+    existing = await _existing(session, sorted({n for one in found for n in one.use.names}))
+    for undefined in found:
+        if existing.isdisjoint(undefined.use.names):
+            session.report(_fault(undefined))
+
+
+async def _existing(session: AuditSession, names: list[Name]) -> set[Name]:
+    """Those that the running plugin has after all, through an alias or a computed name."""
+    if not names:
+        return set()
+    page = await session.unjudged().request(EMPTY_AJAX.with_call("defined", names=names))
+    reply = page.reply(_Existing)
+    return {names[position] for position in reply.existing} if reply else set()
+
+
+def _fault(undefined: Undefined) -> Fault:
+    (file, node), name, nearest = undefined.spot, undefined.use.names[-1], undefined.nearest
+    message = f"The {name.kind} {name} does not exist, so PHP stops when it gets to this line."
+    hint = f"The nearest real name is {nearest}. {UNDEFINED_NAME.remedy}" if nearest else None
+    if nearest and undefined.lacks_import:
+        keyword = {"function": "function ", "constant": "const "}.get(name.kind, "")
+        hint = (
+            f"Here PHP reads {tree.text(node)} as {name.name}. Write \\{nearest.name}, or add "
+            f"`use {keyword}{nearest.name};` at the top of the file."
+        )
+    # PHP may give any line of the expression, or the first of a class.
+    inherits = node.parent and node.parent.type.endswith(("_clause", "use_declaration"))
+    first = (inherits and tree.enclosing(node, *tree.CLASSES)) or node.parent or node
+    lines = range(tree.line_of(first), (node.parent or node).end_point.row + 2)
+    origin = Origin("plugin", file, undefined.spot.line)
+    places = [Origin("plugin", file, line) for line in lines]
+    return Fault(UNDEFINED_NAME, origin, message, hint, str(name), foretells=places)

@@ -1,0 +1,97 @@
+"""Asks a site what it defines, once for all the checks of the source."""
+
+import asyncio
+import contextlib
+import os
+import re
+import tempfile
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+from plugincompass.checks.audit_session import AuditSession
+from plugincompass.findings.records import ProbeData
+from plugincompass.source.definitions import Definitions, Part
+from plugincompass.source.plugin_source import is_own_code
+
+Found = TypeVar("Found")
+_MOST_KEPT = 40
+
+
+class _Fingerprints(ProbeData):
+    parts: dict[str, str]
+    extensions: list[str]
+
+
+class _PartReply(ProbeData, Part):
+    pass
+
+
+@dataclass
+class _Shared:
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    definitions: Definitions | None = None
+
+
+async def definitions_of(session: AuditSession) -> Definitions:
+    shared: _Shared = session.audit.shared.setdefault(_Shared, _Shared())
+    async with shared.lock:
+        if not shared.definitions:
+            site = await session.call("definitions", _Fingerprints)
+            parts = {name: await _part(session, name, key) for name, key in site.parts.items()}
+            own = await session.call(
+                "definitions", _PartReply, part=f"plugins/{session.plugin.slug}"
+            )
+            php, core = parts.pop("php"), parts.pop("core")
+            others = {name.removeprefix("plugins/"): part for name, part in parts.items()}
+            shared.definitions = Definitions(php, core, own, others, site.extensions)
+        return shared.definitions
+
+
+async def _part(session: AuditSession, name: str, fingerprint: str) -> Part:
+    """Reading WordPress takes a second or more, so the answer is kept by its files' fingerprint."""
+    file = None
+    if session.cache and re.fullmatch(r"[0-9a-f]{32}", fingerprint):
+        file = session.cache / "definitions" / f"{fingerprint}.json"
+        with contextlib.suppress(OSError, ValueError):
+            os.utime(file)
+            return _PartReply.model_validate_json(file.read_bytes())
+    part = await session.call("definitions", _PartReply, part=name)
+    if file:
+        with contextlib.suppress(OSError):
+            _keep(part, file)
+    return part
+
+
+def _keep(part: Part, file: Path) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile(dir=file.parent, delete=False) as draft:
+        draft.write(part.model_dump_json(exclude_defaults=True).encode())
+    Path(draft.name).replace(file)
+    for old in sorted(file.parent.iterdir(), key=os.path.getmtime)[:-_MOST_KEPT]:
+        old.unlink()
+
+
+async def in_own_files(
+    session: AuditSession, what: str, find: Callable[[str], Iterable[Found]]
+) -> list[Found]:
+    """What `find` gives for each of the plugin's own PHP files, until the check's time is up."""
+    files = list(filter(is_own_code, session.source.php_files))
+    found: list[Found] = []
+    read = 0
+    for file in files:
+        if time.monotonic() > session.log.deadline:
+            session.skip(f"{what} in {len(files) - read} PHP files", "its time ran out")
+            session.log.is_complete = False
+            break
+        try:
+            found += find(file)
+        except RecursionError:
+            session.skip(f"{what} in {file}", "its code is nested too deeply")
+        read += 1
+        # The other site's requests go on meanwhile.
+        await asyncio.sleep(0)
+    session.log.exercised.append(f"{what} in {read} PHP files")
+    return found

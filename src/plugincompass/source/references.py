@@ -1,0 +1,101 @@
+"""The places that lead to one of the plugin's files, classes or functions."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from plugincompass.source import tree
+from plugincompass.source.plugin_source import PluginSource, Spot, is_own_code
+from plugincompass.source.scopes import CLASS_LIKE, scopes_of
+
+INCLUDES = (
+    "require_expression",
+    "require_once_expression",
+    "include_expression",
+    "include_once_expression",
+)
+_ONLY_ASKING = re.compile(r"(remove|has)_(action|filter)|\w+_exists|is_(callable|readable|file|a)")
+_NOT_LEADING = ("namespace_use_clause", "named_type", "binary_expression", "namespace_name")
+
+
+class References:
+    def __init__(self, source: PluginSource) -> None:
+        self._source = source
+        self._includes: dict[str, list[Spot]] = {}
+
+    def includes_of(self, file: str) -> list[Spot]:
+        """The strings that give its path, or the end of that. Class maps lead nowhere."""
+        if file not in self._includes:
+            self._includes[file] = []
+            for other, node in self._source.nodes_holding(posixpath.basename(file)):
+                path = re.sub(r"^[./]*/", "", tree.text(node))
+                is_meant = f"/{file}".endswith(f"/{path}") and other != file
+                if is_meant and is_own_code(other) and not _only_asks(node):
+                    self._includes[file].append(Spot(other, node))
+        return self._includes[file]
+
+    def to_class(self, declared: Spot) -> Iterator[Spot]:
+        name = tree.name_of(declared.node)
+        full = self._class_of(declared.file, declared.node)
+        for file, node in self._source.identifiers(name):
+            if node.parent and node.parent.type == "qualified_name":
+                node = node.parent
+            parent = node.parent or node
+            if parent.type in (*_NOT_LEADING, *tree.CLASSES) or _is_inside(file, node, declared):
+                continue
+            if scopes_of(self._source.plugin.files[file]).class_named(node) != full:
+                continue
+            if is_own_code(file) and not _only_asks(node):
+                yield Spot(file, node)
+        for spot in self._source.strings(name):
+            if not (_is_inside(*spot, declared) or _only_asks(spot.node)) and is_own_code(
+                spot.file
+            ):
+                yield spot
+
+    def to_function(self, declared: Spot) -> Iterator[Spot]:
+        name = tree.name_of(declared.node)
+        is_method = declared.node.type == "method_declaration"
+        has_namesakes = is_method and len(list(self._source.functions_named(name))) > 1
+        for file, node in self._source.identifiers(name):
+            call = node.parent
+            if call and call.type == "qualified_name":
+                call = call.parent
+            if not call or call.type not in tree.CALLS or _is_inside(file, node, declared):
+                continue
+            if is_method == (call.type == "function_call_expression"):
+                continue
+            if not has_namesakes or self._may_mean(Spot(file, call.children[0]), declared):
+                yield Spot(file, call)
+        for file, literal in self._source.strings(name):
+            holder = literal.parent and literal.parent.parent
+            is_pair = holder and holder.type == "array_creation_expression"
+            if is_method and not (is_pair or tree.enclosing(literal, "arguments")):
+                continue
+            if has_namesakes and holder and is_pair:
+                target = holder.named_children[0].children[0]
+                if not self._may_mean(Spot(file, target), declared):
+                    continue
+            if not _only_asks(literal):
+                yield Spot(file, literal)
+
+    def _class_of(self, file: str, declaration: Node) -> str:
+        return scopes_of(self._source.plugin.files[file]).declared_name(declaration)
+
+    def _may_mean(self, receiver: Spot, method: Spot) -> bool:
+        owner = tree.enclosing(method.node, *CLASS_LIKE) or method.node
+        text = tree.text(receiver.node)
+        if text in ("$this", "self", "static", "__CLASS__", "self::class", "static::class"):
+            return receiver.file == method.file
+        return tree.name_of(owner) in text or text.startswith("$")
+
+
+def _is_inside(file: str, node: Node, outer: Spot) -> bool:
+    return file == outer.file and outer.node.start_byte <= node.start_byte < outer.node.end_byte
+
+
+def _only_asks(node: Node) -> bool:
+    call = tree.enclosing(node, *tree.CALLS, "compound_statement")
+    return bool(call and _ONLY_ASKING.fullmatch(tree.called_name(call)))
