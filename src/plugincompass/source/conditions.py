@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator
+from itertools import islice
 
 from tree_sitter import Node
 
@@ -123,11 +124,12 @@ class Conditions:
         is_function = call.type == "function_call_expression"
         found = [
             spot
-            for spot in self._source.functions_named(tree.called_name(call))
+            for spot in islice(self._source.functions_named(tree.called_name(call)), _MOST_NAMESAKES)
             if is_function == (spot.node.type == "function_definition")
         ]
-        found = [spot for spot in found if spot.file == file] or found
-        for other, function in found[:_MOST_NAMESAKES]:
+        if tree.text(call.children[0]) in ("$this", "self", "static"):
+            found = self._source.functions_in(file, tree.called_name(call)) or found
+        for other, function in found:
             returns = list(tree.within(function, "return_statement", stop_at=tree.FUNCTIONS))
             asked = [r.named_children[-1] for r in returns if r.named_children]
             if len(found) == len(asked) == 1 and not self._is_chosen(other, returns[0], depth):

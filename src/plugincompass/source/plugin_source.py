@@ -21,6 +21,9 @@ _NOT_OWN_CODE = re.compile(
     r"|simple_html_dom|mobile_detect|edd_sl_plugin_updater)\.php$",
     re.I,
 )
+# The bytes before and after a word. They spare us parsing the files where it is part of another.
+_AROUND_A_NAME = re.compile(rb"\W{0,2}")
+_AROUND_A_STRING = re.compile(rb"""['"\\:]['"]""")
 
 
 class Spot(NamedTuple):
@@ -51,12 +54,17 @@ class PluginSource:
     def root(self, file: str) -> Node:
         return tree.parse(self.plugin.files[file])
 
-    def _occurrences(self, words: str) -> Iterator[tuple[Spot, int]]:
+    def _occurrences(
+        self, words: str, around: re.Pattern[bytes] | None = None
+    ) -> Iterator[tuple[Spot, int]]:
         """The smallest node around each occurrence outside comments, and the line."""
         needle = words.encode(errors="replace")
         for file in self.php_files if needle else ():
             content, at = self.plugin.files[file], -1
             while (at := content.find(needle, at + 1)) >= 0:
+                end = at + len(needle)
+                if around and not around.fullmatch(content[at - 1 : at] + content[end : end + 1]):
+                    continue
                 node = self.root(file).descendant_for_byte_range(at, at + len(needle))
                 if node and node.type != "comment":
                     below = content.count(b"\n", node.start_byte, at)
@@ -72,7 +80,7 @@ class PluginSource:
 
     def strings(self, name: str) -> Iterator[Spot]:
         """The string literals that give this name, alone or after a namespace or class."""
-        for (file, node), _ in self._occurrences(name):
+        for (file, node), _ in self._occurrences(name, _AROUND_A_STRING):
             literal = node if node.type in tree.STRINGS else node.parent
             value = tree.string_value(literal)
             if literal and value and name in (value, tree.last_part(value)):
@@ -80,7 +88,7 @@ class PluginSource:
 
     def identifiers(self, name: str) -> Iterator[Spot]:
         """Each use or declaration of a function, method, class or constant of this name."""
-        for spot, _ in self._occurrences(name):
+        for spot, _ in self._occurrences(name, _AROUND_A_NAME):
             if spot.node.type == "name" and tree.text(spot.node) == name:
                 yield spot
 
@@ -111,6 +119,9 @@ class PluginSource:
         for file in self._files_by_function.get(name.lower().encode(errors="replace"), ()):
             for node in self._declared_in(file).get(name.lower(), ()):
                 yield Spot(file, node)
+
+    def functions_in(self, file: str, name: str) -> list[Spot]:
+        return [Spot(file, node) for node in self._declared_in(file).get(name.lower(), ())]
 
     @cached_property
     def _files_by_function(self) -> dict[bytes, dict[str, None]]:

@@ -18,8 +18,9 @@ from plugincompass.source.scopes import NAMES, Scopes, scopes_of
 HOOKING = ("add_action", "add_filter")
 _FIRING = re.compile(r"(do_action|apply_filters)\w*|(wp|as)_(schedule|enqueue)_\w+")
 _OUTSIDE = re.compile(r"WP_(PLUGIN|CONTENT)_DIR|_directory\(|WPMU_PLUGIN_DIR|autoload|\.phar")
-_MOST_WAYS = 30
-_DEEPEST = 25
+_MOST_WAYS = 12
+# For each question, so that the cost stays in proportion to the source.
+_MOST_STEPS = 40
 
 
 class Way(IntEnum):
@@ -44,7 +45,7 @@ class Reach:
         self._conditions = Conditions(source, definitions, self._has, self._fires)
         self._references = References(source)
         self._known: dict[tuple[object, ...], Way] = {}
-        self._depth = 0
+        self._depth = self._steps = 0
 
     def of(self, spot: Spot) -> Way:
         file, node = spot
@@ -79,11 +80,15 @@ class Reach:
 
     def _once(self, key: tuple[object, ...], find: Callable[[], Way]) -> Way:
         if key not in self._known:
+            self._steps = self._steps + 1 if self._depth else 0
+            if self._steps > _MOST_STEPS:
+                return Way.UNSEEN
             # Meanwhile, since a circle opens no way.
             self._known[key] = Way.GUARDED
-            if self._depth < _DEEPEST:
-                self._depth += 1
+            self._depth += 1
+            try:
                 self._known[key] = find()
+            finally:
                 self._depth -= 1
         return self._known[key]
 
@@ -91,6 +96,8 @@ class Reach:
         best = None
         for spot in islice(spots, _MOST_WAYS):
             if (best := max(best or Way.GUARDED, self.of(spot))) is Way.OPEN:
+                break
+            if best and self._steps > _MOST_STEPS:
                 break
         return Way.UNSEEN if best is None else best
 

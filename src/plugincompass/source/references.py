@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from tree_sitter import Node
 
@@ -58,7 +59,7 @@ class References:
     def to_function(self, declared: Spot) -> Iterator[Spot]:
         name = tree.name_of(declared.node)
         is_method = declared.node.type == "method_declaration"
-        has_namesakes = is_method and len(list(self._source.functions_named(name))) > 1
+        has_namesakes = is_method and any(islice(self._source.functions_named(name), 1, 2))
         for file, node in self._source.identifiers(name):
             call = node.parent
             if call and call.type == "qualified_name":
@@ -89,7 +90,7 @@ class References:
         text = tree.text(receiver.node)
         if text in ("$this", "self", "static", "__CLASS__", "self::class", "static::class"):
             return receiver.file == method.file
-        return tree.name_of(owner) in text or text.startswith("$")
+        return tree.name_of(owner).encode("latin-1") in self._source.plugin.files[receiver.file]
 
 
 def _is_inside(file: str, node: Node, outer: Spot) -> bool:

@@ -1,10 +1,13 @@
 """Names that the plugin needs and that exist nowhere, each with the real name nearest to it."""
 
+import re
 from collections.abc import Iterator
+from functools import cached_property
 from difflib import get_close_matches
 from typing import NamedTuple
 
 from plugincompass.source import tree
+from plugincompass.source.branches import conditions_over
 from plugincompass.source.definitions import Definitions, Name, Part
 from plugincompass.source.optional_names import is_woocommerces, is_wp_clis
 from plugincompass.source.plugin_source import PluginSource, Spot
@@ -42,7 +45,7 @@ class UndefinedNames:
                 continue
             namesake = self._namesake(name)
             is_mistake = namesake or name.owner or self._is_slip(name)
-            if is_mistake or (way is Way.OPEN and not self._is_optional(name)):
+            if is_mistake or (way is Way.OPEN and not self._is_optional(spot, name)):
                 yield Undefined(
                     spot, use, namesake or self._nearest(name, _SIMILAR), bool(namesake)
                 )
@@ -67,9 +70,22 @@ class UndefinedNames:
     def _is_tested(self, name: Name) -> bool:
         return any(self._source.calls_naming(tree.last_part(name.name), *_TESTS))
 
-    def _is_optional(self, name: Name) -> bool:
+    def _is_optional(self, spot: Spot, name: Name) -> bool:
         """Whether it may be another plugin's, which an ordinary condition can stand guard for."""
-        return False
+        prefix = _prefix_of(name.name)
+        if prefix in self._familiar_prefixes and not self._is_tested(name):
+            return False
+        quoted = re.compile(rb"""['"]\\*""" + re.escape(prefix.encode()), re.I)
+        if not any(quoted.search(self._source.plugin.files[f]) for f in self._source.php_files):
+            return False
+        is_in_method = tree.enclosing(spot.node, "method_declaration")
+        return bool(is_in_method) or any(conditions_over(spot.node, stop_at=tree.FUNCTIONS))
+
+    @cached_property
+    def _familiar_prefixes(self) -> set[str]:
+        known = self._definitions
+        names = (*known.all.functions, *known.all.constants, *known.plugin.classes)
+        return {*map(_prefix_of, names), *map(_prefix_of, known.core.classes)}
 
     def _namesake(self, name: Name) -> Name | None:
         if name.owner:
@@ -102,6 +118,11 @@ class UndefinedNames:
         else:
             names = [n for part in self._definitions.all.parts for n in _names_in(part, name)]
         return {real.lower(): real for real in names}
+
+
+def _prefix_of(name: str) -> str:
+    found = re.match(r"_*([A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+)", name)
+    return (found[1] if found else name).lower()
 
 
 def _names_in(part: Part, like: Name) -> list[str]:
