@@ -60,7 +60,7 @@ def test_a_name_that_exists_nowhere_is_found(code, name):
         "add_action('acf/init', 'own'); function own() { gone(); }",
         "add_action('acf/init', function () { gone(); });",
         "namespace A; use WP_Error as E; new E(); add_action();",
-        "try {} catch (Gone $e) {} $e instanceof Gone; echo Gone::class, \"$e[key]\";",
+        'try {} catch (Gone $e) {} $e instanceof Gone; echo Gone::class, "$e[key]";',
         "$u = new WP_User(); $u->anything(); WP_CLI::log(); imagecreate();",
         "function own($e) { if (!$e) { $e = new WP_Error(); } $e->put(); }",
     ],
@@ -70,6 +70,7 @@ def test_what_is_not_proved_is_not_reported(code):
 
 
 def test_a_file_is_as_guarded_as_its_require():
+    assert undefined("", "add_action('init', 'own'); function own() { gone(); }") == []
     assert undefined("require 'other.php';", "gone();") == ["gone()"]
     assert undefined("if (defined('GONE')) require 'other.php';", "gone();") == []
 

@@ -124,7 +124,9 @@ class Conditions:
         is_function = call.type == "function_call_expression"
         found = [
             spot
-            for spot in islice(self._source.functions_named(tree.called_name(call)), _MOST_NAMESAKES)
+            for spot in islice(
+                self._source.functions_named(tree.called_name(call)), _MOST_NAMESAKES
+            )
             if is_function == (spot.node.type == "function_definition")
         ]
         if tree.text(call.children[0]) in ("$this", "self", "static"):

@@ -16,6 +16,10 @@ Kind = Literal["function", "class", "constant", "method", "class constant"]
 ANY_NUMBER = 99
 # With fewer fixed characters, a computed name such as "{$a}_{$b}" would match nearly anything.
 _FEWEST_FIXED = 5
+# WordPress makes these hooks of nothing but a post's status and type.
+_STATUS = "(publish|future|draft|pending|private|trash|auto-draft)"
+_STATUS_CHANGE = re.compile(rf"(new|{_STATUS})_to_{_STATUS}")
+_STATUS_AND_TYPE = re.compile(rf"{_STATUS}_[\w-]+")
 
 
 class Class(BaseModel):
@@ -80,6 +84,11 @@ class Index:
         return name.name.lower() in (self.functions if name.kind == "function" else self.classes)
 
     def hook(self, name: str) -> Hook | None:
+        if name not in self.hooks and "transition_post_status" in self.hooks:
+            if _STATUS_CHANGE.fullmatch(name):
+                return Hook(1, "")
+            if _STATUS_AND_TYPE.fullmatch(name):
+                return Hook(3, "")
         return self.hooks.get(name) or max(
             (self.hooks[key] for pattern, key in self._computed_hooks if pattern.fullmatch(name)),
             default=None,

@@ -74,7 +74,9 @@ class Reach:
             if includes := list(islice(self._references.includes_of(file), _MOST_WAYS)):
                 return self._best(includes)
             classes = tree.find_all(self._source.root(file), *tree.CLASSES)
-            return max((self._of_class(Spot(file, c)) for c in classes), default=Way.UNSEEN)
+            if classes:
+                return max(self._of_class(Spot(file, declared)) for declared in classes)
+            return Way.UNSEEN if self._references.may_be_loaded(file) else Way.GUARDED
 
         return self._once((file,), find)
 

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 
 from tree_sitter import Node
@@ -17,7 +18,11 @@ INCLUDES = (
     "include_expression",
     "include_once_expression",
 )
-_ONLY_ASKING = re.compile(r"(remove|has)_(action|filter)|\w+_exists|is_(callable|readable|file|a)")
+_ONLY_ASKING = re.compile(
+    r"(remove|has)_(action|filter)|\w+_exists|is_(callable|readable|file|a)"
+    r"|\w+_url|add_query_arg|in_array|stri?pos"
+)
+_LISTS_FOLDER = re.compile(rb"\b(glob|scandir|readdir)\s*\(|DirectoryIterator")
 _NOT_LEADING = ("namespace_use_clause", "named_type", "binary_expression", "namespace_name")
 
 
@@ -36,6 +41,34 @@ class References:
                 if is_meant and is_own_code(other) and not _only_asks(node):
                     self._includes[file].append(Spot(other, node))
         return self._includes[file]
+
+    def may_be_loaded(self, file: str) -> bool:
+        """For a file whose path is nowhere in the plugin's own code. Else it is a leftover."""
+        stem = posixpath.basename(file).removesuffix(".php").encode(errors="replace")
+        in_full = file.encode(errors="replace")
+        if in_full in self._loaders or b"./" + stem + b".php" in self._loaders:
+            return True
+        return self._lists_folders or (
+            self._computes_paths and any(self._source.strings(stem.decode()))
+        )
+
+    @cached_property
+    def _loaders(self) -> bytes:
+        files = self._source.plugin.files
+        ends = ("block.json", "composer.json", "autoload_files.php")
+        return b"\n".join(files[name] for name in files if name.endswith(ends))
+
+    @cached_property
+    def _lists_folders(self) -> bool:
+        return self._own_code_has(_LISTS_FOLDER)
+
+    @cached_property
+    def _computes_paths(self) -> bool:
+        return self._own_code_has(re.compile(rb"""(['"}]|%s|\$\w+)\.php['"]"""))
+
+    def _own_code_has(self, pattern: re.Pattern[bytes]) -> bool:
+        own = filter(is_own_code, self._source.php_files)
+        return any(pattern.search(self._source.plugin.files[name]) for name in own)
 
     def to_class(self, declared: Spot) -> Iterator[Spot]:
         name = tree.name_of(declared.node)
@@ -98,5 +131,8 @@ def _is_inside(file: str, node: Node, outer: Spot) -> bool:
 
 
 def _only_asks(node: Node) -> bool:
+    comparison = tree.enclosing(node, "binary_expression", "compound_statement")
+    if comparison and "=" in tree.text(comparison.child_by_field_name("operator")):
+        return True
     call = tree.enclosing(node, *tree.CALLS, "compound_statement")
     return bool(call and _ONLY_ASKING.fullmatch(tree.called_name(call)))

@@ -34,6 +34,16 @@ def own_domain(source: PluginSource, used: Sequence[str]) -> str:
     return plugin.headers.get("Text Domain", usual)
 
 
+def is_handled(source: PluginSource, domain: str) -> bool:
+    """The plugin may translate a domain itself, and then keeps it in a table or compares it."""
+    parents = (spot.node.parent for spot in source.strings(domain))
+    return any(
+        p.type == "subscript_expression" or "==" in tree.text(p.child_by_field_name("operator"))
+        for p in parents
+        if p and re.search("domain|l10n", tree.text(p))
+    )
+
+
 def translated_domains(source: PluginSource, other_plugins: Collection[str]) -> set[str]:
     """Those that have translations: WordPress's, other plugins', and any that the plugin loads."""
     loaded = (tree.string_value(tree.argument(call, 0)) for _, call in source.calls(*_LOADERS))

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from difflib import get_close_matches
+from functools import cached_property
 from typing import NamedTuple
 
 from plugincompass.source import tree

@@ -7,7 +7,7 @@ from plugincompass.checks.registry import check
 from plugincompass.checks.site_definitions import definitions_of, in_own_files
 from plugincompass.findings.fault import Fault, Origin
 from plugincompass.findings.finding_type import FindingType
-from plugincompass.source.text_domains import domains_in, own_domain, translated_domains
+from plugincompass.source.text_domains import domains_in, is_handled, own_domain, translated_domains
 
 TEXT_DOMAIN_MISMATCH = FindingType(
     "text_domain_mismatch",
@@ -29,6 +29,8 @@ async def text_domain(session: AuditSession) -> None:
         return
     dependencies = (await definitions_of(session)).dependencies
     for domain in sorted(others - translated_domains(source, dependencies)):
+        if is_handled(source, domain):
+            continue
         spot, count = found[used.index(domain)][1], used.count(domain)
         message = f"This string names the text domain {domain}, and the plugin's is {own}."
         message += f" So do {count - 1} more." * (count > 1)
