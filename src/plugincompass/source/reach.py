@@ -209,4 +209,12 @@ class Reach:
 
     def _of_class(self, declared: Spot) -> Way:
         key = (declared.file, declared.node.start_byte)
-        return self._once(key, lambda: self._best(self._references.to_class(declared)))
+
+        def find() -> Way:
+            uses = list(islice(self._references.to_class(declared), _MOST_WAYS))
+            # An autoloader never loads a class that nothing names.
+            is_loaded = uses or self._references.includes_of(declared.file)
+            is_main = declared.file == self._source.plugin.main_file
+            return self._best(uses) if is_loaded or is_main else Way.GUARDED
+
+        return self._once(key, find)

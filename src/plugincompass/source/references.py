@@ -77,6 +77,8 @@ class References:
             if node.parent and node.parent.type == "qualified_name":
                 node = node.parent
             parent = node.parent or node
+            if parent.child_by_field_name("alias") and tree.text(node).lstrip("\\") == full:
+                yield Spot(file, node)
             if parent.type in (*_NOT_LEADING, *tree.CLASSES) or _is_inside(file, node, declared):
                 continue
             if scopes_of(self._source.plugin.files[file]).class_named(node) != full:

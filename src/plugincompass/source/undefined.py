@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import cached_property
+from heapq import nlargest
 from typing import NamedTuple
 
 from plugincompass.source import tree
@@ -105,7 +106,11 @@ class UndefinedNames:
     def _nearest(self, name: Name, cutoff: float) -> Name | None:
         if (name, cutoff) not in self._close:
             real = self._real_names(name)
-            close = get_close_matches(name.name.lower()[:200], real, 1, cutoff)
+            # Comparing in full is slow, so it is kept for those that share the most pieces.
+            short = tree.last_part(name.name).lower()[:60]
+            pieces = [short[at : at + 3] for at in range(0, len(short), 2)]
+            likely = nlargest(100, real, key=lambda other: sum(map(other.__contains__, pieces)))
+            close = get_close_matches(name.name.lower()[:200], likely, 1, cutoff)
             self._close[name, cutoff] = name._replace(name=real[close[0]]) if close else None
         return self._close[name, cutoff]
 
