@@ -86,6 +86,10 @@ class References:
             if is_own_code(file) and not _only_asks(node):
                 yield Spot(file, node)
         for spot in self._source.strings(name):
+            # A string gives a class in full, unless it is joined to a namespace.
+            is_joined = spot.node.parent and spot.node.parent.type == "binary_expression"
+            if not is_joined and (tree.string_value(spot.node) or "").lstrip("\\") != full:
+                continue
             if not (_is_inside(*spot, declared) or _only_asks(spot.node)) and is_own_code(
                 spot.file
             ):
