@@ -59,6 +59,7 @@ class Attempt:
             request.ignore,
             keeps_behaviour=request.auto_fix,
             coverage=self._coverage,
+            cache=context.settings.cache_dir,
         )
         self._update: Update | None = None
         if context.previous:
