@@ -51,8 +51,12 @@ def lost_values(
         if not shown & {*words} and (found := _field_now(saved, views)):
             view, name, form = found
             if _is_lost(saved, name, form, is_typed=bool(words)):
-                label = saved.control.label[:60] or name
-                message = f"The update loses what was saved in {label!r} on the {view.screen.name}."
+                keys = [update.stored.words.get(word, ("", ""))[1] for word in words]
+                label, key = saved.control.label[:60], next(filter(None, keys), saved.control.name)
+                message = (
+                    f"The update loses what was saved as {key}: the field {label or name!r} on "
+                    f"the {view.screen.name} no longer shows it."
+                )
                 yield Fault(UPDATE_LOSES_DATA, origin("".join(words[:1]), view, name), message)
     in_fields = set(TOKEN.findall(" ".join(v for saved in update.fields for v in saved.values)))
     for view in views:
