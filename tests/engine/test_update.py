@@ -2,7 +2,8 @@
 
 import pytest
 
-from plugincompass import Caller, run_test
+from plugincompass import run_test
+from plugincompass.run.caller import Caller
 
 PAGE = """
 add_action('admin_init', fn() => register_setting('strip', 'OPTION'));
