@@ -11,6 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from plugincompass import Settings
+from plugincompass.checks.browser.axe import axe_source
 from plugincompass.hosts.base import Platform
 from plugincompass.hosts.embedded.archive import PACKAGE
 from plugincompass.hosts.embedded.conda import conda_program
@@ -30,6 +31,7 @@ async def main():
         async with open_runtime(settings, Platform(), ignore_event):
             pass
     await fetch_programs(CONDA_PHP, "php 7.4.*", "bubblewrap", "nodejs", "temporalio-cli")
+    await axe_source(CACHE)
     await build_once(DEBIAN_WORDPRESS, unpack_debians_wordpress)
     await build_once(OPENCODE, install_opencode)
 

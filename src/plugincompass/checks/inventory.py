@@ -37,6 +37,9 @@ class ContentType(ProbeData):
 class Block(ProbeData):
     name: str
     stands_alone: bool
+    # Whether it names a script for the editor, and whether the inserter is to show it.
+    has_script: bool = False
+    is_offered: bool = True
     attributes: dict[str, Schema] = {}
 
 

@@ -8,8 +8,10 @@ from plugincompass.findings import types
 from plugincompass.findings.blame import Blame
 from plugincompass.findings.fault import Fault, Origin, ScriptError
 from plugincompass.findings.records import Frame
+from plugincompass.source.source_maps import original_place
 
 _NO_DOLLAR = re.compile(r"\$ is not (a function|defined)|find variable: \$")
+_STACK_LINE = re.compile(r"(https?://\S+?):(\d+):(\d+)\)?$", re.M)
 _SHORTEST_TELLING_LINE = 12
 
 
@@ -25,6 +27,16 @@ class BrowserError:
     page: str = ""
     page_source: str = ""
     blocked_scripts: list[str] = field(default_factory=list)
+    # One for each frame, where the browser gave them.
+    columns: list[int] = field(default_factory=list)
+
+
+def thrown(text: str) -> BrowserError:
+    """An exception, from its message and stack as a browser prints them."""
+    places = _STACK_LINE.findall(text)
+    stack = [Frame(url, int(line)) for url, line, _ in places] or [Frame("", 0)]
+    columns = [int(column) for _, _, column in places]
+    return BrowserError("exception", text.partition("\n")[0], stack, columns=columns)
 
 
 def is_unexplained(error: BrowserError, fault: Fault) -> bool:
@@ -34,7 +46,7 @@ def is_unexplained(error: BrowserError, fault: Fault) -> bool:
 def browser_fault(error: BrowserError, blame: Blame) -> Fault:
     if error.kind in ("asset", "request"):
         return _failed_request(error, blame)
-    origin = _origin(error, blame)
+    origin = origin_of(error, blame)
     subject = message = error.message[:500].replace(blame.site.url, "")
     details = ScriptError(lacks_dollar=bool(_NO_DOLLAR.search(error.message)))
     if origin.source != "plugin" and error.stack[0].file:
@@ -55,7 +67,14 @@ def browser_fault(error: BrowserError, blame: Blame) -> Fault:
     return Fault(types.JS_EXCEPTION, origin, f"Uncaught {message}", hint, subject, details)
 
 
-def _origin(error: BrowserError, blame: Blame) -> Origin:
+def origin_of(error: BrowserError, blame: Blame) -> Origin:
+    for frame, column in zip(error.stack, error.columns, strict=False):
+        file = blame.of_url(frame.file, frame.line).file
+        if file and (place := original_place(blame.plugin.files, file, frame.line, column)):
+            return Origin("plugin", *place)
+        # Frames of a library that is bundled with the script are passed over.
+        if file and b"sourceMappingURL" not in blame.plugin.files.get(file, b""):
+            break
     origins = [
         _of_inline_script(error.page_source, frame.line, blame)
         if frame.file == error.page

@@ -7,17 +7,15 @@ from urllib.parse import parse_qs, urlsplit
 from pydantic import AfterValidator, Field, JsonValue, field_validator, model_validator
 
 from plugincompass.models.strict import StrictModel
+from plugincompass.models.texts import SiteUrl, Text
+from plugincompass.models.visual import VisualAction
 
 ScenarioType = Literal[
-    "endpoint", "admin_page", "ajax", "shortcode", "hook", "visual", "custom", "form"
+    "endpoint", "admin_page", "ajax", "shortcode", "hook", "visual", "custom", "form", "block"
 ]
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"]
 
 
-def require_site_url(url: str) -> str:
-    if re.match(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//", url.strip()) or re.search(r"[\\\x00-\x1f]", url):
-        raise ValueError("must be a path on the test site, such as /my-page")
-    return url.strip()
 
 
 def _require_no_nul(line: str) -> str:
@@ -26,9 +24,6 @@ def _require_no_nul(line: str) -> str:
     return line.replace("\r\n", "\n")
 
 
-# An empty text is in every output, so asserting it could never fail.
-Text = Annotated[str, Field(min_length=1)]
-SiteUrl = Annotated[Text, AfterValidator(require_site_url)]
 ShellLine = Annotated[str, Field(max_length=100_000), AfterValidator(_require_no_nul)]
 _BASE64 = r"^([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$"
 _BUILT_IN_PLACEHOLDERS = ("plugin_slug", "site_url", "table_prefix", "error_log")
@@ -106,6 +101,9 @@ _TYPES_THAT_READ = {
     "fields": {"form"},
     "files": {"form"},
     "submit": {"form"},
+    "block": {"block"},
+    "attributes": {"block"},
+    "actions": {"visual", "block"},
     "hook": {"hook"},
     "args": {"hook"},
 }
@@ -117,6 +115,7 @@ class Scenario(StrictModel):
         description="endpoint: request url logged out. admin_page: request url as administrator. "
         "ajax: post action to admin-ajax. shortcode: render it in a page. hook: check that the "
         "plugin is on it. custom: run wp_cli_command. visual: open url in a browser. "
+        "block: insert it in the editor, publish, and see the page. "
         "form: load url or shortcode, fill in its form and send it."
     )
     url: SiteUrl | None = Field(None, description="Relative to the site, such as /my-page.")
@@ -142,6 +141,11 @@ class Scenario(StrictModel):
     )
     shortcode: Text | None = Field(
         None, description='shortcode: a tag, or [tag with="attributes"].'
+    )
+    block: Text | None = Field(None, description="block: its name, such as my-plugin/note.")
+    attributes: dict[str, JsonValue] | None = Field(None, description="block: its attributes.")
+    actions: list[VisualAction] | None = Field(
+        None, max_length=200, description="visual, block: done in the browser, in order."
     )
     hook: Text | None = Field(None, description="hook: the action's or filter's name.")
     args: list[JsonValue] | None = Field(
@@ -203,6 +207,10 @@ class Scenario(StrictModel):
         return None if names_subject or self.type == "form" else self.selector
 
     @property
+    def needs_browser(self) -> bool:
+        return self.type in ("visual", "block")
+
+    @property
     def makes_request(self) -> bool:
         return self.type != "custom" or self.url is not None
 
@@ -212,6 +220,7 @@ class Scenario(StrictModel):
             "ajax": ("action", self.ajax_action),
             "shortcode": ("shortcode", self.subject),
             "hook": ("hook", self.subject),
+            "block": ("block", self.block),
             "custom": ("wp_cli_command", self.wp_cli_command),
         }
         key, value = needs.get(self.type, ("url", self.url))

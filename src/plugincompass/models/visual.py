@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from plugincompass.models.scenario import SiteUrl, Text, require_site_url
+from plugincompass.models.texts import SiteUrl, Text, require_site_url
 from plugincompass.models.strict import StrictModel
 
 Action = Literal[

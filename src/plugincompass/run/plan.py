@@ -51,7 +51,7 @@ class Plan:
             )
 
     def includes(self, scenario: Scenario) -> bool:
-        return self.request.test_mode != ("cli" if scenario.type == "visual" else "visual")
+        return self.request.test_mode != ("cli" if scenario.needs_browser else "visual")
 
     def probe_settings(self, plugin: Bundle) -> dict[str, Any]:
         mocks = []

@@ -63,13 +63,16 @@ def _skip(session: SiteSession, name: str, kind: str, reason: str) -> None:
 async def _run(
     session: SiteSession, resources: "BrowserResources | None", test: Scenario | VisualTest
 ) -> None:
-    if isinstance(test, Scenario) and test.type != "visual":
+    if isinstance(test, Scenario) and not test.needs_browser:
         await run_scenario(session, test)
         return
+    from plugincompass.checks.browser.block_scenario import run_block_scenario
     from plugincompass.checks.browser.runner import run_visual_scenario, run_visual_test
 
     assert resources
-    if isinstance(test, Scenario):
+    if isinstance(test, Scenario) and test.type == "block":
+        await run_block_scenario(session, resources, test)
+    elif isinstance(test, Scenario):
         await run_visual_scenario(session, resources, test)
     else:
         await run_visual_test(session, resources, test)

@@ -32,7 +32,7 @@ _SECONDS_FOR_LAST_LOOK = 20
 async def run_visual_scenario(
     session: SiteSession, resources: BrowserResources, written: Scenario
 ) -> None:
-    """The `visual` scenario type: a visual test with no actions, and a scenario's assertions."""
+    """The `visual` scenario type: a visual test with a scenario's assertions."""
     async with session.step(written.name, "visual") as step:
         if has_what_it_uses(step, written):
             scenario = filled(written, session)
@@ -41,7 +41,7 @@ async def run_visual_scenario(
                 text_contains=[scenario.expected_text] if scenario.expected_text else [],
             )
             test = VisualTest.model_construct(
-                name=scenario.name, url=scenario.url, user=scenario.user, assertions=shown
+                name=scenario.name, url=scenario.url, user=scenario.user, actions=scenario.actions or [], assertions=shown
             )
             # The browser has looked for each; only that the text is within the selector is left.
             if not (scenario.selector and scenario.expected_text):

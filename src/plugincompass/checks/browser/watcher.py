@@ -8,11 +8,10 @@ from playwright.async_api import BrowserContext, ConsoleMessage, Request, Respon
 
 from plugincompass.checks.browser.proxy import BrowserProxy
 from plugincompass.checks.site.client import SiteClient
-from plugincompass.findings.browser_errors import BrowserError
+from plugincompass.findings.browser_errors import BrowserError, thrown
 from plugincompass.findings.records import Frame
 
 _MOST_ERRORS = 200
-_STACK_LINE = re.compile(r"(https?://\S+?):(\d+):\d+\)?$", re.M)
 # Leaving a page cancels its requests.
 _CANCELLED = re.compile(r"ABORTED|cancel|BLOCKED_BY_ORB|NS_ERROR_FAILURE", re.I)
 _UNREACHABLE = re.compile(r"CONNECTION_|EMPTY_RESPONSE|NET_RESET|NAME_NOT_RESOLVED|ERR_CERT")
@@ -47,7 +46,7 @@ class Watcher:
         if len(self.errors) < _MOST_ERRORS:
             self.errors.append(error)
 
-    def _is_blocked(self, url: str) -> bool:
+    def is_blocked(self, url: str) -> bool:
         return url.startswith("http") and not (self._client.is_own(url) or self._proxy.allows(url))
 
     def _on_request(self, request: Request) -> None:
@@ -56,7 +55,7 @@ class Watcher:
         if self._client.is_own(request.url):
             self._pending.add(request)
             self._idle.clear()
-        elif self._is_blocked(request.url) and request.resource_type == "script":
+        elif self.is_blocked(request.url) and request.resource_type == "script":
             self.blocked_scripts.append(request.url.partition("?")[0])
 
     def _on_end(self, request: Request) -> None:
@@ -92,7 +91,7 @@ class Watcher:
         # Failed requests are heard of above, with more detail.
         if message.type == "error" and not message.text.startswith("Failed to load resource"):
             is_about_blocked = any(
-                map(self._is_blocked, re.findall(r"https?://[^\s'\"]+", message.text))
+                map(self.is_blocked, re.findall(r"https?://[^\s'\"]+", message.text))
             )
             if not (is_about_blocked and re.search("CORS|Refused to|WebSocket|MIME", message.text)):
                 place = message.location
@@ -102,11 +101,12 @@ class Watcher:
 
     def _on_exception(self, raised: WebError) -> None:
         error, place = raised.error, raised.location
-        stack = [Frame(url, int(line)) for url, line in _STACK_LINE.findall(error.stack or "")]
+        exception = thrown(error.stack or "")
+        exception.message = ": ".join(filter(None, (error.name, error.message)))
         # A syntax error has a place and no stack.
-        stack = stack or [Frame(place["url"], place["line"] + 1)]
-        message = ": ".join(filter(None, (error.name, error.message)))
-        self._note(BrowserError("exception", message, stack))
+        if not exception.columns:
+            exception.stack = [Frame(place["url"], place["line"] + 1)]
+        self._note(exception)
 
     def _on_crash(self, _: object) -> None:
         self.has_crashed = True

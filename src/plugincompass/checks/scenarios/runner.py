@@ -15,6 +15,7 @@ from plugincompass.checks.site.step import Step
 from plugincompass.findings import types
 from plugincompass.findings.fault import Fault, Origin
 from plugincompass.models.scenario import Assertions, Capture, Scenario
+from plugincompass.models.visual import VisualAction
 
 _BY_TYPE = {
     "ajax": post_ajax,
@@ -67,6 +68,8 @@ def filled(scenario: Scenario, session: SiteSession) -> Scenario:
     fields = scenario.model_dump(exclude=unfilled, exclude_none=True)
     fields = fill(fields, values)
     fields["assertions"] = Assertions.model_construct(**fields["assertions"])
+    if scenario.actions:
+        fields["actions"] = [VisualAction.model_construct(**one) for one in fields["actions"]]
     if scenario.capture:
         fields["capture"] = {n: _filled_capture(c, values) for n, c in scenario.capture.items()}
     return scenario.model_copy(update=fields)

@@ -161,6 +161,7 @@ return static function ( array $arguments ) {
 			if ( is_called_by_plugin() ) {
 				$is_inner                = ! empty( $block['parent'] ) || ! empty( $block['ancestor'] );
 				$own['blocks'][ $name ] = array( 'name' => $name, 'stands_alone' => ! $is_inner, 'attributes' => schemas( $block['attributes'] ?? array() ) );
+				$own['blocks'][ $name ] += array( 'has_script' => ! empty( $block['editor_script_handles'] ) || ! empty( $block['editor_script'] ), 'is_offered' => false !== ( ( (array) ( $block['supports'] ?? array() ) )['inserter'] ?? true ) );
 			}
 			return $block;
 		},

@@ -1,0 +1,11 @@
+// Keeps the page where it is. Handlers still run, since these listeners come after them.
+() => {
+	const stay = ( event ) => event.preventDefault();
+	addEventListener( 'submit', stay );
+	addEventListener( 'click', ( event ) => {
+		if ( event.target.closest?.( 'a[href]:not([href^="#"], [href^="javascript:"])' ) ) {
+			stay( event );
+		}
+	} );
+	window.navigation?.addEventListener( 'navigate', ( event ) => event.destination.sameDocument || stay( event ) );
+}
