@@ -8,8 +8,8 @@ from pydantic import Field, JsonValue, ValidationError, field_validator, model_v
 from plugincompass.models.problems import InvalidRequest
 from plugincompass.models.result import Mode
 from plugincompass.models.scenario import Method, Scenario, ShellLine
-from plugincompass.models.texts import Text
 from plugincompass.models.strict import StrictModel, explain
+from plugincompass.models.texts import Text
 from plugincompass.models.visual import VisualTest
 
 MAX_SCENARIOS = 500

@@ -16,8 +16,6 @@ ScenarioType = Literal[
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"]
 
 
-
-
 def _require_no_nul(line: str) -> str:
     if "\0" in line or not line.strip():
         raise ValueError("must be a shell line, such as: wp option get blogname")

@@ -5,8 +5,8 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from plugincompass.models.texts import SiteUrl, Text, require_site_url
 from plugincompass.models.strict import StrictModel
+from plugincompass.models.texts import SiteUrl, Text, require_site_url
 
 Action = Literal[
     "goto", "click", "fill", "wait", "screenshot", "evaluate", "select", "check", "press", "hover"

@@ -22,7 +22,9 @@ INACCESSIBLE = FindingType(
 _SECONDS_TO_FETCH = 25
 
 
-@check("accessible-markup", "accessibility", needs=("browser",), after=("rewrite-rules",), seconds=40)
+@check(
+    "accessible-markup", "accessibility", needs=("browser",), after=("rewrite-rules",), seconds=40
+)
 async def accessible_markup(session: AuditSession) -> None:
     """Runs axe-core on the plugin's own markup, on up to 12 screens."""
     from plugincompass.checks.browser.axe import axe_source
@@ -35,7 +37,9 @@ async def accessible_markup(session: AuditSession) -> None:
     try:
         axe = await asyncio.wait_for(axe_source(cache), _SECONDS_TO_FETCH)
     except (HostError, TimeoutError) as error:
-        cause = error.message[:200] if isinstance(error, HostError) else "npm did not answer in time"
+        cause = (
+            error.message[:200] if isinstance(error, HostError) else "npm did not answer in time"
+        )
         session.audit.report.not_run.append(f"accessible-markup: it needs axe-core. {cause}")
         session.log.is_complete = False
         return

@@ -56,7 +56,9 @@ async def _publish(step: Step, resources: BrowserResources, scenario: Scenario) 
 async def _edit(judge: EditorJudge, scenario: Scenario, user: str) -> str | None:
     editor, block, attributes = judge.editor, scenario.block or "", scenario.attributes or {}
     step = editor.tab.step
-    told = judge.scenario(block, attributes, *(a.model_dump(exclude_none=True) for a in scenario.actions or ()))
+    told = judge.scenario(
+        block, attributes, *(a.model_dump(exclude_none=True) for a in scenario.actions or ())
+    )
 
     async def holds(state: BlockState) -> bool:
         if not await judge.judge_block(block, state, "", told):

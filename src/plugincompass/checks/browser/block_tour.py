@@ -1,5 +1,6 @@
 """Uses each of the plugin's blocks in one load of the editor."""
 
+import re
 import time
 from collections.abc import Collection
 
@@ -21,7 +22,7 @@ _LEAST_SECONDS = 20
 _SECONDS_TO_FINISH = 20
 # A plugin's filters can break these.
 _CORE_BLOCKS = (PARAGRAPH, "core/heading", "core/image", "core/button")
-_FILTERS = (b"editor.Block", b"blocks.getSaveContent", b"blocks.registerBlockType")
+_FILTERS = re.compile(rb"""["'](editor\.Block|blocks\.(getSave|registerBlockType))""")
 
 
 class BlockTour:
@@ -62,13 +63,17 @@ class BlockTour:
 
     @property
     def _seconds_left(self) -> float:
-        return min(self._deadline - time.monotonic(), self.session.clock.remaining - _SECONDS_TO_FINISH)
+        return min(
+            self._deadline - time.monotonic(), self.session.clock.remaining - _SECONDS_TO_FINISH
+        )
 
     async def _use_all(self, judge: EditorJudge) -> None:
         session, editor = self.session, judge.editor
-        own = [n for n in editor.contents.registered if n in self.declared or judge.registered_at(n)]
+        own = [
+            n for n in editor.contents.registered if n in self.declared or judge.registered_at(n)
+        ]
         code = [session.plugin.files.get(file, b"") for file in judge.own_scripts]
-        has_filters = any(hook in text for text in code for hook in _FILTERS)
+        has_filters = any(map(_FILTERS.search, code))
         names = [*session.at_most(_MOST_BLOCKS, own, "blocks in the editor")]
         names += _CORE_BLOCKS if has_filters else ()
         names = [name for name in names if name not in self.tried]

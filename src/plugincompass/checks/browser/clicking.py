@@ -12,7 +12,12 @@ from plugincompass.checks.audit_session import AuditSession, as_user
 from plugincompass.checks.browser.actions import perform, photograph
 from plugincompass.checks.browser.browser_findings import gather_errors
 from plugincompass.checks.browser.own_markup import NOT_OWN, OwnPage, open_own_page, retold
-from plugincompass.checks.browser.scripts import is_anothers, is_refusal, report_with_picture, script
+from plugincompass.checks.browser.scripts import (
+    is_anothers,
+    is_refusal,
+    report_with_picture,
+    script,
+)
 from plugincompass.checks.forms.sample_values import TOKEN, kind_of, sample_of
 from plugincompass.checks.site import evidence
 from plugincompass.checks.site.request import Told
@@ -47,7 +52,9 @@ async def click_through(session: AuditSession, screen: Screen) -> None:
     name = as_user(f"buttons of the {screen.name}", screen.request)
     suspicions = await session.exercise(name, partial(_explore, session, screen), evidence.nothing)
     known = {identity(fault) for fault in session.log.findings}
-    for suspicion in [s for s in suspicions or () if identity(s.fault) not in known][:_MOST_REPEATS]:
+    for suspicion in [s for s in suspicions or () if identity(s.fault) not in known][
+        :_MOST_REPEATS
+    ]:
         # A fault that was seen is worth its proof, even when the check's time is up.
         session.log.deadline = max(session.log.deadline, time.monotonic() + 1)
         fills, clicks = suspicion.fills, suspicion.clicks
@@ -143,7 +150,10 @@ async def _repeat(
             tab, done, outside = page.tab, [], list[str]()
             await tab.page.evaluate(script("stay"))
             blocked_before = await _blocked_calls(step)
-            tab.page.on("request", lambda r: outside.append(r.url) if r.resource_type in ("xhr", "fetch") else None)
+            tab.page.on(
+                "request",
+                lambda r: outside.append(r.url) if r.resource_type in ("xhr", "fetch") else None,
+            )
             for action in actions:
                 # One that a person could not do, such as a click under a dialog, is left out.
                 with suppress(Error):
@@ -153,11 +163,23 @@ async def _repeat(
             await asyncio.sleep(_SECONDS_AFTER_LAST_CLICK)
             await tab.settle()
             faults = await _own_exceptions(page, suspicion.marks)
-            if not (fault := next((f for f in faults if f.subject == suspicion.fault.subject), None)):
+            if not (
+                fault := next((f for f in faults if f.subject == suspicion.fault.subject), None)
+            ):
                 return False
-            if await _blocked_calls(step) > blocked_before or any(map(tab.watcher.is_blocked, outside)):
-                hint = "It followed a request to a host that was blocked. List the host in allow_http."
-                fault = Fault(types.JS_BLOCKED, replace(fault.origin, source="host"), fault.message, hint, fault.subject)
+            if await _blocked_calls(step) > blocked_before or any(
+                map(tab.watcher.is_blocked, outside)
+            ):
+                hint = (
+                    "It followed a request to a host that was blocked. List the host in allow_http."
+                )
+                fault = Fault(
+                    types.JS_BLOCKED,
+                    replace(fault.origin, source="host"),
+                    fault.message,
+                    hint,
+                    fault.subject,
+                )
             if suspicion.clicks:
                 control = suspicion.label or suspicion.clicks[-1]["selector"]
                 fault.message += f" (on using {control!r}, on the {screen.name})"

@@ -121,7 +121,9 @@ class EditorJudge:
             address = error.stack[0].file.replace("%2F", "/")
             if f"/block-renderer/{name}" in address and error.message in ("HTTP 400", "HTTP 404"):
                 message = f"The preview of the block {name} does not load{when}: {error.message}."
-                hint = "Register the block in PHP too, with a render callback and the same attributes."
+                hint = (
+                    "Register the block in PHP too, with a render callback and the same attributes."
+                )
                 fault = Fault(BLOCK_CRASHES, self._script_of(name), message, hint, name)
                 # A value that we typed may be one that the server rightly refuses.
                 return [replace(fault, severity="warning") if when else fault]

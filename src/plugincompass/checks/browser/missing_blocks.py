@@ -7,22 +7,30 @@ from plugincompass.findings.block_errors import BLOCK_NOT_REGISTERED
 from plugincompass.findings.fault import Fault, Origin
 from plugincompass.plugins.bundle import Bundle
 
-_LOOKS_AT_THE_SCREEN = re.compile(rb"pagenow|typenow|adminpage|getCurrentPostType|edit-(site|widgets)")
+_LOOKS_AT_THE_SCREEN = re.compile(
+    rb"pagenow|typenow|adminpage|getCurrentPostType|edit-(site|widgets)"
+)
 
 
 def _names(plugin: Bundle, file: str, block: str) -> bool:
-    return bool(re.search(rb"[\"'`]%s[\"'`]" % re.escape(block.encode()), plugin.files.get(file, b"")))
+    return bool(
+        re.search(rb"[\"'`]%s[\"'`]" % re.escape(block.encode()), plugin.files.get(file, b""))
+    )
 
 
 def script_registering(plugin: Bundle, block: str) -> str | None:
-    scripts = (f for f, code in plugin.files.items() if f.endswith(".js") and b"registerBlockType" in code)
+    scripts = (
+        f for f, code in plugin.files.items() if f.endswith(".js") and b"registerBlockType" in code
+    )
     return next((file for file in scripts if _names(plugin, file, block)), None)
 
 
 def refused_blocks(judge: EditorJudge) -> list[str]:
     """Those that the plugin's script tried to register, in vain."""
     contents = judge.editor.contents
-    refused = (call.name for call in contents.calls if call.library == "blocks" and not call.accepted)
+    refused = (
+        call.name for call in contents.calls if call.library == "blocks" and not call.accepted
+    )
     accepted = {call.name for call in contents.calls if call.accepted} | {*contents.registered}
     return [n for n in dict.fromkeys(refused) if n not in accepted and judge.registered_at(n)]
 

@@ -41,7 +41,11 @@ async def run_visual_scenario(
                 text_contains=[scenario.expected_text] if scenario.expected_text else [],
             )
             test = VisualTest.model_construct(
-                name=scenario.name, url=scenario.url, user=scenario.user, actions=scenario.actions or [], assertions=shown
+                name=scenario.name,
+                url=scenario.url,
+                user=scenario.user,
+                actions=scenario.actions or [],
+                assertions=shown,
             )
             # The browser has looked for each; only that the text is within the selector is left.
             if not (scenario.selector and scenario.expected_text):

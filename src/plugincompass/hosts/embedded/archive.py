@@ -57,7 +57,9 @@ def share_core(folder: Path) -> None:
     shutil.copyfile(CODE_DIR / "embedded/wp-config.php", core / "wp-config.php")
 
 
-async def download_package(cache: Path, downloads: Path, package: str, progress: Downloading, emit: Emit) -> Path:
+async def download_package(
+    cache: Path, downloads: Path, package: str, progress: Downloading, emit: Emit
+) -> Path:
     # The user's own npm settings apply, so their registry mirror and proxy do.
     env = {"npm_config_cache": str(downloads / "cache"), **os.environ}
     npm = shutil.which("npm")

@@ -1,0 +1,39 @@
+"""The block scenario in the real editor. The audit's checks are tested by the journeys cases."""
+
+import json
+import shutil
+
+from tests.support import ROOT, codes, only, step
+
+JOURNEYS = ROOT / "tests/fixtures/cases/journeys"
+QUESTIONS = JOURNEYS / "sound-child-block-needs-parent/sound/plain-questions"
+BUILT = "wp.blocks.registerBlockType('plain-questions/built',{title:'Built',edit:p=>p.no.such});"
+
+
+def block(name, **keys):
+    return {"name": name, "type": "block", "block": f"plain-questions/{name}", **keys}
+
+
+async def test_a_block_is_published_and_a_crash_is_traced_to_its_source(run, tmp_path):
+    plugin = shutil.copytree(QUESTIONS, tmp_path / QUESTIONS.name)
+    script = plugin / "blocks.js"
+    script.write_text(f"{BUILT}\n{script.read_text()}//# sourceMappingURL=blocks.js.map\n")
+    # The first line's start comes from line 1, and its column 72 on from line 8.
+    source_map = {"version": 3, "sources": ["webpack://q/./src/edit.js"], "mappings": "AAAA,uEAOA"}
+    (plugin / "blocks.js.map").write_text(json.dumps(source_map))
+    child = block("item", attributes={"question": "Why?"}, expected_text="Why?")
+    child["selector"] = ".wp-block-plain-questions-list summary"
+    result = await run(plugin, child, block("built"), test_mode="visual")
+    assert (step(result, "item").status, step(result, "item").failures) == ("passed", [])
+    assert step(result, "built").status == "failed"
+    crash = only(result.errors, "block_crashes")
+    assert (crash.file, crash.line) == ("src/edit.js", 8)
+    assert [s.test for s in result.test_results.visual_tests.screenshots if s.failure] == ["built"]
+
+
+async def test_without_a_browser_the_editor_is_said_to_be_untested(run):
+    page = {"name": "front", "type": "endpoint", "url": "/"}
+    result = await run(QUESTIONS, page, block("list"), enable_checks=["block-editor"])
+    assert result.status == "passed"
+    assert sorted(codes(result.warnings)) == ["editor_untested", "scenario_skipped"]
+    assert "both" in only(result.warnings, "editor_untested").hint
