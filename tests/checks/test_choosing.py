@@ -57,7 +57,7 @@ async def test_a_check_that_is_turned_off_does_not_run_and_the_report_says_so(ru
     result = await run(plugin, enable_checks=["cron", "browser-pages"], disable_checks=["cron"])
     assert (result.status, result.audit.disabled) == ("passed", ["cron"])
     assert "Turned off: cron" in render_agent_text(result)
-    assert result.audit.not_run[0].startswith("browser-pages: it needs a browser")
+    assert any(n.startswith("browser-pages: it needs a browser") for n in result.audit.not_run)
 
 
 async def test_ignored_findings_move_aside_and_are_counted(run, make_plugin):

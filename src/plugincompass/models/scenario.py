@@ -240,7 +240,7 @@ class Scenario(StrictModel):
             raise ValueError("'status_code' needs a 'url'; for a command use 'wp_cli_success'")
         if (self.assertions.stores is not None) and not self.makes_request:
             raise ValueError("'stores' needs a 'url'; it looks at what a request wrote")
-        if self.type == "visual" and (
+        if self.needs_browser and (
             self.assertions.stores is not None or self.assertions.any_status
         ):
             raise ValueError("'stores' and 'any_status' have no effect in a browser; remove them")

@@ -57,7 +57,8 @@ async def _examine(session: AuditSession, screen: Screen, axe: str, step: Step) 
     try:
         async with open_own_page(session, step, screen) as page:
             for found in await own_violations(page, axe):
-                message = f"{found.help} ({found.rule}): {found.selector}, on the {screen.name}. {found.html[:200]}"
+                where = f"{found.selector}, on the {screen.name}"
+                message = f"{found.help} ({found.rule}): {where}. {found.html[:200]}"
                 origin = page.locate(found.marks)
                 step.report(Fault(INACCESSIBLE, origin, message, found.advice, found.rule))
     except (Error, TimeoutError):
