@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 from urllib.parse import urlsplit
 
+from plugincompass.checks.forms.ownership import is_store_screen
 from plugincompass.checks.site.request import ANONYMOUS, Page, Request, Told
 from plugincompass.checks.site.step import Step
 from plugincompass.checks.site.writes import lasting_writes
@@ -90,7 +91,8 @@ class Uses:
         """For the step's request of that number. Of several alike, one that stored is kept."""
         request, page = step.pages[number]
         session = step.session
-        if not request.scenarios or page.first.records.has_crash:
+        # WooCommerce guards its own screens.
+        if not request.scenarios or page.first.records.has_crash or is_store_screen(request.url):
             return
         writes = plugins_writes(page.first.records, session.blame) or (
             lasting_writes(page.first.records) if kind == "form" else []

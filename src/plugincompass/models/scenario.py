@@ -11,7 +11,7 @@ from plugincompass.models.texts import SiteUrl, Text
 from plugincompass.models.visual import VisualAction
 
 ScenarioType = Literal[
-    "endpoint", "admin_page", "ajax", "shortcode", "hook", "visual", "custom", "form", "block"
+    "endpoint", "admin_page", "ajax", "shortcode", "hook", "visual", "custom", "form", "block", "checkout"
 ]
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"]
 
@@ -96,7 +96,12 @@ _TYPES_THAT_READ = {
     "nonce_field": _HTTP_TYPES,
     "action": {"ajax"},
     "shortcode": {"shortcode", "form"},
-    "fields": {"form"},
+    "fields": {"form", "checkout"},
+    "payment_method": {"checkout"},
+    "shipping_method": {"checkout"},
+    "coupon": {"checkout"},
+    "checkout": {"checkout"},
+    "order_status": {"checkout"},
     "files": {"form"},
     "submit": {"form"},
     "block": {"block"},
@@ -114,7 +119,8 @@ class Scenario(StrictModel):
         "ajax: post action to admin-ajax. shortcode: render it in a page. hook: check that the "
         "plugin is on it. custom: run wp_cli_command. visual: open url in a browser. "
         "block: insert it in the editor, publish, and see the page. "
-        "form: load url or shortcode, fill in its form and send it."
+        "form: load url or shortcode, fill in its form and send it. "
+        "checkout: buy WooCommerce's test product."
     )
     url: SiteUrl | None = Field(None, description="Relative to the site, such as /my-page.")
     selector: Text | None = Field(None, description="A CSS selector that must match in the HTML.")
@@ -150,7 +156,7 @@ class Scenario(StrictModel):
         None, description="hook: apply it with these, and assert on the value and what it prints."
     )
     fields: dict[str, str | bool | list[str]] | None = Field(
-        None, description="form: values by field name. true and false tick and untick."
+        None, description="form, checkout: values by field name. true and false tick and untick."
     )
     files: dict[str, Text | Upload] | None = Field(
         None, description="form: a path, or {name, content}, by field name."
@@ -158,6 +164,13 @@ class Scenario(StrictModel):
     submit: Text | None = Field(
         None, description="form: the button's text, name, value or selector. By default the first."
     )
+    payment_method: Text | None = Field(None, description="checkout: a gateway's id, or else cod.")
+    shipping_method: Text | None = Field(None, description="checkout: a method's or rate's id.")
+    coupon: Text | None = Field(None, description="checkout: a coupon's code.")
+    checkout: Literal["classic", "block"] | None = Field(
+        None, description="checkout: which one. By default classic."
+    )
+    order_status: Text | None = Field(None, description="checkout: the status that must result.")
     capture: dict[str, Capture] | None = Field(
         None, description="Values to keep by name. Later steps write {name}."
     )
@@ -223,7 +236,7 @@ class Scenario(StrictModel):
         }
         key, value = needs.get(self.type, ("url", self.url))
         # A form with neither url nor shortcode is on the page where the last step ended.
-        if not value and self.type != "form":
+        if not value and self.type not in ("form", "checkout"):
             raise ValueError(f"a scenario of type {self.type} needs '{key}'")
         return self
 
@@ -252,6 +265,10 @@ class Scenario(StrictModel):
             raise ValueError("give 'data' or 'json', not both")
         if self.url and (self.type == "shortcode" or self.shortcode):
             raise ValueError("a shortcode is rendered in a page of its own; remove 'url'")
+        if self.type == "checkout" and (
+            self.url or self.assertions.status_code or self.assertions.stores is not None
+        ):
+            raise ValueError("a checkout takes no 'url', 'status_code' or 'stores'; remove it")
         if self.nonce_field and not self.nonce_action:
             raise ValueError("'nonce_field' needs a 'nonce_action'")
         return self

@@ -23,7 +23,9 @@ _NEEDS_A_VALUE = re.compile(
     r"|(body|post)_class|template_include|query_vars|cron_schedules"
     r"|upload_mimes|wp_nav_menu_items|document_title_parts|wp_insert_post_data|preprocess_comment"
     r"|plugin_action_links(_.+)?|manage_.+_columns|block_categories_all"
-    r"|woocommerce_(payment_gateways|checkout_fields|product_tabs|shipping_methods)"
+    r"|woocommerce_(payment_gateways|checkout_fields|product_tabs|shipping_methods|package_rates)"
+    r"|woocommerce_(available_payment_gateways|(billing|shipping|default_address)_fields)"
+    r"|woocommerce_(add_to_cart_validation|add_cart_item|email_classes)|wc_order_statuses"
 )
 
 

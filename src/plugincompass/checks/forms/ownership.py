@@ -38,6 +38,19 @@ def is_core_form(form: Form) -> bool:
     return is_search or is_known or form.attributes.get("id") in _CORE_IDS
 
 
+def is_store_screen(url: str) -> bool:
+    """One of WooCommerce's, though the plugin's menu or links may lead to it."""
+    return bool(re.search(r"[?&]page=wc-(settings|orders|status|reports|admin)(&|$)", url))
+
+
+def is_store_form(form: Form) -> bool:
+    """One that WooCommerce prints and handles, though it may stand in the plugin's content."""
+    names = {control.name for control in form.controls}
+    return "woocommerce-ordering" in form.attributes.get("class", "") or any(
+        re.fullmatch(r"add-to-cart|woocommerce-[\w-]+-nonce", name) for name in names
+    )
+
+
 def counterpart(form: Form, others: Sequence[Form]) -> Form | None:
     """The same form on a page that was loaded without the plugin."""
 

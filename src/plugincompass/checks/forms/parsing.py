@@ -141,6 +141,8 @@ def _control(node: LexborNode, labels: dict[str | None, str]) -> Control | None:
     is_disabled = any(
         "disabled" in n.attributes for n in around if n is node or n.tag == "fieldset"
     )
+    # WooCommerce's script enables it as soon as a field changes.
+    is_disabled &= "woocommerce-save-button" not in given.get("class", "")
     if is_disabled or kind in ("button", "reset") or not (given.get("name") or kind == "submit"):
         return None
     control = Control(given.get("name", ""), kind, [given.get("value", "")], attributes=given)

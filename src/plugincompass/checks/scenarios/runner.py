@@ -5,6 +5,7 @@ import re
 from plugincompass.checks.placeholders import fill, placeholders
 from plugincompass.checks.scenarios.assertions import Output, check_assertions
 from plugincompass.checks.scenarios.capture import capture_values, has_what_it_uses
+from plugincompass.checks.scenarios.checkout import check_out
 from plugincompass.checks.scenarios.command import run_command
 from plugincompass.checks.scenarios.form import submit_form
 from plugincompass.checks.scenarios.hook import inspect_hook
@@ -22,6 +23,7 @@ _BY_TYPE = {
     "shortcode": render_shortcode,
     "hook": inspect_hook,
     "form": submit_form,
+    "checkout": check_out,
 }
 
 

@@ -40,6 +40,15 @@ class LiveCoverage:
         ran = (blocks[id] for end in records.of(End) for id in end.blocks if id < len(blocks))
         return {(file, block.line) for file, block in ran if block.is_function}
 
+    def has_entered(self, records: Records, file: str, line: int) -> bool:
+        """Whether these requests ran the innermost block around this line."""
+        around = [
+            id
+            for id, (name, block) in enumerate(self.markers.blocks if self.markers else [])
+            if name == file and block.first_statement_line <= line <= block.last_line
+        ]
+        return bool(around) and any(around[-1] in end.blocks for end in records.of(End))
+
     def _blocks_in(self, file: str) -> Iterator[tuple[Block, bool]]:
         if file.endswith(".php") and file in self._files and is_own_code(file):
             first = self.markers.first_ids.get(file) if self.markers else None

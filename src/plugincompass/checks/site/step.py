@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 _MOST_REDIRECTS = 12
 _OVERSIZED = 1_000_000
-_PAGE_SCENARIOS = ("endpoint", "admin_page", "shortcode", "form")
+_PAGE_SCENARIOS = ("endpoint", "admin_page", "shortcode", "form", "checkout")
 _OUR_STEPS = ("audit", "page", "activation")
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from urllib.parse import urlsplit
 
 from plugincompass.checks.audit_session import AuditSession, as_user, load
-from plugincompass.checks.forms.ownership import counterpart, is_bulk, is_core_field, is_core_form
+from plugincompass.checks.forms.ownership import counterpart, is_bulk, is_core_field, is_core_form, is_store_form, is_store_screen
 from plugincompass.checks.forms.parsing import Form, forms_in
 from plugincompass.checks.pages import report_if_broken_off, stopped_at
 from plugincompass.checks.site import evidence
@@ -132,13 +132,15 @@ async def view_of(step: Step, screen: Screen, page: Page) -> View:
     forms = [form for form in forms if step.session.client.is_own(form.action)]
     takes_fields = "comment_form" in str(screen.callback and screen.callback.hook)
     forms = [f for f in forms if not is_core_form(f) or (takes_fields and "comment" in f.fields)]
-    if screen.is_own or not forms:
-        return View(screen, page, [OwnForm(form) for form in forms])
+    if (screen.is_own and not is_store_screen(page.url)) or not forms:
+        return View(screen, page, [OwnForm(form) for form in forms if not is_store_form(form)])
     bare = await page_without_plugin(step, screen)
     others = forms_in(bare.text, bare.url)
     theirs = {name for other in others for name in other.fields}
     own = []
     for form in forms:
+        if is_store_form(form):
+            continue
         if not (counterpart(form, others) or _is_core_editor(form)):
             own.append(OwnForm(form))
         elif added := [n for n in form.fields if n not in theirs and not is_core_field(n)]:
@@ -153,7 +155,8 @@ def _is_core_editor(form: Form) -> bool:
     is_list = form.attributes.get("id") == "posts-filter" or "_inline_edit" in {
         control.name for control in form.controls
     }
-    return is_list or urlsplit(form.action).path.endswith(("/post.php", "/edit-tags.php"))
+    is_stores = is_store_screen(form.action) and form.attributes.get("id") in ("mainform", "order")
+    return is_list or is_stores or urlsplit(form.action).path.endswith(("/post.php", "/edit-tags.php"))
 
 
 async def page_without_plugin(step: Step, screen: Screen) -> Page:

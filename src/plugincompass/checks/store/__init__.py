@@ -1,0 +1,1 @@
+"""Using WooCommerce's store as a customer and as its manager would."""
