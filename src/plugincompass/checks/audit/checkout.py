@@ -1,6 +1,7 @@
 """A customer's way through WooCommerce's two checkouts."""
 
 import re
+from typing import Any
 from urllib.parse import quote
 
 from plugincompass.checks.audit_session import AuditSession
@@ -41,7 +42,8 @@ async def checkout(session: AuditSession) -> None:
         session.restore(start)
     methods = session.at_most(_MOST_METHODS, store.shipping_methods, "shipping methods")
     # With a gateway of the plugin's, the usual way has mostly been gone already.
-    ways = [method.id for method in methods] or ([] if store.gateways else [None])
+    ways: list[str | None] = [method.id for method in methods]
+    ways += [] if ways or store.gateways else [None]
     for way in ways:
         for kind in ["classic"] if store.refuses_blocks else ["classic", "block"]:
             await try_purchase(session, store, checkout=kind, shipping_method=way)
@@ -88,7 +90,11 @@ async def _pay_with(session: AuditSession, store: Store, gateway: Method) -> Non
         session.restore(start)
         # Only the gateway's script knows what it sends. Its classic fields are the best guess.
         data = {name: value for name, value in classic.entered.items() if name != "order_comments"}
-        keys = {"payment_method": gateway.id, "checkout": "block", "fields": data or None}
+        keys: dict[str, Any] = {
+            "payment_method": gateway.id,
+            "checkout": "block",
+            "fields": data or None,
+        }
         await try_purchase(
             session, store, detail, is_guess=is_waiting or classic.stop is not None, **keys
         )
@@ -114,7 +120,7 @@ async def _buy_otherwise(session: AuditSession, store: Store) -> None:
     has_coupon = bool(session.source.find_text("coupon"))
     if has_coupon:
         await add_coupon(session)
-    keys = {"fields": _MANY, "coupon": COUPON if has_coupon else None}
+    keys: dict[str, Any] = {"fields": _MANY, "coupon": COUPON if has_coupon else None}
     detail = " of a customer's large order"
     purchase = await try_purchase(session, store, detail, fills_all=False, user="customer", **keys)
     if purchase and purchase.order_id and _hooks_on(session, ".*(account|view_order|_details_).*"):

@@ -32,7 +32,7 @@ _MOST_ACTIONS = 4
 
 @check("orders", "behaviour", needs=("woocommerce",), seconds=59)
 async def orders(session: AuditSession) -> None:
-    """Places an order, uses its screen and list under HPOS, and moves it through the statuses, with their mails."""
+    """Places an order, uses its screen and list under HPOS, and tries its statuses and mails."""
     store = await ask_store(session)
     if store.refuses_hpos:
         session.skip("orders", "the plugin declares that it does not work with HPOS")
@@ -77,7 +77,7 @@ async def orders(session: AuditSession) -> None:
 
 async def _place_order(session: AuditSession, store: Store) -> Purchase | None:
     """With the plugin's own gateway and shipping method, where they get that far."""
-    start = await session.checkpoint("before the order")
+    start = await session.checkpoint("unordered")
     own = (
         next((gateway.id for gateway in store.gateways), None),
         next((method.id for method in store.shipping_methods), None),
@@ -151,7 +151,9 @@ async def _refund(session: AuditSession, purchase: Purchase) -> None:
     data = {"order_id": "{order_id}", "refund_amount": "1", "refunded_amount": "0"}
     data |= {"refund_reason": "Damaged", "api_refund": str(is_by_gateway).lower()}
     keys = {"nonce_action": "order-item", "data": data, "assertions": ANY_ANSWER}
-    told = scenario("A refund", "ajax", ADMINISTRATOR, action="woocommerce_refund_line_items", **keys)
+    told = scenario(
+        "A refund", "ajax", ADMINISTRATOR, action="woocommerce_refund_line_items", **keys
+    )
 
     async def work(step: Step) -> None:
         await Caller(session, {"{order_id}": purchase.order_id}).send(step, told)

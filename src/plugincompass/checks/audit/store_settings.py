@@ -29,7 +29,9 @@ from plugincompass.checks.usage.submitting import (
 from plugincompass.findings.fault import Fault
 
 _SETTINGS = "/wp-admin/admin.php?page=wc-settings"
-_TAB_HOOK = re.compile(r"woocommerce_(?:get_settings_(?!pages)([\w-]+)|(general|account|tax)_settings)")
+_TAB_HOOK = re.compile(
+    r"woocommerce_(?:get_settings_(?!pages)([\w-]+)|(general|account|tax)_settings)"
+)
 _PRODUCT_HOOK = re.compile(r"woocommerce_product_(options|data)_.*|add_meta_boxes(_product)?")
 _ADDS_PLACES = re.compile(r"woocommerce_(settings_tabs_array|get_settings_pages|integrations)")
 _FIND_PRODUCT = command(
@@ -41,7 +43,7 @@ _FIND_PRODUCT = command(
 
 @check("store-settings", "behaviour", needs=("woocommerce",), after=("screens",), seconds=50)
 async def store_settings(session: AuditSession) -> None:
-    """Saves and reads back the plugin's fields in WooCommerce's settings and on a product, then buys again."""
+    """Saves and reads back fields in WooCommerce's settings and on a product, then buys again."""
     if not any(hook.startswith("woocommerce_") for hook in session.survey.hooks):
         return
     store, has_stored = await ask_store(session), False
@@ -54,10 +56,14 @@ async def store_settings(session: AuditSession) -> None:
                 await report_lost_values(session, sent)
     if await _save_own_settings(session) or has_stored:
         gateway = next((one.id for one in store.gateways), None)
-        await try_purchase(session, store, " once configured", payment_method=gateway, is_guess=bool(gateway))
+        await try_purchase(
+            session, store, " once configured", payment_method=gateway, is_guess=bool(gateway)
+        )
 
 
-def _method_screens(store: Store, numbers: dict[str, str]) -> Iterator[tuple[Screen, Method | None]]:
+def _method_screens(
+    store: Store, numbers: dict[str, str]
+) -> Iterator[tuple[Screen, Method | None]]:
     for gateway in store.gateways:
         url = f"{_SETTINGS}&tab=checkout&section={quote(gateway.id.lower())}"
         yield store_screen(f"settings of the gateway {gateway.id}", url), gateway
@@ -71,7 +77,7 @@ def _method_screens(store: Store, numbers: dict[str, str]) -> Iterator[tuple[Scr
 
 async def _other_screens(session: AuditSession, store: Store) -> list[Screen]:
     hooks, urls = session.survey.hooks, list[str]()
-    tabs = [tab[1] or tab[2] for hook in hooks if (tab := _TAB_HOOK.fullmatch(hook))]
+    tabs = [named[1] or named[2] for hook in hooks if (named := _TAB_HOOK.fullmatch(hook))]
     tabs += [hook.rpartition("sections_")[2] for hook in hooks if "get_sections_" in hook]
     tabs += ["email"] * ("woocommerce_email_classes" in hooks)
     tabs += ["general"] * any(map(_ADDS_PLACES.fullmatch, hooks))

@@ -20,7 +20,9 @@ from plugincompass.findings.fault import Fault
 from plugincompass.models.scenario import Scenario
 
 
-def rule_in(session: AuditSession, store: Store, *, is_guess: bool = False) -> evidence.FindingFilter:
+def rule_in(
+    session: AuditSession, store: Store, *, is_guess: bool = False
+) -> evidence.FindingFilter:
     """No store would have HPOS on with a plugin that says that it cannot work with it."""
     certain = evidence.probe(session.source)
     if store.refuses_hpos:

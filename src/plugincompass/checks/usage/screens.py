@@ -6,7 +6,14 @@ from functools import partial
 from urllib.parse import urlsplit
 
 from plugincompass.checks.audit_session import AuditSession, as_user, load
-from plugincompass.checks.forms.ownership import counterpart, is_bulk, is_core_field, is_core_form, is_store_form, is_store_screen
+from plugincompass.checks.forms.ownership import (
+    counterpart,
+    is_bulk,
+    is_core_field,
+    is_core_form,
+    is_store_form,
+    is_store_screen,
+)
 from plugincompass.checks.forms.parsing import Form, forms_in
 from plugincompass.checks.pages import report_if_broken_off, stopped_at
 from plugincompass.checks.site import evidence
@@ -156,7 +163,9 @@ def _is_core_editor(form: Form) -> bool:
         control.name for control in form.controls
     }
     is_stores = is_store_screen(form.action) and form.attributes.get("id") in ("mainform", "order")
-    return is_list or is_stores or urlsplit(form.action).path.endswith(("/post.php", "/edit-tags.php"))
+    return (
+        is_list or is_stores or urlsplit(form.action).path.endswith(("/post.php", "/edit-tags.php"))
+    )
 
 
 async def page_without_plugin(step: Step, screen: Screen) -> Page:
