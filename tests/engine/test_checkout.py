@@ -10,6 +10,7 @@ from tests.support import custom, step
 GATEWAY = """
 add_filter( 'woocommerce_payment_gateways', fn( $all ) => array( ...$all, new class() extends WC_Payment_Gateway {
     public $id = 'till';
+    public $has_fields = true;
     public function payment_fields() { echo '<input name="till_card">'; }
     public function process_payment( $id ) {
         $reply = wp_remote_post( 'https://till.example/charge/' . $_POST['till_card'] );
