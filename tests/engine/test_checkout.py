@@ -8,7 +8,8 @@ from tests.engine.test_store import FOLDER, WOOCOMMERCE
 from tests.support import custom, step
 
 GATEWAY = """
-add_filter( 'woocommerce_payment_gateways', fn( $all ) => array( ...$all, new class() extends WC_Payment_Gateway {
+add_filter( 'woocommerce_payment_gateways',
+fn( $all ) => array( ...$all, new class() extends WC_Payment_Gateway {
     public $id = 'till';
     public $has_fields = true;
     public function payment_fields() { echo '<input name="till_card">'; }

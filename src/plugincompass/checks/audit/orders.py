@@ -72,7 +72,9 @@ async def orders(session: AuditSession) -> None:
             await _send(session, listing, form, f"bulk action {action}", **chosen)
             session.restore(placed)
     await _refund(session, purchase)
-    await open_screen(session, replace(new, has_forms=False))
+    # It is the same screen, and would only repeat a crash in other words.
+    if not (view and view.page.records.has_crash):
+        await open_screen(session, replace(new, has_forms=False))
 
 
 async def _place_order(session: AuditSession, store: Store) -> Purchase | None:
