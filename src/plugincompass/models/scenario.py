@@ -11,7 +11,16 @@ from plugincompass.models.texts import SiteUrl, Text
 from plugincompass.models.visual import VisualAction
 
 ScenarioType = Literal[
-    "endpoint", "admin_page", "ajax", "shortcode", "hook", "visual", "custom", "form", "block", "checkout"
+    "endpoint",
+    "admin_page",
+    "ajax",
+    "shortcode",
+    "hook",
+    "visual",
+    "custom",
+    "form",
+    "block",
+    "checkout",
 ]
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"]
 
