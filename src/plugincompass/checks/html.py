@@ -1,20 +1,30 @@
 """Reading HTML as a visitor would."""
 
-from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+import re
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from plugincompass.models.problems import InvalidRequest
 
 # WordPress prettifies punctuation, and nobody types it that way in a scenario.
 _PLAIN = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")
+_HIDING = re.compile(r"(^|;)\s*(display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
 
 
 def plain(text: str) -> str:
     return " ".join(text.translate(_PLAIN).replace("\u2026", "...").split())
 
 
+def _is_hidden(node: LexborNode) -> bool:
+    return "hidden" in node.attributes or bool(_HIDING.search(node.attributes.get("style") or ""))
+
+
 def _parse(html: str) -> LexborHTMLParser:
     tree = LexborHTMLParser(html)
     tree.strip_tags(["script", "style", "template"])
+    for node in [node for node in tree.css("[hidden], [style]") if _is_hidden(node)]:
+        for text in [part for part in node.traverse(include_text=True) if part.tag == "-text"]:
+            text.replace_with("")
     for button in tree.css("input[type=submit][value], input[type=button][value]"):
         button.insert_child(f" {button.attributes['value']} ")
     for block in tree.css("p, div, li, td, th, br, h1, h2, h3, h4, h5, h6, option, dt, dd"):

@@ -35,6 +35,12 @@ def interpret(records: Records, blame: Blame) -> Iterator[Fault]:
             yield fault
 
 
+def _is_drop_ins(record: PhpError, blame: Blame) -> bool:
+    """The SQLite drop-in trips over itself while it reports a query's error."""
+    first = record.stack[0] if record.stack and blame.site.is_sqlite else None
+    return bool(first and "/sqlite/" in first.file and blame.of_frame(first).source == "core")
+
+
 def _fault(record: Record, records: Records, blame: Blame) -> Fault | None:
     match record:
         case Fatal():
@@ -45,7 +51,7 @@ def _fault(record: Record, records: Records, blame: Blame) -> Fault | None:
                 message = "Output without end: the page was cut off, and the code went on printing."
             return Fault(types.HANG, blame.of_stack(record.stack, is_fatal=True), message)
         case PhpError():
-            if is_complaint_of_blocked_call(record, records, blame):
+            if is_complaint_of_blocked_call(record, records, blame) or _is_drop_ins(record, blame):
                 return None
             fault = php_errors.survived_fault(record, blame)
             # An old WordPress on a new PHP raises hundreds.

@@ -144,7 +144,13 @@ class LoopbackFailed(Record):
 
 
 class Mail(Record):
+    # With its headers.
     text: str
+    # These are empty for what PHP's own mail() sent.
+    to: str = ""
+    subject: str = ""
+    body: str = ""
+    attachments: list[str] = []
 
 
 class Rendered(Record):

@@ -243,6 +243,14 @@ SCENARIO_SKIPPED = FindingType(
     "Set test_mode to both.",
     "request",
 )
+SCENARIO_WEAK = FindingType(
+    "scenario_weak",
+    "setup",
+    "warning",
+    "A scenario passed, but would also pass on a plugin that does not work.",
+    "Write what the hint says.",
+    "request",
+)
 
 # These end the request.
 FATAL = {PHP_FATAL, PHP_PARSE_ERROR, CALLBACK_MISSING, HANG}

@@ -197,6 +197,8 @@ class RunResult(BaseModel):
     )
     # The verdict on the files as they were before fixes were written.
     _unrepaired: "RunResult | None" = PrivateAttr(None)
+    # By file name: texts for the run's folder.
+    _artifacts: dict[str, str] = PrivateAttr(default_factory=dict)
     # Into a site that needs no process of ours. It is never serialised.
     _direct_login: str | None = PrivateAttr(None)
 

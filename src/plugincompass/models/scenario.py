@@ -6,6 +6,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from pydantic import AfterValidator, Field, JsonValue, field_validator, model_validator
 
+from plugincompass.models.assertions import Assertions as Assertions
 from plugincompass.models.strict import StrictModel
 from plugincompass.models.texts import SiteUrl, Text
 from plugincompass.models.visual import VisualAction
@@ -34,32 +35,6 @@ def _require_no_nul(line: str) -> str:
 ShellLine = Annotated[str, Field(max_length=100_000), AfterValidator(_require_no_nul)]
 _BASE64 = r"^([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$"
 _BUILT_IN_PLACEHOLDERS = ("plugin_slug", "site_url", "table_prefix", "error_log")
-
-
-class Assertions(StrictModel):
-    status_code: int | None = Field(
-        None, ge=100, le=599, description="The HTTP status. A 3xx stops at that redirect."
-    )
-    contains: list[Text] = Field([], description="Each must be in the output.")
-    not_contains: list[Text] = Field(
-        [], description="None may be in the output, or in the PHP errors that the step raised."
-    )
-    wp_cli_success: bool | None = Field(None, description="Whether the command must exit with 0.")
-    mail_contains: list[Text] = Field([], description="Each must be in mail that the step sent.")
-    http_called: list[Text] = Field(
-        [], description="Each must be part of a URL that the step requested through WordPress."
-    )
-    stores: bool | None = Field(
-        None, description="Whether the request must write to the database. Caches do not count."
-    )
-    json_values: dict[Text, JsonValue] = Field(
-        {}, alias="json", description="The output is JSON, with these values at these paths."
-    )
-    json_absent: list[Text] = Field([], description="The output is JSON, without these paths.")
-    selector_count: dict[Text, Annotated[int, Field(ge=0)]] = Field(
-        {}, description="How many elements each CSS selector must match."
-    )
-    any_status: bool = Field(False, description="No HTTP status fails the step.")
 
 
 class Upload(StrictModel):
@@ -146,7 +121,7 @@ class Scenario(StrictModel):
     data: dict[str, JsonValue] | None = Field(None, description="Form fields.")
     json_body: JsonValue = Field(None, alias="json", description="A JSON body.")
     headers: dict[str, str] | None = Field(None, description="Request headers.")
-    user: Text | None = Field(None, description="A role to be logged in with, or anonymous.")
+    user: Text | None = Field(None, description="A role, a user's login, or anonymous.")
     action: Text | None = Field(None, description="ajax: the action, unless it is in url.")
     nonce_action: Text | None = Field(None, description="Adds a valid nonce for this action.")
     nonce_field: Text | None = Field(
@@ -266,6 +241,8 @@ class Scenario(StrictModel):
             self.assertions.stores is not None or self.assertions.any_status
         ):
             raise ValueError("'stores' and 'any_status' have no effect in a browser; remove them")
+        if self.assertions.headers and (self.needs_browser or not self.makes_request):
+            raise ValueError("the assertion 'headers' needs a request outside the browser")
         if self.assertions.any_status and self.assertions.status_code:
             raise ValueError("give 'any_status' or 'status_code', not both")
         if self.user and not self.makes_request:

@@ -10,6 +10,7 @@ from plugincompass.checks.scenarios.command import run_setup
 from plugincompass.checks.scheduler import Scheduler
 from plugincompass.checks.site.coverage import LiveCoverage
 from plugincompass.checks.site.log import Log
+from plugincompass.checks.site.replies import Plugins
 from plugincompass.checks.site.request import ADMINISTRATOR, DASHBOARD, Request
 from plugincompass.checks.site.session import SessionOptions, SiteSession
 from plugincompass.checks.update.state import Update
@@ -18,6 +19,7 @@ from plugincompass.findings import types
 from plugincompass.findings.fault import fault_of_problem
 from plugincompass.findings.woocommerce import untested_without_woocommerce
 from plugincompass.hosts.base import NEVER, Site, expiry
+from plugincompass.hosts.php_code import GUARD
 from plugincompass.models.events import Event, PhaseStarted, StepStarted
 from plugincompass.models.problems import HostError, Problem
 from plugincompass.models.result import Environment, InstalledPlugin, RunResult
@@ -25,6 +27,7 @@ from plugincompass.plugins.bundle import Bundle
 from plugincompass.plugins.versions import unmet_requirements
 from plugincompass.run.context import RunContext
 from plugincompass.run.coverage import measure, remove_markers
+from plugincompass.run.folder import MAIL_FILE, PHP_LOG_FILE
 from plugincompass.run.scenarios import run_scenarios
 from plugincompass.run.verdict import give_verdict, status_of
 from plugincompass.source.instrumentation import instrumented
@@ -171,9 +174,9 @@ class Attempt:
             context.emit(PhaseStarted(phase="scenarios", message="Running the scenarios"))
             await run_scenarios(session, context.plan, self._browser, obstacle)
             context.emit(PhaseStarted(phase="finish", message="Finishing"))
-            result.installed_plugins = [
-                InstalledPlugin(**dict(p)) for p in await session.list_plugins()
-            ]
+            listed = await session.call("plugins", Plugins, with_log=True)
+            result.installed_plugins = [InstalledPlugin(**dict(p)) for p in listed.plugins]
+            result._artifacts[PHP_LOG_FILE] = listed.log.removeprefix(GUARD).lstrip()
             if untested := untested_without_woocommerce(session.source, result.installed_plugins):
                 session.report(untested)
         finally:
@@ -226,5 +229,8 @@ class Attempt:
         # Only a site that answered can have told what ran.
         if self.result.environment:
             self.result.coverage = measure(self._coverage, self.plugin, self.scheduler.state.survey)
+        state = self.scheduler.state
+        mail = [*state.observed_in_scenarios.mail, *state.observed.mail]
+        self.result._artifacts[MAIL_FILE] = "".join(f"{text}\n\n{'-' * 72}\n" for text in mail)
         remove_markers(self.result)
         return self.result

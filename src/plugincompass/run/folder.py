@@ -15,6 +15,8 @@ from plugincompass.storage.history import LOG_FILE, RESULT_FILE
 from plugincompass.storage.locks import try_lock, write_atomically
 
 RESULT_FORMAT = 1
+MAIL_FILE = "mail.txt"
+PHP_LOG_FILE = "php.log"
 
 
 class RunFolder:
@@ -78,6 +80,9 @@ class RunFolder:
         for finding in (*result.errors, *result.warnings):
             place = f" {finding.file}:{finding.line}" if finding.file else ""
             self.log(f"{finding.code} ({finding.source}){place}: {finding.message}")
+        result._artifacts = {n: self.secrets.remove_from(t) for n, t in result._artifacts.items()}
+        for name, text in result._artifacts.items():
+            (self.path / name).write_bytes(text.encode(errors="replace"))
         self.log(f"Status: {result.status}")
         stored = {"format": RESULT_FORMAT, **result.model_dump(mode="json", exclude={"login_url"})}
         write_atomically(self.path / RESULT_FILE, json.dumps(stored, indent=2).encode())

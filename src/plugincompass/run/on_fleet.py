@@ -17,7 +17,7 @@ from plugincompass.plugins.previous import is_version_number, read_previous
 from plugincompass.plugins.reading import read_plugin
 from plugincompass.plugins.requested import check_requested
 from plugincompass.run.apply_fixes import apply_fixes
-from plugincompass.run.folder import RunFolder
+from plugincompass.run.folder import MAIL_FILE, PHP_LOG_FILE, RunFolder
 
 
 async def run_on_fleet(
@@ -76,6 +76,9 @@ def _bring_artifacts_home(
         return str(write_into(folder.screenshots_dir(settings), name, files[f"artifacts/{name}"]))
 
     write_into(folder.path, "worker.log", files["worker.log"])
+    for name in (MAIL_FILE, PHP_LOG_FILE):
+        if (text := files.get(f"texts/{name}")) is not None:
+            write_into(folder.path, name, text)
     for result in outcome.results:
         result.artifacts_path = str(folder.path)
         visual = result.test_results.visual_tests

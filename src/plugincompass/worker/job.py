@@ -86,6 +86,9 @@ class Job:
         folder = result.artifacts_path
         files = {
             "worker.log": Path(folder, LOG_FILE).read_bytes() if folder else b"",
+            **{
+                f"texts/{n}": text.encode(errors="replace") for n, text in result._artifacts.items()
+            },
             **self._fixed,
             **pack_blocks(told.results),
         }

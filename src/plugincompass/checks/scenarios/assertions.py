@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -9,6 +10,8 @@ from selectolax.lexbor import LexborHTMLParser
 
 from plugincompass.checks.html import plain, require_valid_selector, texts_of, visible_text
 from plugincompass.checks.scenarios.json_paths import NotThere, as_text, parse_json, value_at
+from plugincompass.checks.scenarios.mail import check_mail
+from plugincompass.checks.scenarios.page_parts import own_part
 from plugincompass.checks.site.request import Page, Request
 from plugincompass.checks.site.session import head_and_tail
 from plugincompass.checks.site.step import Step
@@ -34,7 +37,8 @@ class Output:
 
     def quoted(self) -> str:
         gist = self.gist if self.gist is not None else self.text
-        return _quote(visible_text(gist) if self.is_html and self.gist is None else gist)
+        is_page = self.is_html and self.gist is None
+        return _quote(visible_text(own_part(gist)) if is_page else gist)
 
 
 def _quote(text: str) -> str:
@@ -51,7 +55,7 @@ async def check_assertions(step: Step, scenario: Scenario, outputs: list[Output]
             step.fail(f"Expected the output to contain {wanted!r}{near}; got {came}.")
     if expected.not_contains:
         own = await _without_others_scripts(step, text, expected.not_contains)
-        searched = f"{own}\n{await _raised(step)}"
+        searched = "\n".join([own, *map(_decoded, outputs), await _raised(step)])
         for unwanted in expected.not_contains:
             if (at := searched.find(unwanted)) >= 0:
                 line_start = searched.rfind("\n", 0, at) + 1
@@ -66,19 +70,46 @@ async def check_assertions(step: Step, scenario: Scenario, outputs: list[Output]
         require_valid_selector(selector)
         if (found := len(LexborHTMLParser(text).css(selector))) != count:
             step.fail(f"Expected {count} elements that match {selector!r}; got {found}.")
-    if expected.json_values or expected.json_absent:
+    _check_reply(step, expected, outputs)
+    if expected.json_values or expected.json_absent or expected.json_length:
         _check_json(step, expected, outputs[0])
     records = await step.records()
-    mail = [record.text for record in records.of(Mail)]
-    for wanted in expected.mail_contains:
-        if not any(wanted in message for message in mail):
-            sent = _quote("\n".join(mail)) if mail else "no mail"
-            step.fail(f"Expected mail that contains {wanted!r}; got {sent}.")
+    check_mail(step, expected, records.of(Mail))
     calls = [f"{call.method} {call.url}" for call in records.of(HttpCall)]
     for wanted in expected.http_called:
         if not any(wanted in call for call in calls):
             made = _quote(", ".join(call.partition("?")[0] for call in calls))
             step.fail(f"Expected an HTTP call to {wanted!r}; got {made}.")
+
+
+def _decoded(output: Output) -> str:
+    """JSON may write any letter as an escape, and still holds it."""
+    with suppress(NotThere):
+        return "\n".join(_texts_in(parse_json(output.text)))
+    return ""
+
+
+def _texts_in(value: object) -> Iterator[str]:
+    ahead = [value]
+    while ahead:
+        if isinstance(item := ahead.pop(), str):
+            yield item
+        elif isinstance(item, dict | list):
+            ahead += [*item, *item.values()] if isinstance(item, dict) else item
+
+
+def _check_reply(step: Step, expected: Assertions, outputs: list[Output]) -> None:
+    if expected.equals is not None:
+        # That of a shortcode is what it returned, and a command's comes after a request's.
+        whole = outputs[-1].text if outputs[-1].gist is None else outputs[-1].gist
+        if whole.replace("\r\n", "\n").strip() != expected.equals.replace("\r\n", "\n").strip():
+            step.fail(f"Expected exactly {_quote(expected.equals)}; got {_quote(whole)}.")
+    page = outputs[0].page
+    for name, wanted in expected.headers.items():
+        sent = page.headers.get(name) if page and name.isascii() else None
+        if sent is None or wanted not in sent:
+            came = "no such header" if sent is None else repr(sent[:200])
+            step.fail(f"Expected {wanted!r} in the header {name}; got {came}.")
 
 
 def _check_json(step: Step, expected: Assertions, output: Output) -> None:
@@ -97,6 +128,15 @@ def _check_json(step: Step, expected: Assertions, output: Output) -> None:
         is_same = found == wanted and isinstance(found, bool) == isinstance(wanted, bool)
         if not (is_same or (type(found) in (int, float) and as_text(found) == wanted)):
             step.fail(f"Expected {as_text(wanted)!r} at {path}; got {_quote(as_text(found))}.")
+    for path, count in expected.json_length.items():
+        try:
+            found = value_at(whole, path)
+        except NotThere as absence:
+            step.fail(f"Expected {count} items at {path}; got {absence}.")
+            continue
+        if not isinstance(found, list | dict) or len(found) != count:
+            came = f"{len(found)}: " if isinstance(found, list | dict) else ""
+            step.fail(f"Expected {count} items at {path}; got {came}{_quote(as_text(found))}.")
     for path in expected.json_absent:
         with suppress(NotThere):
             step.fail(f"Expected nothing at {path}; got {_quote(as_text(value_at(whole, path)))}.")

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from plugincompass.checks.lifecycle import switch_plugin
 from plugincompass.checks.placeholders import fill_shell_line, placeholders
 from plugincompass.checks.scenarios.assertions import Output
+from plugincompass.checks.scenarios.weak import warn
 from plugincompass.checks.site.control import command_never_ends, plugin_verbs
 from plugincompass.checks.site.session import (
     SiteSession,
@@ -20,6 +22,20 @@ from plugincompass.models.problems import InvalidRequest
 from plugincompass.storage.processes import Completed
 
 _SHELL_COMPLAINT = re.compile(r"\.sh: (?:line )?\d+: (.*(?:not found|[Ss]yntax error|EOF).*)")
+_NOTE_FAILURES = """[ -z "$BASH_VERSION" ] || trap 'echo "plugincompass: line $LINENO" >&2' ERR; """
+_FAILED_LINE = re.compile(r"plugincompass: line (\d+)\n")
+_MISTYPED = re.compile(r"is not a registered (wp command|subcommand)|unknown --\S+ parameter")
+
+
+async def _run_noting_failures(step: Step, line: str) -> Completed:
+    """Of several lines, only the last one's status is the command's."""
+    if "\n" not in line.strip():
+        return await step.command(line)
+    done = await step.command(_NOTE_FAILURES + line)
+    if done.exit_code == 0 and (failed := _FAILED_LINE.search(done.stderr)):
+        weakness = f"line {failed[1]} of the command failed, and only its last line counts."
+        warn(step, weakness, "Start the command with set -e, or join its lines with &&.")
+    return replace(done, stderr=_FAILED_LINE.sub("", done.stderr))
 
 
 async def run_line(step: Step, line: str) -> Completed:
@@ -29,7 +45,7 @@ async def run_line(step: Step, line: str) -> Completed:
     step.result.command = "\n".join(filter(None, (step.result.command, line)))
     if _activates(line, session.plugin.slug):
         await switch_plugin(step, "deactivate")
-    done = await step.command(line)
+    done = await _run_noting_failures(step, line)
     step.result.exit_code = done.exit_code
     step.result.output = "\n".join(filter(None, (done.output, step.result.output)))
     # A line can change whatever a plugin makes its nonces from.
@@ -67,6 +83,12 @@ async def run_command(step: Step, line: str, should_succeed: bool | None) -> Out
     raised = [f"PHP Fatal error: {step.session.blame.shorten(message)}" for message in fatals]
     output = Output("\n".join([done.output, *raised]), truncated=done.truncated)
     if should_succeed is False:
+        if (typo := _MISTYPED.search(done.stderr)) and typo[0] not in str(step.result.assertions):
+            raise InvalidRequest(
+                "invalid_command",
+                f"The command failed only because wp does not know it: {output.quoted()}",
+                f"Correct it. If that is what you expect, add contains: [{typo[0]}].",
+            )
         step.is_binding = bool((await step.records()).of(Hang))
         if done.exit_code == 0:
             step.fail(f"Expected the command to fail; got exit status 0 with {output.quoted()}.")

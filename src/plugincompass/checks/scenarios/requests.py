@@ -7,7 +7,9 @@ from urllib.parse import urlencode
 
 from pydantic import JsonValue
 
+from plugincompass.checks.html import plain, texts_of, visible_text
 from plugincompass.checks.scenarios.assertions import Output
+from plugincompass.checks.scenarios.page_parts import own_part
 from plugincompass.checks.site.replies import Nonces
 from plugincompass.checks.site.request import (
     ADMINISTRATOR,
@@ -18,10 +20,11 @@ from plugincompass.checks.site.request import (
     role_named,
 )
 from plugincompass.checks.site.step import Step
-from plugincompass.findings.records import AjaxHandlers
+from plugincompass.findings.records import AjaxHandlers, WpDie
 from plugincompass.models.problems import InvalidRequest
 from plugincompass.models.scenario import Scenario
 
+_NOTICES = "#wpbody-content > :is(.notice, .update-nag, .updated, .error)"
 NONCE_FIELDS = ("_wpnonce", "_ajax_nonce", "nonce", "security")
 
 
@@ -56,7 +59,25 @@ async def request_url(step: Step, scenario: Scenario) -> Output:
             step.fail(f"Expected {request.url}; got sent to the login page.")
     elif scenario.type == "admin_page" and page.status == 200 and not page.text.strip():
         step.fail("Expected a page; got a blank one.")
+    elif scenario.type == "admin_page" and page.status == 200 and "page=" in page.url:
+        _check_own_admin_page(step, scenario, page)
     return page_output(page)
+
+
+def _check_own_admin_page(step: Step, scenario: Scenario, page: Page) -> None:
+    """WordPress prints its menu first, so a page that shows nothing still looks like one."""
+    expected, own = scenario.assertions, own_part(page.text, without=_NOTICES)
+    if not page.is_html or expected.any_status or page.records.has_crash:
+        return
+    if any(step.session.blame.of_stack(s.stack).source == "plugin" for s in page.records.of(WpDie)):
+        said = " ".join(texts_of(page.text, ".wp-die-message"))
+        wanted = [*expected.contains, *filter(None, [scenario.expected_text])]
+        if not any(plain(text) in said for text in wanted):
+            step.fail(f"Expected a page; the plugin ended it with wp_die(): {said[:200]!r}.")
+    elif 'id="wpbody-content"' in page.text and not own.strip():
+        is_in_notice = plain(scenario.expected_text or "\0") in visible_text(own_part(page.text))
+        if not is_in_notice:
+            step.fail("Expected a page; its callback printed nothing.")
 
 
 async def post_ajax(step: Step, scenario: Scenario) -> Output:
@@ -70,8 +91,15 @@ async def post_ajax(step: Step, scenario: Scenario) -> Output:
     describe(step, request, page)
     expected = scenario.assertions
     has_handler = handlers.visitors if request.user == ANONYMOUS else handlers.users
-    expects_zero = "0" in (*expected.contains, scenario.expected_text)
-    effects = (expected.mail_contains, expected.http_called, expected.stores)
+    said = (*expected.contains, scenario.expected_text, expected.equals)
+    expects_zero = "0" in said
+    effects = (
+        expected.mail,
+        expected.mail_count,
+        expected.mail_contains,
+        expected.http_called,
+        expected.stores,
+    )
     expects_effect = any(effects) or scenario.wp_cli_command
     if expected.any_status:
         check_status(step, scenario, page)
@@ -81,6 +109,8 @@ async def post_ajax(step: Step, scenario: Scenario) -> Output:
     # WordPress prints 0 itself when the handler returns without replying.
     elif (page.status, page.text) == (200, "0") and not (expects_zero or expects_effect):
         step.fail("Expected a reply from the handler; got only WordPress's own '0'.")
+    elif page.text.strip() == "-1" and page.status < 400 and "-1" not in said:
+        step.fail("Expected a reply from the handler; got '-1', WordPress's word for a refusal.")
     else:
         check_status(step, scenario, page)
     return page_output(page)

@@ -9,12 +9,15 @@ from plugincompass.checks.scenarios.checkout import check_out
 from plugincompass.checks.scenarios.command import run_command
 from plugincompass.checks.scenarios.form import submit_form
 from plugincompass.checks.scenarios.hook import inspect_hook
+from plugincompass.checks.scenarios.page_parts import evidence_of
 from plugincompass.checks.scenarios.requests import post_ajax, request_url
 from plugincompass.checks.scenarios.shortcode import render_shortcode
+from plugincompass.checks.scenarios.weak import warn_if_met_without_plugin
 from plugincompass.checks.site.session import PAGE_CPU_SHARE, SiteSession
 from plugincompass.checks.site.step import Step
 from plugincompass.findings import types
 from plugincompass.findings.fault import Fault, Origin
+from plugincompass.models.assertions import ExpectedMail
 from plugincompass.models.scenario import Assertions, Capture, Scenario
 from plugincompass.models.visual import VisualAction
 
@@ -36,7 +39,20 @@ async def run_scenario(session: SiteSession, written: Scenario) -> None:
         if has_what_it_uses(step, written):
             outputs = await perform(step, scenario)
             await check_assertions(step, scenario, outputs)
+            await _conclude(step, scenario, outputs[0])
     report_if_failed(step)
+
+
+async def _conclude(step: Step, scenario: Scenario, output: Output) -> None:
+    """A failed page shows what there is to repair from."""
+    if not (output.page and output.is_html):
+        return
+    if not (step.result.failures or await step.breakage()):
+        await warn_if_met_without_plugin(step, scenario, output.page)
+    elif not scenario.wp_cli_command:
+        wanted = [*filter(None, [scenario.expected_text]), *scenario.assertions.contains]
+        site = step.session.site.facts.url
+        step.result.output = evidence_of(output.page, output.gist, wanted, site)
 
 
 async def perform(step: Step, scenario: Scenario) -> list[Output]:
@@ -69,7 +85,8 @@ def filled(scenario: Scenario, session: SiteSession) -> Scenario:
     unfilled = {"name", "type", "wp_cli_command", "capture", "files"}
     fields = scenario.model_dump(exclude=unfilled, exclude_none=True)
     fields = fill(fields, values)
-    fields["assertions"] = Assertions.model_construct(**fields["assertions"])
+    mail = [ExpectedMail.model_construct(**one) for one in fields["assertions"]["mail"]]
+    fields["assertions"] = Assertions.model_construct(**fields["assertions"] | {"mail": mail})
     if scenario.actions:
         fields["actions"] = [VisualAction.model_construct(**one) for one in fields["actions"]]
     if scenario.capture:

@@ -4,11 +4,13 @@ import hashlib
 import re
 import secrets
 
+from plugincompass.checks.html import plain, texts_of
 from plugincompass.checks.scenarios.assertions import Output
 from plugincompass.checks.scenarios.requests import check_status, page_output, user_of
+from plugincompass.checks.scenarios.weak import warn
 from plugincompass.checks.site import retelling
 from plugincompass.checks.site.replies import Shortcodes
-from plugincompass.checks.site.request import Request
+from plugincompass.checks.site.request import Page, Request
 from plugincompass.checks.site.step import Step
 from plugincompass.findings.records import Rendered
 from plugincompass.models.scenario import Scenario
@@ -37,6 +39,29 @@ def content_and_tag(written: str) -> tuple[str, str]:
     return content, re.split(r"[\s/\]]", content.partition("[")[2].lstrip())[0]
 
 
+async def _tell_from_the_theme(step: Step, scenario: Scenario, page: Page, own: str) -> None:
+    """What is expected and not in the shortcode's own output may be on any page."""
+    selector, text = scenario.css_selector, plain(scenario.expected_text or "")
+    if not (selector or text) or any(text in one for one in texts_of(own, selector or "body")):
+        return
+    found = texts_of(page.text, selector or "body")
+    if not any(text in one for one in found):
+        return
+    empty = page_holding("", user_of(scenario), [])
+    bare = await step.session.unjudged(without_plugin=True).request(empty)
+    theirs = texts_of(bare.text, selector or "body")
+    if selector and (found == theirs or not own.strip()) and len(found) <= len(theirs):
+        shown = repr(own[:200]) if own.strip() else "nothing"
+        step.fail(
+            f"Expected {selector!r} from the shortcode; only the theme has it. It gave {shown}."
+        )
+    elif text and any(text in one for one in theirs):
+        advice = (
+            "Add a selector for the shortcode's own markup, or expect words that only it prints."
+        )
+        warn(step, f"only the theme shows {text!r}.", advice)
+
+
 async def render_shortcode(step: Step, scenario: Scenario) -> Output:
     content, tag = content_and_tag(scenario.subject or "")
     step.result.command = content
@@ -48,6 +73,7 @@ async def render_shortcode(step: Step, scenario: Scenario) -> Output:
     rendered = (await step.records()).of(Rendered)
     if rendered:
         step.result.output = output.gist = rendered[-1].printed + rendered[-1].message
+        await _tell_from_the_theme(step, scenario, page, output.gist)
     elif not await step.breakage() and scenario.assertions.status_code in (None, 200):
         registered = (page.reply(Shortcodes) or Shortcodes(shortcodes=[])).shortcodes
         if tag in registered:

@@ -27,6 +27,8 @@ class Journal:
         """It adds to `reached` the blocks of every step, judged or not."""
         self._reached = reached
         self.writes_seen = 0
+        # The step that is running. It answers for requests that name none, such as curl's.
+        self.current_step = ""
         self._site = site
         self._unfinished_line = b""
         self._by_step: defaultdict[str, Records] = defaultdict(Records)
@@ -41,7 +43,7 @@ class Journal:
                 self.writes_seen += isinstance(record, Write)
                 if isinstance(record, End):
                     self._reached.update(record.blocks)
-                self._by_step[record.step].append(record)
+                self._by_step[record.step or self.current_step].append(record)
         return self._by_step[step]
 
     async def running(self, step: str) -> set[str]:
@@ -74,6 +76,11 @@ class Journal:
         give_up = time.monotonic() + _SECONDS_FOR_LAST_RECORDS
         while await self.running(step) and time.monotonic() < give_up:
             await asyncio.sleep(0.01)
+
+    async def wait_for_requests(self, step: str) -> None:
+        """Those that a command made, whose last records may follow their answers."""
+        if any(not record.step for record in await self.records(step)):
+            await self.wait_until_quiet(step)
 
     async def refuse_if_killed(self, step: str, seconds: float, request: str = "") -> None:
         """A web server passes off what a killed PHP had sent as a whole page, with status 200."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from plugincompass.checks.site.behaviour import Behaviour
 from plugincompass.checks.site.request import Request
 from plugincompass.findings.finding_set import FindingSet
-from plugincompass.findings.records import End, OptionAdded, Records
+from plugincompass.findings.records import End, Mail, OptionAdded, Records
 from plugincompass.models.result import StepResult
 
 
@@ -34,11 +34,13 @@ class Observations:
     has_crashed: bool = False
     loaded_assets: set[str] = field(default_factory=set)
     checked_asset_urls: set[str] = field(default_factory=set)
+    mail: list[str] = field(default_factory=list)
     added_options: set[str] = field(default_factory=set)
     # The pages that show something of the plugin's, by the check that found them.
     own_pages: dict[str, list[Request]] = field(default_factory=dict)
 
     def take_in(self, records: Records) -> None:
         self.added_options |= {option.name for option in records.of(OptionAdded)}
+        self.mail += [mail.text for mail in records.of(Mail)]
         for end in records.of(End):
             self.loaded_assets |= {asset.file for asset in end.assets if asset.printed}

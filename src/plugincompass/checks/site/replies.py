@@ -35,6 +35,8 @@ class PluginEntry(ProbeData):
 
 class Plugins(ProbeData):
     plugins: list[PluginEntry]
+    # The end of the site's PHP log, if that was asked for.
+    log: str = ""
 
 
 class HookCallbacks(ProbeData):

@@ -166,8 +166,8 @@ class SiteSession:
             if reply.roles is not None:
                 raise InvalidRequest(
                     "unknown_role",
-                    f"The site has no role {role!r}.",
-                    f"Set user to {ANONYMOUS} or one of: {', '.join(reply.roles)}.",
+                    f"The site has no role {role!r}, and no user with that login.",
+                    f"Set user to {ANONYMOUS}, a login, or one of: {', '.join(reply.roles)}.",
                 )
             if not reply.reached_admin:
                 message = "The web server does not route a test site's wp-admin to WordPress."

@@ -184,7 +184,15 @@ class Step:
         seconds = self.limit.seconds + self.limit.grace
         if self.limit.seconds >= 20:
             seconds *= 3
-        done = await self.session.site.run(line, env, seconds)
+        journal = self.session.journal
+        await self.records()
+        journal.current_step = self.tag
+        try:
+            done = await self.session.site.run(line, env, seconds)
+            if done.exit_code is not None and not done.truncated:
+                await journal.wait_for_requests(self.tag)
+        finally:
+            journal.current_step = ""
         if done.truncated:
             await self.note_stop()
         return done

@@ -1,6 +1,6 @@
 <?php
 /**
- * Logs a user of some role in, and gives their cookies, the nonces asked for, and the site's versions.
+ * Logs in a user of some role, or the one with that login, and gives their cookies, the nonces asked for, and the site's versions.
  */
 
 namespace PluginCompass;
@@ -9,7 +9,7 @@ function user_with_role( $role ) {
 	$login = 'administrator' === $role ? 'admin' : 'test-' . $role;
 	$user  = get_user_by( 'login', $login );
 	if ( $user || ! get_role( $role ) ) {
-		return $user;
+		return $user ?: get_user_by( 'login', $role );
 	}
 	$fields = array( 'user_login' => $login, 'user_pass' => 'password', 'user_email' => "$login@example.com", 'role' => $role );
 	return get_user_by( 'id', wp_insert_user( $fields ) );

@@ -1,15 +1,15 @@
 <?php
 /**
- * Lists the installed plugins.
+ * Lists the installed plugins. At the end of a run it also gives the PHP log, which saves a request.
  */
 
 namespace PluginCompass;
 
-return static function () {
+return static function ( array $arguments ) {
 	leave_out_plugins( 'all' );
 	add_action(
 		'plugins_loaded',
-		static function () {
+		static function () use ( $arguments ) {
 			require_once ABSPATH . 'wp-admin/includes/plugin.php';
 			$plugins = array();
 			foreach ( get_plugins() as $file => $headers ) {
@@ -22,7 +22,9 @@ return static function () {
 					'network_active' => is_plugin_active_for_network( $file ),
 				);
 			}
-			reply( compact( 'plugins' ) );
+			$file = Site::$config['error_log'];
+			$log  = empty( $arguments['with_log'] ) ? '' : (string) @file_get_contents( $file, false, null, max( 0, @filesize( $file ) - 1024 * 1024 ) );
+			reply( compact( 'plugins', 'log' ) );
 			exit;
 		}
 	);

@@ -59,6 +59,18 @@ final class Queries {
 		}
 	}
 
+	/** The SQLite drop-in names an insert's unknown column only if it is the first. */
+	private static function naming_column( $message, $sql ) {
+		$wpdb = $GLOBALS['wpdb'];
+		if ( ! $wpdb instanceof \WP_SQLite_DB || ! preg_match( '/^\s*(?:INSERT|REPLACE)\b[^(]*?(\w+)`?\s*\(([^)]*)\)/i', $sql, $part ) ) {
+			return $message;
+		}
+		$known = $wpdb->dbh->get_sqlite_pdo()->query( "SELECT name FROM pragma_table_info('$part[1]')" )->fetchAll( \PDO::FETCH_COLUMN );
+		$named = array_udiff( preg_split( '/[\s,`]+/', $part[2], -1, PREG_SPLIT_NO_EMPTY ), $known, 'strcasecmp' );
+		$name  = reset( $named );
+		return str_replace( array( "column ''", 'column &#039;&#039;' ), array( "column '$name'", "column &#039;$name&#039;" ), $message );
+	}
+
 	public static function judge_last() {
 		self::record_refusal();
 		$wpdb   = $GLOBALS['wpdb'];
@@ -71,7 +83,7 @@ final class Queries {
 					'silenced' => (bool) self::$was_silenced,
 					'sqlite'   => $wpdb instanceof \WP_SQLite_DB,
 				);
-				Journal::write( 'sql_error', $data, (string) $error['error_str'], $stack );
+				Journal::write( 'sql_error', $data, self::naming_column( (string) $error['error_str'], (string) $error['query'] ), $stack );
 			}
 		}
 		if ( self::$write && count( $errors ) === self::$errors_seen ) {

@@ -21,7 +21,17 @@ add_filter(
 			return false;
 		}
 		if ( Journal::has_room_for( 'mail', md5( $text ) ) ) {
-			Journal::write( 'mail', array( 'text' => substr( $text, 0, 1024 * 1024 ) ) );
+			$files = is_array( $mail['attachments'] ?? null ) ? $mail['attachments'] : explode( "\n", (string) ( $mail['attachments'] ?? '' ) );
+			$names = array();
+			// WordPress leaves out a file that is not there.
+			foreach ( array_filter( array_filter( $files, 'is_string' ), 'is_file' ) as $name => $file ) {
+				$names[] = is_string( $name ) ? $name : basename( $file );
+			}
+			$parts = array( 'text' => $text, 'to' => substr( $lines[0], 4 ), 'subject' => substr( $lines[1], 9 ), 'body' => (string) $mail['message'] );
+			foreach ( $parts as $part => $whole ) {
+				$parts[ $part ] = substr( (string) $whole, 0, 1024 * 1024 );
+			}
+			Journal::write( 'mail', $parts + array( 'attachments' => $names ) );
 		}
 		return true;
 	},
