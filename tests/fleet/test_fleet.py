@@ -62,7 +62,7 @@ async def test_forty_verdicts_are_right_though_a_worker_is_killed(fleet, tmp_pat
 
 async def test_large_plugins_fixes_and_screenshots_travel(fleet, make_plugin, ssh_settings):
     worker = fleet.start_worker("remote", ssh_settings)
-    plugin = make_plugin(f"{FIXABLE} add_action( 'wp_footer', fn() => print( helper() ) );")
+    plugin = make_plugin(f"{FIXABLE} add_action( 'wp_footer', function () {{ echo helper(); }} );")
     (plugin / "video.bin").write_bytes(random.Random(1).randbytes(20 * 2**20))
     helper = make_plugin("function helper() { return 'Helped.'; }", slug="helper")
     steps = []

@@ -54,7 +54,7 @@ SOUND = """
     add_action( 'admin_post_divide', fn() => 1 / (int) filter_input( INPUT_POST, 'by' ) );
     add_action( 'rest_api_init', fn() => register_rest_route( 'a/v1', '/sum', array( 'methods' => 'POST',
         'permission_callback' => '__return_true', 'callback' => fn( $r ) => array_sum( $r['list'] ) ) ) );
-    add_shortcode( 'card', fn( $atts ) => get_post( $atts['id'] ?? 999 )->post_title );
+    add_shortcode( 'card', fn( $atts ) => get_post( $atts['id'] ?? 999 )->post_date );
     add_action( 'admin_init', 'loaded_in_admin' );
     is_admin() && require __DIR__ . '/admin.php';
     add_action( 'init', fn() => register_post_type( 'internal', array( 'public' => false ) ) );
@@ -124,7 +124,7 @@ async def test_faults_that_no_user_meets_fail_nothing(run, make_plugin):
         add_action( 'do_feed_rss2', fn() => wp_die( 'There is no feed.' ), 1 );
         add_action( 'wp_ajax_hide', function () {
             if ( empty( $_POST['id'] ) ) {
-                throw new Exception( 'Which one?' );
+                throw new \\Exception( 'Which one?' );
             }
         } );
     """

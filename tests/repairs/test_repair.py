@@ -117,7 +117,7 @@ async def test_a_fix_that_changes_anything_else_is_dropped(run, make_plugin, mon
     monkeypatch.setattr(catalogue, "_FIXERS", [(types.SHORTCODE_ECHOES, careless)])
     shortcode = {"name": "a", "type": "shortcode", "shortcode": "a"}
     result = await run(make_plugin(code), shortcode, auto_fix=True)
-    assert codes(result.errors) == ["shortcode_echoes"]
+    assert codes(result.errors) == ["shortcode_echoes", "scenario_failed"]
     page, stored = result.fixes
     assert (page.applied, stored.applied) == (False, False)
     assert "'Call us' is gone" in page.note

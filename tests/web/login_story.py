@@ -20,7 +20,9 @@ function member_login_form() {
 
 function member_login_add_page() {
 	$page = array( 'post_title' => 'Log in', 'post_content' => '[member_login]' );
-	wp_insert_post( $page + array( 'post_type' => 'page', 'post_status' => 'publish' ) );
+	if ( ! get_page_by_path( 'log-in' ) ) {
+		wp_insert_post( $page + array( 'post_type' => 'page', 'post_status' => 'publish' ) );
+	}
 }
 """
 FILE = "member-login/member-login.php"

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from plugincompass.checks.calls.steering import is_steered
 from plugincompass.checks.scheduler import PREPARATION
 from plugincompass.checks.site.behaviour import Behaviour, Kind, Trait, steady_name
 from plugincompass.findings import types
@@ -66,6 +67,8 @@ def _steps(attempt: Attempt) -> _Run:
 def _has_vanished(old: Behaviour, check: str | None, after: Attempt) -> bool:
     """The audit's steps follow from what the plugin registers."""
     if not check or check not in after.scheduler.completed or after.scheduler.logs[check].skipped:
+        return False
+    if is_steered(old.step):
         return False
     return not old.has_crashed and any(outcome.status == 200 for outcome in old.outcomes)
 

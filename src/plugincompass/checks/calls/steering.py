@@ -22,3 +22,8 @@ def has_more_to_reach(session: SiteSession, callback: Callback | None) -> bool:
         or tree.find_all(node, "match_expression")
         for file, node in reachable(session.source, start)
     )
+
+
+def is_steered(step: str) -> bool:
+    """A variation, named "… with …" or "… once …". Whether it is tried depends on what has run so far."""
+    return " with " in step or " once " in step

@@ -27,7 +27,7 @@ _NOT_CONTENT = re.compile(r"\ufeff|\0|```(php)?|<!\[CDATA\[|\]\]>")
 # Nonces, ids, dates and measurements. A small number that stands alone is content.
 _VARYING = re.compile(
     r"\b[a-f]{8,}\b|\b\d[\d.,]* ?(?:ms|s|sec\w*|min\w*|[KMG]i?B|quer\w+)\b"
-    r"|\b(?!\d{1,3}\b(?![:./-]\d))[^\W_]*\d[^\W_]*(?:[:./-]\d+)*"
+    r"|\b(?!\d{1,3}\b(?![:./-]\d))[^\W_]*\d[^\W_]*(?:[:./-]\d+)*|(?<=\w[-/=])\d{1,3}\b"
 )
 
 
