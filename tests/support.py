@@ -4,6 +4,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 EXAMPLE = ROOT / "examples" / "vendor-login"
+RSVP = ROOT / "examples" / "event-rsvp"
 # Filled by `python -m tests.prefetch`, so that the tests themselves need no network.
 CACHE = ROOT / ".cache" / "tests"
 NPM_CACHE = ROOT / ".cache" / "npm"

@@ -7,6 +7,7 @@ from urllib.parse import parse_qs, unquote, urlsplit
 from plugincompass.findings import types
 from plugincompass.findings.blame import Blame
 from plugincompass.findings.fault import Fault, Origin, ScriptError
+from plugincompass.findings.inline_code import SYNTAX_ERROR, SYNTAX_HINT, printer_of
 from plugincompass.findings.records import Frame
 from plugincompass.source.source_maps import original_place
 
@@ -43,6 +44,12 @@ def is_unexplained(error: BrowserError, fault: Fault) -> bool:
     return bool(error.page) and fault.origin.source == "core"
 
 
+def put_down_to_plugin(error: BrowserError, fault: Fault, blame: Blame) -> None:
+    """For an error in a page's own code, which the page does not have without the plugin."""
+    line = next(frame.line for frame in error.stack if frame.file == error.page)
+    fault.origin = printer_of(error.page_source, line, blame)
+
+
 def browser_fault(error: BrowserError, blame: Blame) -> Fault:
     if error.kind in ("asset", "request"):
         return _failed_request(error, blame)
@@ -60,7 +67,9 @@ def browser_fault(error: BrowserError, blame: Blame) -> Fault:
     if error.kind == "console":
         return Fault(types.JS_CONSOLE_ERROR, origin, f"Console error: {message}", subject=subject)
     hint = types.JS_EXCEPTION.remedy
-    if details.lacks_dollar:
+    if error.page and not error.columns and error.message.startswith(SYNTAX_ERROR):
+        hint, subject = SYNTAX_HINT, SYNTAX_ERROR
+    elif details.lacks_dollar:
         hint = "WordPress's jQuery does not define $. Wrap the code in ( function ( $ ) { ... } )( jQuery );"
     elif "jQuery is not defined" in error.message:
         hint = "Name jquery among the script's dependencies in wp_enqueue_script()."

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field, JsonValue, field_validator, model_va
 from plugincompass.models.assertions import Assertions as Assertions
 from plugincompass.models.strict import StrictModel
 from plugincompass.models.texts import SiteUrl, Text
+from plugincompass.models.upload import Upload
 from plugincompass.models.visual import VisualAction
 
 ScenarioType = Literal[
@@ -33,16 +34,7 @@ def _require_no_nul(line: str) -> str:
 
 
 ShellLine = Annotated[str, Field(max_length=100_000), AfterValidator(_require_no_nul)]
-_BASE64 = r"^([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$"
 _BUILT_IN_PLACEHOLDERS = ("plugin_slug", "site_url", "table_prefix", "error_log")
-
-
-class Upload(StrictModel):
-    name: Text = Field(description="The file's name.")
-    content: str | None = Field(None, description="Its text. By default a sample of that type.")
-    base64: Annotated[str, Field(pattern=_BASE64)] | None = Field(
-        None, description="Its bytes, in place of content."
-    )
 
 
 class Capture(StrictModel):

@@ -7,21 +7,24 @@ from pydantic import Field, field_validator, model_validator
 
 from plugincompass.models.strict import StrictModel
 from plugincompass.models.texts import SiteUrl, Text, require_site_url
+from plugincompass.models.upload import Upload
 
 Action = Literal[
-    "goto", "click", "fill", "wait", "screenshot", "evaluate", "select", "check", "press", "hover"
+    "goto", "click", "fill", "wait", "screenshot", "evaluate", "select", "check", "press", "hover", "upload", "download"
 ]
 # For each action: the keys that it needs, and those that it may have besides `timeout` and `name`.
 _KEYS: dict[str, tuple[set[str], set[str]]] = {
-    "goto": ({"url"}, set()),
+    "goto": ({"url"}, {"expect"}),
     "click": ({"selector"}, set()),
     "hover": ({"selector"}, set()),
     "check": ({"selector"}, {"value"}),
     "fill": ({"selector", "value"}, set()),
     "select": ({"selector", "value"}, set()),
     "press": ({"value"}, {"selector"}),
-    "evaluate": ({"value"}, set()),
-    "wait": (set(), {"selector", "url"}),
+    "evaluate": ({"value"}, {"expect"}),
+    "wait": (set(), {"selector", "url", "expect"}),
+    "upload": ({"selector", "file"}, set()),
+    "download": ({"selector"}, {"expect"}),
     "screenshot": (set(), {"selector", "value"}),
 }
 VIEWPORTS = {"desktop": (1280, 800), "mobile": (390, 844)}
@@ -36,12 +39,18 @@ class VisualAction(StrictModel):
         "check: false to uncheck.",
     )
     url: SiteUrl | None = Field(None, description="goto: where to. wait: the URL to wait for.")
-    name: Text | None = Field(None, description="A screenshot's name.")
+    name: Text | None = Field(None, description="A screenshot's or download's name.")
+    file: Text | Upload | None = Field(None, description="upload: a path, or {name, content}.")
+    expect: str | None = Field(
+        None,
+        description="goto: the status. wait: the field's value. evaluate: the result. "
+        "download: text in the file.",
+    )
     timeout: float | None = Field(
         None, ge=0, description="Milliseconds: the limit, or for a bare wait how long."
     )
 
-    @field_validator("value", mode="before")
+    @field_validator("value", "expect", mode="before")
     @classmethod
     def _booleans_as_text(cls, value: Any) -> Any:
         return str(value).lower() if isinstance(value, bool) else value
@@ -53,8 +62,11 @@ class VisualAction(StrictModel):
             self.url, self.value = require_site_url(self.value), None
         if self.action == "wait" and (self.value or "").isdigit() and self.timeout is None:
             self.timeout, self.value = float(self.value or 0), None
+        if self.action == "upload" and self.value and not self.file:
+            self.file, self.value = self.value, None
         needed, allowed = _KEYS[self.action]
-        given = {key for key in ("selector", "value", "url") if getattr(self, key) is not None}
+        keys = ("selector", "value", "url", "file", "expect")
+        given = {key for key in keys if getattr(self, key) is not None}
         if missing := needed - given:
             raise ValueError(f"{self.action} needs '{min(missing)}'")
         if extra := given - needed - allowed:
@@ -63,6 +75,18 @@ class VisualAction(StrictModel):
             raise ValueError("wait needs 'selector', 'url' or 'timeout'")
         if self.action == "check" and self.value not in (None, "true", "false"):
             raise ValueError("check takes the value true or false")
+        return self
+
+    @model_validator(mode="after")
+    def _expects_what_can_be_checked(self) -> Self:
+        if self.expect is None:
+            return self
+        if self.action == "goto" and not re.fullmatch(r"[245][0-9][0-9]", self.expect):
+            raise ValueError("goto expects the status after any redirects, such as 403")
+        if self.action == "wait" and not self.selector:
+            raise ValueError("wait needs a field's 'selector' to expect its value")
+        if self.action == "download" and not self.expect:
+            raise ValueError("download expects text that the file holds; give some")
         return self
 
     def __str__(self) -> str:

@@ -71,6 +71,15 @@ def _read_text(path: Path) -> str:
     )
 
 
+def _upload_actions(spec: dict[str, Any]) -> list[dict[str, Any]]:
+    def items(holder: dict[str, Any], key: str) -> list[dict[str, Any]]:
+        listed = holder.get(key)
+        return [i for i in listed if isinstance(i, dict)] if isinstance(listed, list) else []
+
+    tests = items(spec, "test_scenarios") + items(spec, "visual_tests")
+    return [a for test in tests for a in items(test, "actions") if a.get("action") == "upload"]
+
+
 def _anchor_paths(spec: dict[str, Any], folder: Path) -> None:
     """A spec must mean the same wherever the command is run."""
 
@@ -94,6 +103,8 @@ def _anchor_paths(spec: dict[str, Any], folder: Path) -> None:
     for scenario in scenarios if isinstance(scenarios, list) else []:
         if isinstance(scenario, dict) and isinstance(files := scenario.get("files"), dict):
             scenario["files"] = {name: anchored(file) for name, file in files.items()}
+    for action in _upload_actions(spec):
+        action.update({key: anchored(action[key]) for key in action.keys() & {"file", "value"}})
     required = spec.get("required_plugins")
     for plugin in required if isinstance(required, list) else []:
         if isinstance(plugin, dict) and "source_url" in plugin and plugin.get("source") != "url":

@@ -7,7 +7,8 @@ from pathlib import Path
 from plugincompass.models.paths import expand_home
 from plugincompass.models.problems import InvalidRequest
 from plugincompass.models.request import RunRequest
-from plugincompass.models.scenario import Upload
+from plugincompass.models.upload import Upload
+from plugincompass.models.visual import VisualAction
 from plugincompass.plugins.confinement import inside
 
 _MOST_BYTES = 1024 * 1024
@@ -37,21 +38,31 @@ class _Reader:
             )
         return Upload(name=path.name, base64=base64.b64encode(path.read_bytes()).decode())
 
+    def read_for(self, actions: Sequence[VisualAction]) -> list[VisualAction]:
+        return [a.model_copy(update={"file": self.read(a.file)}) if a.file else a for a in actions]
+
 
 def with_uploads_read(request: RunRequest, folders: Sequence[Path] | None) -> RunRequest:
     """`folders` are those that the caller is confined to."""
-    if not any(scenario.files for scenario in request.test_scenarios):
-        return request
     reader = _Reader(request.plugin_path, folders)
     scenarios = [
         scenario.model_copy(
-            update={"files": {n: reader.read(f) for n, f in scenario.files.items()}}
+            update={
+                "files": scenario.files and {n: reader.read(f) for n, f in scenario.files.items()},
+                "actions": scenario.actions and reader.read_for(scenario.actions),
+            }
         )
-        if scenario.files
+        if scenario.files or scenario.actions
         else scenario
         for scenario in request.test_scenarios
     ]
-    return request.model_copy(update={"test_scenarios": scenarios})
+    tests = [
+        test.model_copy(update={"actions": reader.read_for(test.actions)})
+        for test in request.visual_tests
+    ]
+    if (scenarios, tests) == (request.test_scenarios, request.visual_tests):
+        return request
+    return request.model_copy(update={"test_scenarios": scenarios, "visual_tests": tests})
 
 
 def _bad_upload(file: str, cause: str, hint: str) -> InvalidRequest:

@@ -58,8 +58,8 @@ class ActionRunner:
     async def _try(self, action: VisualAction) -> str | None:
         try:
             if action.action == "goto":
-                return await self._go_to(action.url or "", action.timeout)
-            await perform(self.tab, action, self.test.name)
+                return await self._go_to(action)
+            return await perform(self.tab, action, self.test.name)
         except (Error, TimeoutError) as error:
             if isinstance(error, Error):
                 refuse_if_malformed(error, action)
@@ -69,16 +69,17 @@ class ActionRunner:
             if action.action == "goto" and "Timeout" in str(error):
                 self.stuck_at = action.url
             return _reason(error, action)
-        return None
 
-    async def _go_to(self, url: str, timeout: float | None) -> str | None:
+    async def _go_to(self, action: VisualAction) -> str | None:
+        url = action.url or ""
+        expected = int(action.expect) if action.expect else self.expected_status
         self.step.actions.append(Request(url, user=self.user))
         if self.tab.page.url != "about:blank":
             # A click just before may have left work on its way to the site.
             await self.tab.settle()
-        status = self.step.result.status_code = await open_url(self.tab, url, timeout)
-        if status != self.expected_status and (self.expected_status or status >= 400):
-            return f"expected HTTP {self.expected_status or 'below 400'}, got {status}"
+        status = self.step.result.status_code = await open_url(self.tab, url, action.timeout)
+        if status != expected and (expected or status >= 400):
+            return f"expected HTTP {expected or 'below 400'}, got {status}"
         is_at_login = "/wp-login.php" in self.tab.page.url.partition("?")[0]
         if is_at_login and not _mentions_login_form(self.test):
             return "it was sent to the login page"

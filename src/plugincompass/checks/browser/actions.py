@@ -1,13 +1,16 @@
 """The actions of a visual test."""
 
 import asyncio
+import mimetypes
 import re
 from fnmatch import fnmatchcase
 from urllib.parse import unquote
 
-from playwright.async_api import Error, Locator
+from playwright.async_api import Error, FilePayload, Locator
 
+from plugincompass.checks.browser.outcomes import download, judge_result, wait_for_value
 from plugincompass.checks.browser.tab import Tab
+from plugincompass.checks.scenarios.form import file_of
 from plugincompass.models.problems import InvalidRequest
 from plugincompass.models.visual import VisualAction
 
@@ -50,8 +53,8 @@ async def photograph(tab: Tab, selector: str | None = None) -> bytes:
     )
 
 
-async def perform(tab: Tab, action: VisualAction, test: str) -> None:
-    """Any action but goto, whose answer the caller judges."""
+async def perform(tab: Tab, action: VisualAction, test: str) -> str | None:
+    """Any action but goto, whose answer the caller judges. Gives what was not as expected."""
     timeout, value = tab.milliseconds(action.timeout), action.value or ""
     target = visible(tab, action.selector or ":root")
     match action.action:
@@ -70,34 +73,62 @@ async def perform(tab: Tab, action: VisualAction, test: str) -> None:
         case "press":
             await tab.page.keyboard.press(value)
         case "evaluate":
-            await asyncio.wait_for(_evaluate(tab, value), timeout / 1000)
+            result = await asyncio.wait_for(_evaluate(tab, value), timeout / 1000)
+            return judge_result(tab, action, result)
+        case "upload":
+            await _upload(tab, action, timeout)
+        case "download":
+            return await download(tab, target, action, timeout)
         case "screenshot":
             await tab.settle()
             image = await photograph(tab, action.selector)
             tab.resources.screenshots.add(action.name or value or test, image, tab.page.url, test)
         case "wait":
-            await _wait(tab, action, timeout)
+            return await _wait(tab, action, timeout)
+    return None
 
 
-async def _evaluate(tab: Tab, script: str) -> None:
+async def _upload(tab: Tab, action: VisualAction, timeout: float) -> None:
+    """A file field is often hidden behind a button that opens the chooser."""
+    file, selector = file_of(action.file or ""), action.selector or ""
+    kind = mimetypes.guess_type(file.name)[0] or "application/octet-stream"
+    payload = FilePayload(name=file.name, mimeType=kind, buffer=file.content)
+    matches = tab.page.locator(selector)
+    await matches.first.wait_for(state="attached", timeout=timeout)
+    fields = matches.and_(tab.page.locator("input[type=file]"))
+    if await fields.count():
+        shown = fields.filter(visible=True)
+        field = (shown if await shown.count() else fields).first
+        await field.set_input_files(payload, timeout=timeout)
+        return
+    async with tab.page.expect_file_chooser(timeout=timeout) as opening:
+        await visible(tab, selector).click(timeout=timeout)
+    await (await opening.value).set_files(payload, timeout=timeout)
+
+
+async def _evaluate(tab: Tab, script: str) -> object:
     try:
-        await tab.page.evaluate(script)
+        return await tab.page.evaluate(script)
     except Error as error:
         if re.search("Illegal return|return not in function|await is only valid", error.message):
-            await _evaluate(tab, f"async () => {{\n{script}\n}}")
+            return await _evaluate(tab, f"async () => {{\n{script}\n}}")
         # A script that submits a form takes its own page away.
-        elif "context was destroyed" not in error.message:
+        if "context was destroyed" not in error.message:
             raise
+        return None
 
 
-async def _wait(tab: Tab, action: VisualAction, timeout: float) -> None:
+async def _wait(tab: Tab, action: VisualAction, timeout: float) -> str | None:
     if action.url:
         wanted = unquote(tab.step.session.client.absolute(action.url))
         await tab.page.wait_for_url(lambda url: url_matches(unquote(url), wanted), timeout=timeout)
+    if action.expect is not None:
+        return await wait_for_value(tab, action, timeout)
     if action.selector:
         await visible(tab, action.selector).wait_for(timeout=timeout)
     if not (action.url or action.selector):
         await asyncio.sleep((action.timeout or 0) / 1000)
+    return None
 
 
 def url_matches(url: str, wanted: str) -> bool:

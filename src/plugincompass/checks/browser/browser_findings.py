@@ -6,9 +6,10 @@ from playwright.async_api import Error
 
 from plugincompass.checks.browser.actions import open_url
 from plugincompass.checks.browser.tab import BrowserResources, Tab, open_tab
+from plugincompass.checks.site.request import DASHBOARD
 from plugincompass.checks.site.step import Step
-from plugincompass.findings.browser_errors import BrowserError, browser_fault, is_unexplained
-from plugincompass.findings.fault import Fault, Origin
+from plugincompass.findings.browser_errors import BrowserError, browser_fault, is_unexplained, put_down_to_plugin
+from plugincompass.findings.fault import Fault
 
 
 async def gather_errors(tab: Tab) -> list[BrowserError]:
@@ -34,7 +35,9 @@ async def report_errors(
     doubtful = [pair for pair in zip(errors, faults, strict=True) if is_unexplained(*pair)]
     if doubtful:
         async with open_tab(resources, step.session.unjudged(without_plugin=True), user) as control:
-            for page in list(dict.fromkeys(error.page for error, _ in doubtful))[:3]:
+            pages = list(dict.fromkeys(error.page for error, _ in doubtful))[:3]
+            # The plugin's screens go with it, and the dashboard shows what others add to any.
+            for page in pages + [DASHBOARD.url] * any("/wp-admin/" in page for page in pages):
                 with suppress(Error):
                     await open_url(control, page)
                     await control.settle()
@@ -42,7 +45,7 @@ async def report_errors(
         also_without = {error.message for error in control.watcher.errors}
         for error, fault in doubtful:
             if error.message not in also_without:
-                fault.origin = Origin("plugin")
+                put_down_to_plugin(error, fault, step.session.blame)
     for fault in faults:
         if fault.level == "error" and not (fault.is_plugins and step.is_binding):
             fault.severity = "warning"

@@ -18,7 +18,7 @@ from plugincompass.checks.placeholders import fill, placeholders
 from plugincompass.checks.scenarios.assertions import Output, check_assertions
 from plugincompass.checks.scenarios.capture import capture_values, has_what_it_uses
 from plugincompass.checks.scenarios.command import run_command
-from plugincompass.checks.scenarios.runner import filled, report_if_failed
+from plugincompass.checks.scenarios.runner import filled, filled_action, report_if_failed
 from plugincompass.checks.site.request import Page
 from plugincompass.checks.site.session import SiteSession
 from plugincompass.checks.site.step import Step
@@ -71,7 +71,7 @@ def _filled_test(test: VisualTest, session: SiteSession) -> VisualTest:
     return test.model_copy(
         update={
             "url": fill(test.url, values),
-            "actions": [a.model_copy(update=fill(a.model_dump(), values)) for a in test.actions],
+            "actions": [filled_action(action, values) for action in test.actions],
             "assertions": VisualAssertions(**fill(test.assertions.model_dump(), values)),
         }
     )
@@ -82,7 +82,7 @@ async def drive(
 ) -> None:
     user = user_of(test)
     trace_name = test.name if resources.keeps_traces else None
-    async with open_tab(resources, step, user, test.size, trace_name) as tab:
+    async with open_tab(resources, step, user, test.size, trace_name, test.actions) as tab:
         runner = ActionRunner(
             step, tab, test, user, scenario.assertions.status_code if scenario else None
         )

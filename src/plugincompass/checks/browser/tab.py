@@ -12,12 +12,12 @@ from playwright.async_api import Error, Page
 from plugincompass.checks.browser.launcher import Launcher, crashed
 from plugincompass.checks.browser.proxy import BrowserProxy
 from plugincompass.checks.browser.screenshots import ScreenshotStore
-from plugincompass.checks.browser.watcher import Watcher
+from plugincompass.checks.browser.watcher import SYNTAX_SCRIPT, Watcher
 from plugincompass.checks.site.clock import Clock
 from plugincompass.checks.site.step import Step
 from plugincompass.models.problems import HostError
 from plugincompass.models.settings import Settings
-from plugincompass.models.visual import VIEWPORTS
+from plugincompass.models.visual import VIEWPORTS, VisualAction
 
 _SECONDS_FOR_STRAGGLERS = 5
 _NEXT_FRAME = "() => new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
@@ -81,6 +81,7 @@ async def open_tab(
     user: str,
     size: tuple[int, int] = VIEWPORTS["desktop"],
     trace_name: str | None = None,
+    actions: Sequence[VisualAction] = (),
 ) -> AsyncIterator[Tab]:
     site = step.session.site.facts
     url = urlsplit(site.url)
@@ -100,7 +101,7 @@ async def open_tab(
             proxy={"server": proxy.address, "bypass": f"{url.hostname}:{port}"},
             # The run's own requests have checked the certificate, against SSL_CERT_FILE too.
             ignore_https_errors=url.scheme == "https",
-            accept_downloads=False,
+            accept_downloads=any(action.action == "download" for action in actions),
             **({"is_mobile": True, "has_touch": True} if is_phone else {}),
         ) as context,
     ):
@@ -114,6 +115,7 @@ async def open_tab(
         jar: Any = [{"name": name, "value": value, **scope} for name, value in cookies.items()]
         try:
             await context.add_cookies(jar)
+            await context.add_init_script(SYNTAX_SCRIPT)
             if trace_name:
                 await context.tracing.start(screenshots=True, snapshots=True)
             page = await context.new_page()

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from contextlib import suppress
+from importlib.resources import files
 
 from playwright.async_api import BrowserContext, ConsoleMessage, Request, Response, WebError
 
@@ -11,6 +12,8 @@ from plugincompass.checks.site.client import SiteClient
 from plugincompass.findings.browser_errors import BrowserError, thrown
 from plugincompass.findings.records import Frame
 
+SYNTAX_SCRIPT = (files(__package__) / "syntax_errors.js").read_text()
+_SYNTAX_PLACE = re.compile(r"plugincompass-syntax (\d{1,9}) ([^#]*)")
 _MOST_ERRORS = 200
 # Leaving a page cancels its requests.
 _CANCELLED = re.compile(r"ABORTED|cancel|BLOCKED_BY_ORB|NS_ERROR_FAILURE", re.I)
@@ -27,6 +30,7 @@ class Watcher:
         self._client = client
         self._proxy = proxy
         self._pending: set[Request] = set()
+        self._syntax_place: Frame | None = None
         self._idle = asyncio.Event()
         self._idle.set()
         context.on("request", self._on_request)
@@ -88,6 +92,8 @@ class Watcher:
             )
 
     def _on_console(self, message: ConsoleMessage) -> None:
+        if message.type == "debug" and (told := _SYNTAX_PLACE.match(message.text)):
+            self._syntax_place = Frame(told[2], int(told[1]))
         # Failed requests are heard of above, with more detail.
         if message.type == "error" and not message.text.startswith("Failed to load resource"):
             is_about_blocked = any(
@@ -103,9 +109,10 @@ class Watcher:
         error, place = raised.error, raised.location
         exception = thrown(error.stack or "")
         exception.message = ": ".join(filter(None, (error.name, error.message)))
-        # A syntax error has a place and no stack.
+        # A syntax error has no stack, and the page has told its place just before.
+        told, self._syntax_place = self._syntax_place, None
         if not exception.columns:
-            exception.stack = [Frame(place["url"], place["line"] + 1)]
+            exception.stack = [told or Frame(place["url"], place["line"] + 1)]
         self._note(exception)
 
     def _on_crash(self, _: object) -> None:

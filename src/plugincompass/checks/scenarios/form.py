@@ -16,7 +16,8 @@ from plugincompass.checks.scenarios.shortcode import content_and_tag, page_holdi
 from plugincompass.checks.site.request import File, Page, Request
 from plugincompass.checks.site.step import Step
 from plugincompass.models.problems import InvalidRequest
-from plugincompass.models.scenario import Scenario, Upload
+from plugincompass.models.scenario import Scenario
+from plugincompass.models.upload import Upload
 
 
 async def submit_form(step: Step, scenario: Scenario) -> Output:

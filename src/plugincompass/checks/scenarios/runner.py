@@ -88,10 +88,14 @@ def filled(scenario: Scenario, session: SiteSession) -> Scenario:
     mail = [ExpectedMail.model_construct(**one) for one in fields["assertions"]["mail"]]
     fields["assertions"] = Assertions.model_construct(**fields["assertions"] | {"mail": mail})
     if scenario.actions:
-        fields["actions"] = [VisualAction.model_construct(**one) for one in fields["actions"]]
+        fields["actions"] = [filled_action(action, values) for action in scenario.actions]
     if scenario.capture:
         fields["capture"] = {n: _filled_capture(c, values) for n, c in scenario.capture.items()}
     return scenario.model_copy(update=fields)
+
+
+def filled_action(action: VisualAction, values: dict[str, str]) -> VisualAction:
+    return action.model_copy(update=fill(action.model_dump(exclude={"file"}), values))
 
 
 def _filled_capture(capture: Capture, values: dict[str, str]) -> Capture:

@@ -14,6 +14,7 @@ from plugincompass.checks.site.clock import Limit
 from plugincompass.checks.site.deadline import answers_in_time
 from plugincompass.checks.site.ending import early_ending
 from plugincompass.checks.site.evidence import FindingFilter
+from plugincompass.checks.site.inline_scripts import broken_inline_code
 from plugincompass.checks.site.login import Login
 from plugincompass.checks.site.request import CALL_HEADER, Page, Request, Told
 from plugincompass.checks.site.retelling import retell
@@ -223,6 +224,7 @@ class Step:
             self._faults = await judgement.faults_of(self)
             if self.result.type in _PAGE_SCENARIOS:
                 self._faults += self._pages_broken_off()
+            self._faults += self._broken_scripts()
         return self._faults
 
     def _pages_broken_off(self) -> Iterator[Fault]:
@@ -232,6 +234,13 @@ class Step:
             is_plain = "text/plain" in page.headers.get("content-type", "")
             if ending and ending.is_never_meant and not is_plain and request.method != "HEAD":
                 yield ending.fault(request.url, page)
+
+    def _broken_scripts(self) -> Iterator[Fault]:
+        is_ours = self.result.type in _OUR_STEPS
+        for _, page in self.pages[-1:] if self.result.name else ():
+            for fault in broken_inline_code(page, self.session.blame, is_made_up=is_ours):
+                fault.reproduce = self.reproduction(self.scenarios) if is_ours else ()
+                yield fault
 
     async def breakage(self) -> list[Fault]:
         return [f for f in await self.faults() if f.is_plugins and f.type.severity == "error"]
