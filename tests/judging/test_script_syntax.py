@@ -6,12 +6,19 @@ from hypothesis import strategies as st
 
 from plugincompass.source.script_syntax import certain_mistake
 
-VALUES = st.recursive(st.text(), lambda v: st.lists(v) | st.dictionaries(st.text(), v), max_leaves=6)
+VALUES = st.recursive(
+    st.text(), lambda v: st.lists(v) | st.dictionaries(st.text(), v), max_leaves=6
+)
 
 
 @pytest.mark.parametrize(
     ("code", "line"),
-    [("alert('x);", 1), ("a();\nb('it's');", 2), ("f(function () {\n);", 2), ("/* ) */\nif (a) {", 2)],
+    [
+        ("alert('x);", 1),
+        ("a();\nb('it's');", 2),
+        ("f(function () {\n);", 2),
+        ("/* ) */\nif (a) {", 2),
+    ],
 )
 def test_open_strings_and_brackets_are_mistakes(code, line):
     assert certain_mistake(code).line == line
@@ -19,7 +26,15 @@ def test_open_strings_and_brackets_are_mistakes(code, line):
 
 @pytest.mark.parametrize(
     "code",
-    ["a(/'/)", "a(`'`)", "// it's\na()", "/* ( */", "a('b\\\r\nc')", "<!-- it's\na()", "a('\\'', \"'\")"],
+    [
+        "a(/'/)",
+        "a(`'`)",
+        "// it's\na()",
+        "/* ( */",
+        "a('b\\\r\nc')",
+        "<!-- it's\na()",
+        "a('\\'', \"'\")",
+    ],
 )
 def test_sound_code_has_none(code):
     assert certain_mistake(code) is None

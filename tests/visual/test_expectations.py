@@ -33,7 +33,11 @@ async def test_files_values_and_refusals_are_checked(run, tmp_path):
         do("fill", "[name=guest_name]", "Ada"),
         do("fill", "[name=guest_email]", "ada@example.com"),
         do("upload", "label:has([name=photo])", file={"name": "first.png"}),
-        do("evaluate", value="document.querySelector('[name=photo]').files[0].name", expect="first.png"),
+        do(
+            "evaluate",
+            value="document.querySelector('[name=photo]').files[0].name",
+            expect="first.png",
+        ),
         do("upload", "[name=photo]", file="ada.png"),
         do("wait", "[name=seats]", expect=1),
         do("wait", "[name=action]", expect="event_rsvp_reply"),
@@ -54,7 +58,9 @@ async def test_files_values_and_refusals_are_checked(run, tmp_path):
         plugin,
         {"name": "reply", "type": "visual", "url": "/rsvp/", "actions": reply},
         test_mode="both",
-        setup=["wp post create --post_status=publish --post_name=rsvp --post_content='[event_rsvp]'"],
+        setup=[
+            "wp post create --post_status=publish --post_name=rsvp --post_content='[event_rsvp]'"
+        ],
         visual_tests=named(passing | failing),
     )
     assert [step(result, name).failures for name in ("reply", *passing)] == [[], [], []]
@@ -66,7 +72,9 @@ async def test_files_values_and_refusals_are_checked(run, tmp_path):
 def test_an_uploads_path_starts_at_the_spec_and_is_confined(tmp_path):
     (tmp_path / "a.txt").write_text("a")
     spec = tmp_path / "spec.yml"
-    spec.write_text("visual_tests: [{url: /, actions: [{action: upload, selector: a, file: a.txt}]}]")
+    spec.write_text(
+        "visual_tests: [{url: /, actions: [{action: upload, selector: a, file: a.txt}]}]"
+    )
     request = RunRequest(plugin_path=str(RSVP), test_mode="both", **read_spec(spec))
     assert with_uploads_read(request, [tmp_path]).visual_tests[0].actions[0].file.base64 == "YQ=="
     with pytest.raises(InvalidRequest) as refusal:

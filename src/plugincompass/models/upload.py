@@ -16,5 +16,3 @@ class Upload(StrictModel):
     base64: Annotated[str, Field(pattern=_BASE64)] | None = Field(
         None, description="Its bytes, in place of content."
     )
-
-

@@ -10,7 +10,18 @@ from plugincompass.models.texts import SiteUrl, Text, require_site_url
 from plugincompass.models.upload import Upload
 
 Action = Literal[
-    "goto", "click", "fill", "wait", "screenshot", "evaluate", "select", "check", "press", "hover", "upload", "download"
+    "goto",
+    "click",
+    "fill",
+    "wait",
+    "screenshot",
+    "evaluate",
+    "select",
+    "check",
+    "press",
+    "hover",
+    "upload",
+    "download",
 ]
 # For each action: the keys that it needs, and those that it may have besides `timeout` and `name`.
 _KEYS: dict[str, tuple[set[str], set[str]]] = {

@@ -37,7 +37,9 @@ async def _publish(step: Step, resources: BrowserResources, scenario: Scenario) 
     """Gives the post's address."""
     user, name = role_named(scenario.user or ADMINISTRATOR), scenario.name
     trace_name = name if resources.keeps_traces else None
-    async with open_tab(resources, step, user, trace_name=trace_name, actions=scenario.actions or ()) as tab:
+    async with open_tab(
+        resources, step, user, trace_name=trace_name, actions=scenario.actions or ()
+    ) as tab:
         judge = EditorJudge(editor := Editor(tab))
         try:
             link = await _edit(judge, scenario, user)

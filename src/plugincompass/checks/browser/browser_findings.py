@@ -8,7 +8,12 @@ from plugincompass.checks.browser.actions import open_url
 from plugincompass.checks.browser.tab import BrowserResources, Tab, open_tab
 from plugincompass.checks.site.request import DASHBOARD
 from plugincompass.checks.site.step import Step
-from plugincompass.findings.browser_errors import BrowserError, browser_fault, is_unexplained, put_down_to_plugin
+from plugincompass.findings.browser_errors import (
+    BrowserError,
+    browser_fault,
+    is_unexplained,
+    put_down_to_plugin,
+)
 from plugincompass.findings.fault import Fault
 
 
