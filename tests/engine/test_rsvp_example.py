@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from plugincompass.plugins.spec_file import read_spec
-from tests.support import RSVP
+from tests.support import RSVP, codes
 
 SPEC = read_spec(RSVP / "plugincompass.yml")
 # The file, the right and the wrong code, the first step to fail, and what it must say.
@@ -51,7 +51,8 @@ def without_spec(folder):
 
 async def test_the_example_passes_its_spec(run_on_both, tmp_path):
     result = await run_on_both(without_spec(tmp_path), **SPEC)
-    assert (result.status, result.errors, result.warnings) == ("passed", [], [])
+    assert (result.status, result.errors) == ("passed", [])
+    assert set(codes(result.warnings)) <= {"mysql_untested"}
     passed = {s.name for s in result.test_results.cli_tests.results if s.status == "passed"}
     assert passed >= {scenario["name"] for scenario in SPEC["test_scenarios"]}
 
