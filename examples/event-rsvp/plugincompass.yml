@@ -1,7 +1,7 @@
 # Read by: plugincompass test examples/event-rsvp
 setup:
-  - wp user create ada ada@example.com --role=subscriber
-  - wp user create bob bob@example.com --role=subscriber
+  - wp user create lovelace ada@example.com --role=subscriber
+  - wp user create babbage charles@example.com --role=subscriber
   - wp option update admin_email organiser@example.com
 
 test_scenarios:
@@ -22,7 +22,7 @@ test_scenarios:
   - name: A member replies with a photo, and gets a mail
     type: form
     shortcode: event_rsvp
-    user: ada
+    user: lovelace
     fields: {guest_name: Ada, guest_email: ada@example.com, seats: 2}
     files:
       photo: {name: ada.png}
@@ -84,7 +84,7 @@ test_scenarios:
   - name: A member cannot export
     type: endpoint
     url: /wp-admin/admin-post.php?action=event_rsvp_export
-    user: bob
+    user: babbage
     nonce_action: event_rsvp_export
     assertions: {status_code: 403}
 
@@ -104,7 +104,7 @@ test_scenarios:
   - name: A member sees her own reply
     type: endpoint
     url: /wp-json/event-rsvp/v1/mine
-    user: ada
+    user: lovelace
     assertions:
       json_length: {replies: 1}
       json: {"replies[0].email": ada@example.com}
@@ -112,7 +112,7 @@ test_scenarios:
   - name: Another member does not see it
     type: endpoint
     url: /wp-json/event-rsvp/v1/mine
-    user: bob
+    user: babbage
     assertions:
       json: {replies: []}
 
