@@ -45,10 +45,11 @@ def make_plugin(tmp_path_factory):
 
 @pytest.fixture
 def run(settings):
-    """Run a plugin with scenarios. The audit and fixes are off unless a test asks for them."""
+    """Run a plugin with scenarios. The audit, fixes and its spec file are off unless asked for."""
 
     async def run(plugin, *scenarios, using=None, **request):
         defaults = {"audit": False, "auto_fix": False, "test_scenarios": list(scenarios)}
+        defaults["use_spec_file"] = False
         changed = settings.model_copy(update=using or {})
         return await run_test({"plugin_path": plugin, **defaults, **request}, settings=changed)
 

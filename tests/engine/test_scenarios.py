@@ -209,7 +209,7 @@ async def test_bad_selectors_and_set_up_lines_are_bad_requests(run):
 
 async def test_what_the_mode_leaves_out_is_never_passed(run):
     visual = {"name": "look", "type": "visual", "url": "/"}
-    mixed = await run(SINK, visual, custom("list", "true"))
+    mixed = await run(SINK, visual, custom("list", "true"), test_mode="cli")
     assert step(mixed, "look").status == "skipped"
     assert codes(mixed.warnings) == ["scenario_skipped"]
-    assert (await run(SINK, visual)).status == "invalid"
+    assert (await run(SINK, visual, test_mode="cli")).status == "invalid"

@@ -23,7 +23,7 @@ def connect(cli_env, tmp_path):
 
 
 @pytest.mark.server
-async def test_a_client_lists_and_calls_both_tools(connect):
+async def test_a_client_lists_and_calls_the_tools(connect):
     progress = []
 
     async def note(number, total, message):
@@ -36,10 +36,10 @@ async def test_a_client_lists_and_calls_both_tools(connect):
         config = await client.call_tool(CONFIG)
         reply = await client.call_tool(TEST, arguments, progress_callback=note)
 
-    assert list(tools) == [TEST, CONFIG]
+    assert list(tools) == [TEST, CONFIG, "use_test_site"]
     schema = tools[TEST].input_schema
     assert schema["required"] == ["plugin_path"]
-    assert all(field["description"] for field in schema["properties"].values())
+    assert all(key.get("anyOf", [key])[0]["description"] for key in schema["properties"].values())
     assert "$ref" not in json.dumps(schema)
     assert "ok" in tools[TEST].output_schema["properties"]
 

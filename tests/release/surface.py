@@ -155,8 +155,9 @@ def commands(command=None):
 def _keys(schema, root, *, is_input, within=()):
     """A JSON Schema's keys at every depth. Only of an input does it matter which are required."""
     if reference := schema.get("$ref"):
+        schema = root
         for part in reference.split("/")[1:]:
-            schema = (root if part in ("$defs", "components") else schema)[part]
+            schema = schema[part]
         if reference in within:
             return {}
         within = (*within, reference)

@@ -33,7 +33,9 @@ async def test_a_block_is_published_and_a_crash_is_traced_to_its_source(run, tmp
 
 async def test_without_a_browser_the_editor_is_said_to_be_untested(run):
     page = {"name": "front", "type": "endpoint", "url": "/"}
-    result = await run(QUESTIONS, page, block("list"), enable_checks=["block-editor"])
+    result = await run(
+        QUESTIONS, page, block("list"), test_mode="cli", enable_checks=["block-editor"]
+    )
     assert result.status == "passed"
     assert sorted(codes(result.warnings)) == ["editor_untested", "scenario_skipped"]
     assert "both" in only(result.warnings, "editor_untested").hint

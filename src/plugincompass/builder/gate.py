@@ -17,7 +17,7 @@ EXTRA_SERVERS = "OPENCODE_EXTRA_MCP_SERVERS"
 # The agent's shell sees its whole environment.
 _NEVER_PASSED = ("PLUGINCOMPASS_TOKEN", "PLUGINCOMPASS_ALERT_URLS", EXTRA_SERVERS)
 _ONLY_FOR_TESTING = ("TEST_WP_", "TEST_TEMPORAL_", "TEST_ARTIFACT_URL")
-_TOOLS_OF_ANY_SERVER = ("*test_plugin_external_wp", "*external_wp_testing_config")
+_TOOLS_OF_ANY_SERVER = ("*test_plugin_external_wp", "*external_wp_testing_config", "*use_test_site")
 _MILLISECONDS_OF_SILENCE = 120_000
 
 log = logging.getLogger(__name__)

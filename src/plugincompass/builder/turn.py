@@ -25,7 +25,7 @@ from plugincompass.models.problems import Problem
 from plugincompass.models.settings import Settings
 from plugincompass.storage.history import History
 
-_TEST_TOOL = f"{SERVER_NAME}_test_plugin_external_wp"
+_TEST_TOOLS = (f"{SERVER_NAME}_test_plugin_external_wp", f"{SERVER_NAME}_use_test_site")
 _MOST_OUTPUT = 4000
 
 
@@ -92,7 +92,7 @@ class Turn:
             conversation.add(Item(kind="text", text=_valid(event["part"]["text"])))
         elif event["type"] == "tool_use":
             tool, state = event["part"]["tool"], event["part"]["state"]
-            if tool != _TEST_TOOL or not _has_card(state):
+            if tool not in _TEST_TOOLS or not _has_card(state):
                 conversation.add(_tool_item(tool, state, conversation.workspace))
         elif event["type"] == "error":
             error = event["error"]

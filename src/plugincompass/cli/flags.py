@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from plugincompass.models.paths import expand_home
 from plugincompass.models.problems import InvalidRequest
+from plugincompass.plugins.own_spec import find_own_spec
 from plugincompass.plugins.requested import slug_of_source
-from plugincompass.plugins.spec_file import default_spec, read_spec
+from plugincompass.plugins.spec_file import read_spec
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,7 @@ def build_request(flags: Flags) -> dict[str, Any]:
             "--lcov needs the coverage that --no-coverage turns off.",
             "Leave out one of the two.",
         )
-    spec_path = flags.spec or default_spec(Path(flags.plugin))
-    spec = read_spec(spec_path) if spec_path else {}
+    spec = _spec_of(flags)
     given = {
         "plugin_path": flags.plugin,
         "test_mode": flags.mode,
@@ -60,6 +61,24 @@ def build_request(flags: Flags) -> dict[str, Any]:
     if request.get("auto_fix") is None:
         request["auto_fix"] = False
     return request
+
+
+def spec_file_of(flags: Flags) -> str | None:
+    if flags.spec:
+        return str(expand_home(flags.spec).absolute())
+    return str(own.path) if (own := find_own_spec(flags.plugin)) else None
+
+
+def _spec_of(flags: Flags) -> dict[str, Any]:
+    """Flags add to its lists, so it is read here, and the run is told not to read it again."""
+    if flags.spec:
+        # It takes the place of the plugin's own, unless it asks for that too.
+        spec = read_spec(flags.spec)
+        return spec | {"use_spec_file": spec.get("use_spec_file") or False}
+    own = find_own_spec(flags.plugin)
+    versions = {"php_version": flags.php, "wordpress_version": flags.wp}
+    overruled = [key for key, given in versions.items() if given]
+    return (own.read(overruled) if own else {}) | {"use_spec_file": False}
 
 
 def parse_requirement(text: str) -> dict[str, str]:

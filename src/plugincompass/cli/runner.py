@@ -1,12 +1,14 @@
 """`plugincompass test`: the run, its reports and its exit status."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from pathlib import Path
+from typing import Any
 
-from plugincompass.cli.flags import Flags, build_request
+from plugincompass.cli.flags import Flags, build_request, spec_file_of
 from plugincompass.cli.output import EXIT_CODES, complain, show_result
 from plugincompass.cli.progress import show_progress
 from plugincompass.cli.signals import Interrupted, run_until_signal
+from plugincompass.models.events import Emit
 from plugincompass.models.problems import HostError, Problem
 from plugincompass.models.result import RunResult
 from plugincompass.models.settings import load_settings
@@ -16,20 +18,11 @@ from plugincompass.run.verdict import refusal
 
 
 def run_and_report(flags: Flags, *, as_json: bool, junit: Path | None, html: Path | None) -> int:
-    try:
-        request, settings = build_request(flags), load_settings()
-        with show_progress(plain=as_json) as on_event:
-            run = run_test(request, settings=settings, on_event=on_event, caller=Caller("cli"))
-            result = run_until_signal(run)
-        status = EXIT_CODES[result.status]
-    except Problem as problem:
-        result = refusal(problem)
-        status = EXIT_CODES[result.status]
-    except Interrupted as stop:
-        # Reported like any other end, so that no green report of an earlier run survives it.
-        message = f"The run was stopped by {stop.signal.name}."
-        result = refusal(HostError("interrupted", message, "Run it again for a verdict."))
-        status = 128 + stop.signal
+    def start(on_event: Emit) -> Coroutine[Any, Any, RunResult]:
+        request, caller = build_request(flags), Caller("cli", spec_file=spec_file_of(flags))
+        return run_test(request, settings=load_settings(), on_event=on_event, caller=caller)
+
+    result, status = run_to_its_end(start, as_json=as_json)
     reports: list[tuple[str, Path | None, Callable[[RunResult], bytes]]] = [
         ("--junit", junit, _junit),
         ("--html", html, _html),
@@ -38,6 +31,23 @@ def run_and_report(flags: Flags, *, as_json: bool, junit: Path | None, html: Pat
     written = [_write(flag, path, render(result)) for flag, path, render in reports if path]
     show_result(result, as_json=as_json)
     return status if all(written) else status or EXIT_CODES["invalid"]
+
+
+def run_to_its_end(
+    start: Callable[[Emit], Coroutine[Any, Any, RunResult]], *, as_json: bool
+) -> tuple[RunResult, int]:
+    """Shows the progress, and gives the result with its exit status."""
+    try:
+        with show_progress(plain=as_json) as on_event:
+            result = run_until_signal(start(on_event))
+    except Problem as problem:
+        result = refusal(problem)
+    except Interrupted as stop:
+        # Reported like any other end, so that no green report of an earlier run survives it.
+        message = f"The run was stopped by {stop.signal.name}."
+        stopped = HostError("interrupted", message, "Run it again for a verdict.")
+        return refusal(stopped), 128 + stop.signal
+    return result, EXIT_CODES[result.status]
 
 
 def _junit(result: RunResult) -> bytes:

@@ -1,6 +1,7 @@
 """`plugincompass sites` and `plugincompass cleanup`: the sites that runs have kept."""
 
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -8,7 +9,7 @@ import typer
 if TYPE_CHECKING:
     from plugincompass.hosts.base import Host
 
-app = typer.Typer(rich_markup_mode=None, help="List, open or delete the sites that runs kept.")
+app = typer.Typer(rich_markup_mode=None, help="List, open, use or delete the sites that runs kept.")
 
 
 @app.command("list")
@@ -49,6 +50,37 @@ def open_site(site_id: Annotated[str, typer.Argument(metavar="ID")]) -> None:
 
     with exit_on_problem():
         run_until_signal(visit(_host()))
+
+
+@app.command("run")
+def run_on_site(
+    site_id: Annotated[str, typer.Argument(metavar="ID")],
+    spec: Annotated[
+        Path, typer.Option(metavar="FILE", readable=False, help="The tests, as YAML or JSON.")
+    ],
+    sync: Annotated[
+        bool | None, typer.Option("--sync/--no-sync", help="First copy the plugin's files again.")
+    ] = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print only the result, as JSON, on stdout.")
+    ] = False,
+) -> None:
+    """Run more scenarios on a kept site, with its data. The exit status is that of `test`."""
+    from plugincompass.cli.site_use import run_spec_on_site
+
+    raise typer.Exit(run_spec_on_site(site_id, spec, sync=sync, as_json=as_json))
+
+
+# Everything after the ID is WP-CLI's, its options too.
+@app.command("wp", context_settings={"allow_interspersed_args": False})
+def wp_on_site(
+    site_id: Annotated[str, typer.Argument(metavar="ID")],
+    arguments: Annotated[list[str], typer.Argument(metavar="ARGS...")],
+) -> None:
+    """Run one WP-CLI command on a kept site, and exit with its status."""
+    from plugincompass.cli.site_use import run_wp_on_site
+
+    raise typer.Exit(run_wp_on_site(site_id, arguments))
 
 
 @app.command("delete")

@@ -255,6 +255,12 @@ _declare(
     "Choose one from `plugincompass sites list`, or run the test again.",
 )
 _declare(
+    "cannot_sync",
+    "The plugin's files cannot be copied to a kept site: their path is not known on this machine, "
+    "or the main file has another name now.",
+    "Set `sync` to false to use the files that the site has, or test the plugin on a fresh site.",
+)
+_declare(
     "sites_on_workers",
     "Runs go to a fleet of workers, so their sites cannot be managed from here.",
     "Use `plugincompass sites` where the worker runs, with `TEST_TEMPORAL_ADDRESS` empty.",

@@ -123,6 +123,16 @@ class Lane(ABC):
         """Clone the template and deploy the plugin. `probe` configures the site's probe."""
 
 
+@dataclass(frozen=True)
+class ReopenedSite:
+    site: Site
+    lane: Lane
+    # What WordPress calls the plugin that the site was made for.
+    basename: str
+    # As it stood before the site was reopened.
+    expires: datetime
+
+
 class Host(ABC):
     kind: Literal["embedded", "ssh"]
 
@@ -133,6 +143,10 @@ class Host(ABC):
     @abstractmethod
     def visit(self, site_id: str) -> AbstractAsyncContextManager[str]:
         """Serve a kept site for as long as this is held. Gives a login link."""
+
+    @abstractmethod
+    def reopen(self, site_id: str, emit: Emit) -> AbstractAsyncContextManager[ReopenedSite]:
+        """Take a lane, and a kept site for ourselves. However that ends, the site is kept anew."""
 
     @abstractmethod
     async def describe(self) -> str:

@@ -9,9 +9,8 @@ from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 
 from plugincompass.mcp_server import SERVER_NAME
+from plugincompass.mcp_server.listing import CONFIG_TOOL, SITE_TOOL, TEST_TOOL, TOOLS
 from plugincompass.mcp_server.tools import (
-    CONFIG_TOOL,
-    TEST_TOOL,
     ToolContext,
     call_config_tool,
     call_test_tool,
@@ -55,7 +54,7 @@ def build_server(
 async def _list_tools(
     context: ServerRequestContext[State], params: types.PaginatedRequestParams | None
 ) -> types.ListToolsResult:
-    return types.ListToolsResult(tools=[TEST_TOOL, CONFIG_TOOL])
+    return types.ListToolsResult(tools=TOOLS)
 
 
 async def _call_tool(
@@ -64,11 +63,16 @@ async def _call_tool(
     async def notify(number: int, message: str) -> None:
         await context.session.report_progress(number, message=message)
 
-    if params.name == TEST_TOOL.name:
-        return await call_test_tool(context.lifespan_context, params.arguments or {}, notify)
+    if params.name in (TEST_TOOL.name, SITE_TOOL.name):
+        return await call_test_tool(
+            context.lifespan_context,
+            params.arguments or {},
+            notify,
+            on_kept_site=params.name == SITE_TOOL.name,
+        )
     if params.name == CONFIG_TOOL.name:
         return await call_config_tool(context.lifespan_context, params.arguments or {})
     raise MCPError(
         types.INVALID_PARAMS,
-        f"No tool is named {params.name!r}. Use {TEST_TOOL.name} or {CONFIG_TOOL.name}.",
+        f"No tool is named {params.name!r}. Use one of: {', '.join(tool.name for tool in TOOLS)}.",
     )

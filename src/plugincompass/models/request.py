@@ -1,7 +1,7 @@
 """What a caller asks for. The MCP tool's schema is made from this."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import Field, JsonValue, ValidationError, field_validator, model_validator
 
@@ -15,6 +15,7 @@ from plugincompass.models.visual import VisualTest
 MAX_SCENARIOS = 500
 MAX_SPEC_BYTES = 2 * 1024 * 1024
 
+Model = TypeVar("Model", bound=StrictModel)
 Slug = Annotated[str, Field(pattern=r"^[A-Za-z0-9_][A-Za-z0-9._-]*$", max_length=100)]
 HostPattern = Annotated[str, Field(pattern=r"^[A-Za-z0-9*][A-Za-z0-9.*_-]*(:\d+)?$")]
 
@@ -49,7 +50,11 @@ class RunRequest(StrictModel):
     plugin_slug: Slug | None = Field(
         None, description="Its folder name on the site. By default taken from plugin_path."
     )
-    test_mode: Mode = Field("cli", description="cli (WP-CLI and HTTP), visual (browser) or both.")
+    test_mode: Mode = Field(
+        "cli",
+        description="cli (WP-CLI and HTTP), visual (browser) or both. Browser tests imply both.",
+    )
+    use_spec_file: bool = Field(True, description="Read the plugin's plugincompass.yml.")
     required_plugins: list[RequiredPlugin] = Field(
         [], max_length=50, description="Plugins to install first."
     )
@@ -94,6 +99,13 @@ class RunRequest(StrictModel):
     def timeout_or(self, default: float) -> float:
         return self.timeout if "timeout" in self.model_fields_set else default
 
+    def with_mode_implied(self) -> Self:
+        """For a request that is whole: an implied mode must not overrule a spec file's."""
+        needs_browser = self.visual_tests or any(s.needs_browser for s in self.test_scenarios)
+        if needs_browser and "test_mode" not in self.model_fields_set:
+            return self.model_copy(update={"test_mode": "both"})
+        return self
+
     @field_validator("plugin_path", "upgrade_from", mode="before")
     @classmethod
     def _from_path_object(cls, path: Any) -> Any:
@@ -117,10 +129,12 @@ class RunRequest(StrictModel):
 
 
 def parse_request(request: RunRequest | Mapping[str, Any]) -> RunRequest:
-    if isinstance(request, RunRequest):
-        return request
+    return request if isinstance(request, RunRequest) else validated(RunRequest, request)
+
+
+def validated(model: type[Model], keys: Mapping[str, Any]) -> Model:
     try:
-        return RunRequest.model_validate(dict(request))
+        return model.model_validate(dict(keys))
     except ValidationError as error:
         raise InvalidRequest(
             "invalid_request",

@@ -175,6 +175,7 @@ class RunResult(BaseModel):
     )
     session_id: str
     plugin_slug: str | None = None
+    spec_file: str | None = Field(None, description="The spec file that was read, if any.")
     subsite_url: str | None = None
     test_results: StepResults = Field(default_factory=StepResults)
     installed_plugins: list[InstalledPlugin] = Field(default_factory=list)
@@ -201,6 +202,8 @@ class RunResult(BaseModel):
     _artifacts: dict[str, str] = PrivateAttr(default_factory=dict)
     # Into a site that needs no process of ours. It is never serialised.
     _direct_login: str | None = PrivateAttr(None)
+    # The request's `return_images`, which its spec file may have given.
+    _shows_images: bool = PrivateAttr(True)
 
     @computed_field  # type: ignore[prop-decorator]
     @property

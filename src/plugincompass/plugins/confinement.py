@@ -22,10 +22,10 @@ def confine(request: RunRequest, folders: Sequence[Path]) -> RunRequest:
         return entry.model_copy(update={"source_url": str(inside(entry.source_url, folders))})
 
     require_version_numbers(request)
-    paths = {
-        "plugin_path": str(inside(request.plugin_path, folders)),
-        "required_plugins": [confined(entry) for entry in request.required_plugins],
-    }
+    # A key that was not given must stay so, or it would overrule the plugin's spec file.
+    paths: dict[str, object] = {"plugin_path": str(inside(request.plugin_path, folders))}
+    if request.required_plugins:
+        paths["required_plugins"] = [confined(entry) for entry in request.required_plugins]
     if request.upgrade_from and not is_version_number(request.upgrade_from):
         paths["upgrade_from"] = str(inside(request.upgrade_from, folders))
     return request.model_copy(update=paths)

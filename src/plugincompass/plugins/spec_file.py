@@ -1,6 +1,8 @@
 """Reading a request from a JSON or YAML file."""
 
+import io
 import os
+import stat
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +13,12 @@ from plugincompass.plugins.previous import is_version_number
 from plugincompass.plugins.spec_syntax import SpecMistake, parse
 from plugincompass.plugins.spec_values import to_value
 
-_DEFAULT_NAMES = ("plugincompass.yml", "plugincompass.yaml")
+DEFAULT_NAMES = ("plugincompass.yml", "plugincompass.yaml")
 
 
 def default_spec(plugin_path: Path) -> Path | None:
     """The spec that a plugin's folder holds, if any."""
-    candidates = (expand_home(plugin_path) / name for name in _DEFAULT_NAMES)
+    candidates = (expand_home(plugin_path) / name for name in DEFAULT_NAMES)
     # A dangling link counts: skipping it would pass the plugin without its scenarios.
     return next((path for path in candidates if os.path.lexists(path)), None)
 
@@ -24,7 +26,12 @@ def default_spec(plugin_path: Path) -> Path | None:
 def read_spec(path: Path) -> dict[str, Any]:
     """The request's keys, not yet validated, with local paths made absolute."""
     path = expand_home(path)
-    text = _read_text(path)
+    return parse_spec(_read(path), path)
+
+
+def parse_spec(content: bytes, path: Path) -> dict[str, Any]:
+    """`path` names it in complaints, and is where its relative paths start."""
+    text = _as_text(content, path)
     try:
         root = parse(text, is_json=path.suffix.lower() == ".json")
         spec = None if root is None else to_value(root, RunRequest, text)
@@ -48,20 +55,26 @@ def read_spec(path: Path) -> dict[str, Any]:
     return spec
 
 
-def _read_text(path: Path) -> str:
+def _as_text(content: bytes, path: Path) -> str:
+    if len(content) > MAX_SPEC_BYTES:
+        raise InvalidRequest(
+            "spec_too_large", f"{path} is over the limit of 2 MB.", "Split it into several."
+        )
     try:
-        if path.stat().st_size > MAX_SPEC_BYTES:
-            raise InvalidRequest(
-                "spec_too_large", f"{path} is over the limit of 2 MB.", "Split it into several."
-            )
-        if path.is_file():
-            return path.read_text(encoding="utf-8-sig")
-        cause = "it is not a regular file"
+        return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InvalidRequest(
             "invalid_spec", f"{path}, line {line}: not UTF-8 text.", "Save it as UTF-8."
         ) from error
+
+
+def _read(path: Path) -> bytes:
+    try:
+        if stat.S_ISREG(path.stat().st_mode):
+            with path.open("rb") as file:
+                return file.read(MAX_SPEC_BYTES + 1)
+        cause = "it is not a regular file"
     except OSError as error:
         cause = error.strerror or str(error)
     raise InvalidRequest(
@@ -85,7 +98,11 @@ def _anchor_paths(spec: dict[str, Any], folder: Path) -> None:
 
     def anchored(value: Any) -> Any:
         is_local = isinstance(value, str) and value and "://" not in value
-        return str(folder / expand_home(value)) if is_local else value
+        if not is_local:
+            return value
+        path = folder / expand_home(value)
+        # The system cannot follow .. out of a zip.
+        return os.path.normpath(path) if folder.is_file() else str(path)
 
     def anchored_unless_version(value: Any) -> Any:
         if isinstance(value, list):

@@ -11,7 +11,7 @@ from plugincompass.models.upload import Upload
 from plugincompass.models.visual import VisualAction
 from plugincompass.plugins.confinement import inside
 
-_MOST_BYTES = 1024 * 1024
+MOST_UPLOAD_BYTES = 1024 * 1024
 
 
 class _Reader:
@@ -19,7 +19,7 @@ class _Reader:
         plugin = expand_home(plugin_path)
         self._base = plugin if plugin.is_dir() else plugin.parent
         self._folders = folders
-        self._room = _MOST_BYTES
+        self._room = MOST_UPLOAD_BYTES
 
     def read(self, file: str | Upload) -> Upload:
         if isinstance(file, Upload):
@@ -28,12 +28,12 @@ class _Reader:
         if self._folders is not None:
             path = inside(str(path), self._folders)
         if not path.is_file():
-            raise _bad_upload(
+            raise bad_upload(
                 file, "is not a file", "Give its path from the spec's or the plugin's folder."
             )
         self._room -= path.stat().st_size
         if self._room < 0:
-            raise _bad_upload(
+            raise bad_upload(
                 file, "brings the uploads over the limit of 1 MB", "Use smaller files."
             )
         return Upload(name=path.name, base64=base64.b64encode(path.read_bytes()).decode())
@@ -65,5 +65,5 @@ def with_uploads_read(request: RunRequest, folders: Sequence[Path] | None) -> Ru
     return request.model_copy(update={"test_scenarios": scenarios, "visual_tests": tests})
 
 
-def _bad_upload(file: str, cause: str, hint: str) -> InvalidRequest:
+def bad_upload(file: str, cause: str, hint: str) -> InvalidRequest:
     return InvalidRequest("invalid_upload", f"The upload {file[:300]!r} {cause}.", hint)

@@ -22,7 +22,7 @@ _NEXT_STEPS = {
 }
 
 
-def render_agent_text(result: RunResult) -> str:
+def render_agent_text(result: RunResult, *, shows_output: bool = False) -> str:
     """Each section has its own share of the bytes, so a flood in one cannot hide the next."""
     verdict = [one_line(f"{result.status.upper()}: {digest.meaning(result)}")]
     if totals := digest.totals(result):
@@ -52,6 +52,10 @@ def render_agent_text(result: RunResult) -> str:
     ]
     room = MAX_BYTES - len(_joined(sections).encode()) - 300
     sections.insert(3, _reproductions(errors, min(room, 5000)))
+    if shows_output:
+        room = MAX_BYTES - len(_joined(sections).encode()) - 300
+        commands = [step for step in others if step.exit_code is not None and step.output]
+        sections.append(_section("Output", commands, _output, min(room, 5000)))
     return _joined(sections)
 
 
@@ -109,6 +113,10 @@ def _failure(step: StepResult, result: RunResult) -> list[str]:
         *_hint(digest.scenario_hint(result, step)),
         *_detail(step.output, 24 if step.type == "visual" else 4, margin="  | "),
     ]
+
+
+def _output(step: StepResult) -> list[str]:
+    return [one_line(f"- {step.name}"), *_detail(step.output, 20, margin="  | ")]
 
 
 def _fix(fix: Fix) -> list[str]:

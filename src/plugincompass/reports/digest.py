@@ -147,6 +147,7 @@ def run_facts(result: RunResult) -> list[tuple[str, str]]:
     expiry = result.cleanup_scheduled
     facts += [
         ("Artifacts", result.artifacts_path),
+        ("Spec file", result.spec_file),
         ("Traces", ", ".join(result.test_results.visual_tests.traces)),
         ("Session", result.session_id),
         ("Worker", result.worker),

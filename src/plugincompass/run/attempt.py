@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import replace
+from datetime import datetime
 from functools import cached_property
 
 from plugincompass.checks.audit_session import AuditState
@@ -90,8 +91,7 @@ class Attempt:
         try:
             try:
                 async with asyncio.timeout(context.clock.remaining):
-                    context.emit(PhaseStarted(phase="site", message="Making a fresh site"))
-                    site = await self._open_site()
+                    site = await self._first_site()
                     await self._test_on(site)
                     await self._collect_audit_findings(auditing)
             except TimeoutError:
@@ -106,9 +106,16 @@ class Attempt:
                 self.result.cleanup_scheduled = None if keep_until == NEVER else keep_until
         finally:
             auditing.cancel()
-            endings = [auditing, site.close(keep_until) if site else None]
+            endings = [auditing, self._leave(site, keep_until) if site else None]
             await asyncio.shield(asyncio.gather(*filter(None, endings), return_exceptions=True))
         return self._verdict()
+
+    async def _first_site(self) -> Site:
+        self.context.emit(PhaseStarted(phase="site", message="Making a fresh site"))
+        return await self._open_site()
+
+    async def _leave(self, site: Site, keep_until: datetime | None) -> None:
+        await site.close(keep_until)
 
     async def _open_site(self, *, audit: bool = False, is_fresh: bool = False) -> Site:
         probe = {**self.context.plan.probe_settings(self.plugin), "audit": audit}
@@ -192,6 +199,10 @@ class Attempt:
             return "The plugin could not be activated."
         elif not await run_setup(session, request.setup):
             return "The plugin broke the set-up."
+        return await self._load_pages(session)
+
+    async def _load_pages(self, session: SiteSession) -> str | None:
+        request = self.context.plan.request
         await load_page(session, "Front page loads", Request("/"))
         if not session.observed.hangs:
             actions = sorted({s.nonce_action for s in request.test_scenarios if s.nonce_action})

@@ -13,3 +13,5 @@ class Caller:
     folders: tuple[Path, ...] | None = None
     # For a front end that must name the run before it ends.
     session_id: str | None = None
+    # The spec file that the front end has itself read into the request.
+    spec_file: str | None = None

@@ -2,12 +2,13 @@
 
 import asyncio
 import traceback
-from collections.abc import Awaitable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 from pydantic import SecretStr
 
+from plugincompass.findings.secrets import Secrets
 from plugincompass.hosts.base import Platform
 from plugincompass.models.events import Emit, ignore_event
 from plugincompass.models.problems import HostError, Problem
@@ -15,6 +16,7 @@ from plugincompass.models.request import RunRequest, parse_request
 from plugincompass.models.result import RunResult
 from plugincompass.models.settings import Settings, load_settings
 from plugincompass.plugins.confinement import confine
+from plugincompass.plugins.own_spec import find_own_spec, with_spec
 from plugincompass.plugins.reading import read_plugin
 from plugincompass.plugins.uploads import with_uploads_read
 from plugincompass.run.caller import Caller
@@ -23,9 +25,12 @@ from plugincompass.run.matrix import labelling, platforms_of, sum_up
 from plugincompass.run.plan import Plan
 from plugincompass.run.platform_run import PlatformRun
 from plugincompass.run.recording import Recording
+from plugincompass.run.site_origin import SiteOrigin
 from plugincompass.run.verdict import new_session_id, refusal
 from plugincompass.storage.history import History
 from plugincompass.storage.shared_resources import hold_shared_resources
+
+Work = Callable[[Settings, Caller, RunFolder, Recording], Awaitable[RunResult]]
 
 
 async def run_test(
@@ -36,7 +41,15 @@ async def run_test(
     caller: Caller | None = None,
 ) -> RunResult:
     """Test a plugin. A bad request or a failing host is told in the result, not raised."""
-    caller = caller or Caller()
+    return await recorded_run(
+        lambda *shared: _run(request, *shared), settings, on_event, caller or Caller()
+    )
+
+
+async def recorded_run(
+    work: Work, settings: Settings | None, on_event: Emit, caller: Caller
+) -> RunResult:
+    """Gives the work a folder and a place in the history, and makes a result of any end."""
     try:
         settings = settings or load_settings()
         history = History(settings)
@@ -45,17 +58,23 @@ async def run_test(
         return refusal(problem)
     except OSError as error:
         return refusal(_local_trouble(error))
-    for _, value in settings:
-        if isinstance(value, SecretStr):
-            folder.secrets.add(value.get_secret_value())
+    folder.secrets = secrets_of(settings)
     recording = Recording(history, folder, caller.front_end)
     with folder:
         async with hold_shared_resources():
             try:
-                return await _finished(folder, _run(request, settings, caller, folder, recording))
+                return await _finished(folder, work(settings, caller, folder, recording))
             finally:
                 if folder.result:
                     await asyncio.shield(recording.end(folder.result))
+
+
+def secrets_of(settings: Settings) -> Secrets:
+    secrets = Secrets()
+    for _, value in settings:
+        if isinstance(value, SecretStr):
+            secrets.add(value.get_secret_value())
+    return secrets
 
 
 async def _finished(folder: RunFolder, work: Awaitable[RunResult]) -> RunResult:
@@ -93,10 +112,33 @@ async def _run(
     folder: RunFolder,
     recording: Recording,
 ) -> RunResult:
-    request = parse_request(asked)
-    if caller.folders is not None:
-        request = confine(request, caller.folders)
-    request = with_uploads_read(request, caller.folders)
+    def confined(request: RunRequest) -> RunRequest:
+        return request if caller.folders is None else confine(request, caller.folders)
+
+    spec_file, shows_images = caller.spec_file, True
+    try:
+        request = confined(parse_request(asked))
+        if request.use_spec_file and (
+            spec := await asyncio.to_thread(find_own_spec, request.plugin_path)
+        ):
+            spec_file = str(spec.path)
+            request = confined(await asyncio.to_thread(with_spec, request, spec, caller.folders))
+        request = with_uploads_read(request, caller.folders).with_mode_implied()
+        shows_images = request.return_images
+        result = await _test(request, settings, folder, recording)
+    except Problem as problem:
+        result = refusal(problem)
+    else:
+        for run in result.runs or [result]:
+            if run.site_id and run.plugin_slug and not run.worker:
+                SiteOrigin.of(request, run.plugin_slug).save(folder.path, run.site_id)
+    result.spec_file, result._shows_images = spec_file, shows_images
+    return result
+
+
+async def _test(
+    request: RunRequest, settings: Settings, folder: RunFolder, recording: Recording
+) -> RunResult:
     platforms = platforms_of(request)
     # Runs side by side must not write to the same files.
     plan = Plan(request.model_copy(update={"auto_fix": False}) if len(platforms) > 1 else request)

@@ -64,7 +64,7 @@ def _pack(request: RunRequest, plugin: Bundle, settings: Settings) -> tuple[Orde
         previous = read_previous(request.upgrade_from, plugin.slug)
         files |= {f"{place}/{name}": content for name, content in previous.files.items()}
     sent = request.model_copy(update=changes).model_dump(
-        mode="json", by_alias=True, exclude_unset=True
+        mode="json", by_alias=True, exclude_unset=True, exclude={"use_spec_file"}
     )
     return Order(request=sent), as_tar(files)
 

@@ -35,10 +35,10 @@ class Job:
             folder = Path(scratch)
             await asyncio.to_thread(_unpack, await self._store.get(self._paths.plugins), folder)
             caller = Caller("worker", (folder,), self._name)
+            # The caller has read the plugin's spec file into the order.
+            request = {**order.request, "use_spec_file": False}
             testing = asyncio.create_task(
-                run_test(
-                    order.request, settings=settings, on_event=self._events.append, caller=caller
-                )
+                run_test(request, settings=settings, on_event=self._events.append, caller=caller)
             )
             try:
                 while not testing.done():

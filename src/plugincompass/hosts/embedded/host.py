@@ -9,8 +9,9 @@ from pathlib import Path
 
 from plugincompass.hosts.base import (
     Host,
-    Lane,
     Platform,
+    ReopenedSite,
+    expiry,
     no_such_site,
     require_disk_space,
 )
@@ -52,7 +53,7 @@ class EmbeddedHost(Host):
         self.templates = templates_dir(settings)
 
     @asynccontextmanager
-    async def lane(self, platform: Platform, emit: Emit) -> AsyncIterator[Lane]:
+    async def lane(self, platform: Platform, emit: Emit) -> AsyncIterator[EmbeddedLane]:
         self.sites.mkdir(mode=0o700, parents=True, exist_ok=True)
         require_disk_space(shutil.disk_usage(self.sites).free, self.settings)
         async with self.lane_out_of_turn(platform, emit) as lane:
@@ -89,6 +90,29 @@ class EmbeddedHost(Host):
                 yield site.facts.login_url()
             finally:
                 await site.stop()
+
+    @asynccontextmanager
+    async def reopen(self, site_id: str, emit: Emit) -> AsyncIterator[ReopenedSite]:
+        async with self.lane(self._record(site_id).platform, emit) as lane:
+            # It may have been renewed or removed while we queued.
+            record, folder = self._record(site_id), SiteFolder(self._root(site_id))
+            template = SiteFolder(self.templates / record.template)
+            site = EmbeddedSite(folder, record, lane.runtime, template)
+            if not site.claim():
+                await site.stop()
+                raise _in_use(site_id)
+            try:
+                await site.start_again()
+                yield ReopenedSite(site, lane, record.probe["plugin"], record.expires)
+            finally:
+                await asyncio.shield(site.close(max(record.expires, expiry(self.settings))))
+
+    def _record(self, site_id: str) -> SiteRecord:
+        record = SiteRecord.model_validate_json((self._root(site_id) / RECORD).read_bytes())
+        # A spare that waits for a run is nobody's site.
+        if not record.plugin:
+            raise no_such_site(site_id)
+        return record
 
     async def describe(self) -> str:
         if is_built(archive_dir(self.settings.cache_dir)):

@@ -1,6 +1,7 @@
 """A site served by its own `php -S`."""
 
 import asyncio
+import os
 import shlex
 import shutil
 import socket
@@ -60,6 +61,13 @@ class EmbeddedSite(Site):
             if (complaint := await self._serve()) is None:
                 return
         raise _no_server(complaint)
+
+    async def start_again(self) -> None:
+        """For a kept site, whose journal holds what earlier runs and visits did."""
+        # The plugin has run here, and we read from outside the sandbox.
+        self.folder.require_no_link(self.folder.journal)
+        await self.start()
+        self._journal.seek(0, os.SEEK_END)
 
     def _configure(self) -> None:
         url = f"http://127.0.0.1:{self._port}"

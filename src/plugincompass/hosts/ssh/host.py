@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
+from datetime import UTC, datetime
 from typing import Any
 
 from plugincompass.hosts.base import (
@@ -11,8 +12,10 @@ from plugincompass.hosts.base import (
     Lane,
     Platform,
     Recipe,
+    ReopenedSite,
     Site,
     Versions,
+    expiry,
     kept_until,
     login_url,
     no_such_site,
@@ -48,7 +51,7 @@ class SshHost(Host):
         require_disk_space(remote.free_bytes, self.settings)
 
     @asynccontextmanager
-    async def lane(self, platform: Platform, emit: Emit) -> AsyncIterator[Lane]:
+    async def lane(self, platform: Platform, emit: Emit) -> AsyncIterator["SshLane"]:
         settings = self.settings
         emit(PhaseStarted(phase="connect", message=f"Connecting to {settings.host}"))
         async with start_agent(settings, emit) as agent:
@@ -75,6 +78,16 @@ class SshHost(Host):
         if not record:
             raise no_such_site(site_id)
         yield login_url(record["url"], record["secret"])
+
+    @asynccontextmanager
+    async def reopen(self, site_id: str, emit: Emit) -> AsyncIterator[ReopenedSite]:
+        async with self.lane(Platform(), emit) as lane:
+            site, record = await lane.reopen_site(site_id)
+            expires = datetime.fromtimestamp(record["expires"], UTC)
+            try:
+                yield ReopenedSite(site, lane, record["probe"]["plugin"], expires)
+            finally:
+                await asyncio.shield(site.close(max(expires, expiry(self.settings))))
 
     async def describe(self) -> str:
         async with self.session() as (_, remote):
@@ -134,6 +147,10 @@ class SshLane(Lane):
                 await site.close(None)
                 raise
         self._templates.add(name)
+
+    async def reopen_site(self, site_id: str) -> tuple[Site, dict[str, Any]]:
+        site = SshSite(self._agent, self._remote, self._settings)
+        return site, await site.reopen(site_id)
 
     async def open_site(self, recipe: Recipe, probe: Mapping[str, Any], plugin: Bundle) -> Site:
         name = self._template_name(recipe)

@@ -83,6 +83,17 @@ class SshSite(Site):
         )
         self.facts = replace(self.facts, table_prefix=prefix)
 
+    async def reopen(self, site_id: str) -> dict[str, Any]:
+        """Become a kept site, in place of a new one. Gives its record."""
+        self._agent.journals[site_id] = bytearray()
+        code_dir = self._remote.code_dir
+        record: dict[str, Any] = await self._agent.call("reopen", site=site_id, code_dir=code_dir)
+        self._folder = f"{self._remote.private_dir}/sites/{site_id}"
+        self._files_dir = record["files_dir"]
+        self.facts = SiteFacts(**{key: record[key] for key in vars(self.facts) if key in record})
+        await self._agent.call("helpers", site=site_id, helpers=self._helpers())
+        return record
+
     def _helpers(self) -> dict[str, str]:
         facts, remote = self.facts, self._remote
         wp_cli = [

@@ -25,7 +25,8 @@ final class Sites {
 	public static function abandon() {
 		foreach ( self::$open as $site ) {
 			try {
-				destroy( $site['folder'] );
+				// One that was reopened stays until its old expiry.
+				isset( $site['is_kept'] ) || destroy( $site['folder'] );
 			} catch ( \Throwable $error ) {
 				// It has expired, so the next reaper tries again.
 				continue;
@@ -66,10 +67,7 @@ function create_in_steps( array $request ) {
 		symlink( $folder, make_folder( Home::$private . '/sites', 0711 ) . '/' . $site['id'] );
 	}
 	make_folder( $site['scratch'], 0777 );
-	make_folder( "$folder/bin", 0700 );
-	foreach ( $request['helpers'] as $name => $content ) {
-		write_file( "$folder/bin/$name", $content, 0700 );
-	}
+	write_helpers( $folder, $request['helpers'] );
 	foreach ( array( $site['journal'], $site['error_log'] ) as $file ) {
 		write_file( $file, GUARD, 0666 );
 	}
@@ -80,6 +78,41 @@ function create_in_steps( array $request ) {
 		yield from unpack_in_steps( $request['archive'], $site['content_dir'] . '/plugins' );
 	}
 	return $site['table_prefix'];
+}
+
+function write_helpers( $folder, array $helpers ) {
+	make_folder( "$folder/bin", 0700 );
+	foreach ( $helpers as $name => $content ) {
+		write_file( "$folder/bin/$name", $content, 0700 );
+	}
+}
+
+function op_helpers( array $request ) {
+	write_helpers( Sites::$open[ $request['site'] ]['folder'], $request['helpers'] );
+}
+
+/** Takes a kept site, and moves it to this client's code. Its journal is read from now on. */
+function op_reopen( array $request ) {
+	$id     = $request['site'];
+	$folder = site_folders()[ $id ] ?? null;
+	// A server answers before the run that made the site has let go of it.
+	$give_up = microtime( true ) + 3;
+	while ( $folder && ! ( $lock = try_lock( "$folder/in-use" ) ) && is_dir( $folder ) ) {
+		if ( microtime( true ) >= $give_up ) {
+			throw new Failure( 'site_in_use', "The site $id is running." );
+		}
+		yield;
+	}
+	$site = $folder ? read_record( "$folder/site.php" ) : null;
+	if ( ! $site ) {
+		throw new Failure( 'no_such_site', "There is no site $id; it may have expired." );
+	}
+	$site['code_dir'] = $request['code_dir'];
+	save_record( $folder, $site );
+	$journal = fopen( $site['journal'], 're' );
+	fseek( $journal, 0, SEEK_END );
+	Sites::$open[ $id ] = compact( 'folder', 'lock', 'journal' ) + array( 'is_kept' => true );
+	return $site;
 }
 
 function clone_template( array $site, $folder ) {
