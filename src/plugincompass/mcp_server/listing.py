@@ -59,6 +59,7 @@ SITE_TOOL = types.Tool(
         f"It answers like {TEST_TOOL.name}, but has no audit, so end with that tool."
     ),
     input_schema=_site_input(),
+    output_schema={"type": "object"},
 )
 CONFIG_TOOL = types.Tool(
     name="external_wp_testing_config",
