@@ -94,3 +94,21 @@ async def test_a_background_process_dies_with_its_run(run, ssh_settings, make_pl
         running.cancel()
         await asyncio.wait([running])
         assert [await asyncio.wait_for(one.read(), PATIENCE) for one in commands] == [b"", b""]
+
+
+@pytest.mark.parametrize(
+    ("hosts", "status"), [("none", "error"), ("~/.ssh/absent ~/.ssh/known_hosts", "passed")]
+)
+async def test_key_files_are_read_as_openssh_reads_them(
+    run, ssh_settings, make_plugin, monkeypatch, tmp_path, hosts, status
+):
+    (tmp_path / ".ssh").mkdir()
+    (tmp_path / ".ssh/known_hosts").write_text(ssh_settings.ssh_known_hosts.read_text())
+    (tmp_path / ".ssh/config").write_text(
+        f"UserKnownHostsFile {hosts}\nIdentityFile ~/.ssh/gone\nIdentityFile {ssh_settings.ssh_key}\n"
+    )
+    monkeypatch.setenv("HOME", str(tmp_path))
+    using = dict(ssh_settings) | {"ssh_key": None, "ssh_known_hosts": None}
+    result = await run(make_plugin(), using=using)
+    assert result.status == status
+    assert codes(result.errors) == ["ssh_unknown_host_key"] * (status == "error")

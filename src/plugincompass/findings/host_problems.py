@@ -378,3 +378,8 @@ _declare(
     "Name a release that works on this PHP and WordPress, or choose older ones.",
     "dependency",
 )
+_declare(
+    "version_mismatch",
+    "The site runs another PHP, WordPress or database than the request asks for.",
+    "Ask for what the host has, or name your own copy by its path.",
+)

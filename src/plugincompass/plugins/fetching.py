@@ -10,6 +10,8 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import IO, TYPE_CHECKING
 
+from plugincompass.models.problems import InvalidRequest
+
 if TYPE_CHECKING:
     import httpx
 
@@ -21,6 +23,9 @@ _CONNECT_SECONDS, _SILENCE_SECONDS = 5, 30
 _MOST_REDIRECTS = 5
 _TRIES = 3
 _LONGEST_PAUSE = 10
+# Its value may hold a password.
+UNUSABLE_PROXY = "HTTPS_PROXY, HTTP_PROXY or ALL_PROXY names a proxy that cannot be used."
+PROXY_REMEDY = "Give a URL that starts with http://, https://, socks5:// or socks5h://."
 
 Progress = Callable[[int, int | None], None]
 
@@ -70,10 +75,7 @@ async def fetch(
     try:
         async with (
             asyncio.timeout(seconds),
-            httpx.AsyncClient(
-                timeout=httpx.Timeout(_SILENCE_SECONDS, connect=_CONNECT_SECONDS),
-                headers={"User-Agent": "PluginCompass", **(headers or {})},
-            ) as client,
+            _new_client(headers or {}) as client,
             aclosing(await _open_patiently(client, url)) as response,
         ):
             await _copy(response, sink, most, progress if response.is_success else None)
@@ -89,6 +91,24 @@ async def fetch(
         raise Unreachable(f"{shown(url)} broke off ({type(error).__name__})") from None
     finally:
         _is_fetching.reset(token)
+
+
+def _new_client(headers: Mapping[str, str]) -> "httpx.AsyncClient":
+    import ssl
+
+    import httpx
+    import truststore
+
+    # The system's store holds a company's own authority, which httpx's bundle lacks.
+    authorities = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    try:
+        return httpx.AsyncClient(
+            timeout=httpx.Timeout(_SILENCE_SECONDS, connect=_CONNECT_SECONDS),
+            headers={"User-Agent": "PluginCompass", **headers},
+            verify=authorities,
+        )
+    except (ValueError, httpx.InvalidURL):
+        raise InvalidRequest("invalid_setting", UNUSABLE_PROXY, PROXY_REMEDY) from None
 
 
 async def _open_patiently(client: "httpx.AsyncClient", url: str) -> "httpx.Response":

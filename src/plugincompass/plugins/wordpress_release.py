@@ -3,6 +3,7 @@
 import asyncio
 import re
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path
 
 from plugincompass.models.events import Emit
@@ -39,7 +40,12 @@ async def fetch_wordpress(version: str, settings: Settings, emit: Emit) -> tuple
             raise HostError(
                 "wordpress_unavailable",
                 f"WordPress {version} cannot be fetched, and is not cached: {cause}.",
-                "Check the network and run again, or give a WordPress folder or zip.",
+                "Check the network and run again, or give a WordPress folder or zip."
+                + (
+                    f" Cached are: {', '.join(held_here)}."
+                    if (held_here := _cached_versions(folder))
+                    else ""
+                ),
             ) from cause
         held = cached
     except Unusable as cause:
@@ -61,20 +67,25 @@ def _version_of(path: Path) -> str:
     return path.stem.removeprefix("wordpress-")
 
 
+def _cached_versions(folder: Path) -> list[str]:
+    return newest_first(filter(is_stable, map(_version_of, folder.glob("*.zip"))))
+
+
 def _newest_cached(folder: Path) -> Held | None:
-    versions = newest_first(filter(is_stable, map(_version_of, folder.glob("*.zip"))))
+    versions = _cached_versions(folder)
     return next((held for version in versions if (held := hold(_zip_of(folder, version)))), None)
 
 
-def _unknown(version: str) -> InvalidRequest:
-    return InvalidRequest(
-        "unknown_wordpress_version", f"WordPress has no release {version[:80]!r}.", _WHAT_TO_PASS
-    )
+def _unknown(version: str, offered: Iterable[str] = ()) -> InvalidRequest:
+    message = f"WordPress has no release {version[:80]!r}."
+    if newest := newest_first({*offered})[:12]:
+        message += f" The newest of each branch are {', '.join(newest)}."
+    return InvalidRequest("unknown_wordpress_version", message, _WHAT_TO_PASS)
 
 
 async def _fetch(version: str, folder: Path, settings: Settings, emit: Emit) -> Held:
     url = f"{settings.directory_url}/core/version-check/1.7/?locale=en_US"
-    match await ask(url, folder, "offers"):
+    match answer := await ask(url, folder, "offers"):
         case {"offers": [{"current": str(latest), "download": str(link)}, *_]} if re.fullmatch(
             WORDPRESS_NUMBER, latest
         ) and link.endswith(f"-{latest}.zip"):
@@ -89,7 +100,8 @@ async def _fetch(version: str, folder: Path, settings: Settings, emit: Emit) -> 
             return held
         async with download(link, path, f"WordPress {version}", emit) as draft:
             if draft.reply.status == 404 and version != latest:
-                raise _unknown(version)
+                offers = (offer for offer in answer["offers"] if isinstance(offer, dict))
+                raise _unknown(version, (str(offer.get("current", latest)) for offer in offers))
             await _check(draft, link)
             return draft.publish(path)
 

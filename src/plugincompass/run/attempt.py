@@ -31,6 +31,7 @@ from plugincompass.run.coverage import measure, remove_markers
 from plugincompass.run.folder import MAIL_FILE, PHP_LOG_FILE
 from plugincompass.run.scenarios import run_scenarios
 from plugincompass.run.verdict import give_verdict, status_of
+from plugincompass.run.versions import require_platform
 from plugincompass.source.instrumentation import instrumented
 from plugincompass.source.markers import Markers
 from plugincompass.source.plugin_source import PluginSource
@@ -211,6 +212,7 @@ class Attempt:
 
     def _require_versions(self, site: Environment) -> None:
         """A plugin that says what it needs is not at fault on a site that lacks it."""
+        require_platform(self.context.platform, site)
         for header, needed, actual in unmet_requirements(
             self.plugin, php=site.php, wordpress=site.wordpress
         ):

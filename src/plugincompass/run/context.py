@@ -1,10 +1,10 @@
 """What all attempts of one run share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from plugincompass.checks.site.clock import Clock
-from plugincompass.hosts.base import Host, Lane, Recipe
+from plugincompass.hosts.base import Host, Lane, Platform, Recipe
 from plugincompass.models.events import Event
 from plugincompass.models.settings import Settings
 from plugincompass.plugins.bundle import Bundle
@@ -26,6 +26,7 @@ class RunContext:
     clock: Clock
     # The release that each site has before the plugin under test replaces it.
     previous: Bundle | None = None
+    platform: Platform = field(default_factory=Platform)
 
     def emit(self, event: Event) -> None:
         self.folder.emit(event)

@@ -1,8 +1,10 @@
 """A run from request to result."""
 
 import asyncio
+import errno
 import traceback
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -82,22 +84,35 @@ async def _finished(folder: RunFolder, work: Awaitable[RunResult]) -> RunResult:
         result = await work
     except asyncio.CancelledError:
         stop = HostError("interrupted", "The run was stopped.", "Run it again for a verdict.")
-        folder.finish(refusal(stop))
+        with suppress(OSError):
+            folder.finish(refusal(stop))
         raise
     except Problem as problem:
         result = refusal(problem)
     except OSError as error:
+        # A failed write names no file. Sites lie beside the runs.
+        error.filename = error.filename or str(folder.path.parent.parent)
         result = refusal(_local_trouble(error))
     # A fault of ours must not read as the plugin's, as Python's exit status 1 would.
     except Exception as error:
         folder.log(traceback.format_exc())
         hint = f"This is a fault in PluginCompass. Report it with {folder.path / 'run.log'}."
         result = refusal(HostError("internal_error", f"{type(error).__name__}: {error}", hint))
-    folder.finish(result)
+    try:
+        folder.finish(result)
+    except OSError as error:
+        error.filename = error.filename or str(folder.path)
+        return refusal(_local_trouble(error))
     return result
 
 
 def _local_trouble(error: OSError) -> HostError:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return HostError(
+            "disk_full",
+            f"There is no room left in {error.filename or 'the folder of PLUGINCOMPASS_HOME'}.",
+            "Run `plugincompass cleanup`, free some space, or set PLUGINCOMPASS_HOME to another disk.",
+        )
     return HostError(
         "local_trouble",
         f"This machine refused an operation: {error}",

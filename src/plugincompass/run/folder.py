@@ -3,6 +3,7 @@
 import json
 import time
 from collections import Counter
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
@@ -54,7 +55,11 @@ class RunFolder:
     def log(self, text: str) -> None:
         if not self._log.closed:
             text = self.secrets.remove_from(text)
-            self._log.write(f"{datetime.now(UTC):%H:%M:%S.%f} {text}\n".encode(errors="replace"))
+            # A full disk is reported by whatever needs it more than the log does.
+            with suppress(OSError):
+                self._log.write(
+                    f"{datetime.now(UTC):%H:%M:%S.%f} {text}\n".encode(errors="replace")
+                )
 
     def _enter(self, phase: str) -> None:
         now = time.monotonic()

@@ -80,6 +80,7 @@ class PlatformRun:
                 recipe,
                 self._clock,
                 await self._previous(lane),
+                platform,
             )
             with self._clock.running():
                 attempt = await self._attempt(context)

@@ -1,6 +1,7 @@
 """File locks, which the kernel frees when their holder dies."""
 
 import asyncio
+import errno
 import fcntl
 import os
 import shutil
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import IO
 
 READY = ".ready"
+_NEARLY_NOTHING = 2**20
 
 
 def try_lock(file: IO[bytes], *, shared: bool = False) -> bool:
@@ -47,9 +49,21 @@ async def build_once(folder: Path, build: Callable[[Path], Awaitable[None]]) -> 
             if not is_built(folder):
                 await asyncio.to_thread(remove_tree, folder)
                 folder.mkdir()
-                await build(folder)
-                (folder / READY).touch()
+                await _build_or_leave_nothing(folder, build)
     return folder
+
+
+async def _build_or_leave_nothing(folder: Path, build: Callable[[Path], Awaitable[None]]) -> None:
+    try:
+        await build(folder)
+        (folder / READY).touch()
+    except Exception as error:
+        # Each program that a build runs has its own words for a full disk.
+        is_full = shutil.disk_usage(folder.parent).free < _NEARLY_NOTHING
+        await asyncio.to_thread(remove_tree, folder)
+        if is_full:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder.parent)) from error
+        raise
 
 
 def remove_tree(folder: Path) -> None:

@@ -5,10 +5,12 @@ import os
 import ssl
 from contextlib import suppress
 from functools import cache
+from urllib.request import getproxies, proxy_bypass
 
 import httpx
 
-from plugincompass.models.problems import HostError
+from plugincompass.models.problems import HostError, InvalidRequest
+from plugincompass.plugins.fetching import PROXY_REMEDY, UNUSABLE_PROXY
 from plugincompass.storage.shared_resources import shared
 
 _USER_AGENT = "Mozilla/5.0 (compatible; PluginCompass)"
@@ -31,14 +33,27 @@ def new_request(method: str, url: str, headers: httpx.Headers, body: bytes = b""
     headers["Host"] = target.netloc.decode()
     extensions = {"timeout": {"connect": _SECONDS_TO_CONNECT}, "sni_hostname": target.host}
     # RFC 6761 says so, and browsers and curl follow it, but the system's resolver may not.
-    if target.host.endswith(".localhost"):
+    if target.host.endswith(".localhost") and not _proxy_for(url):
         target = target.copy_with(host="127.0.0.1")
     return httpx.Request(method, target, headers=headers, content=body, extensions=extensions)
 
 
 def new_transport(url: str) -> httpx.AsyncHTTPTransport:
     authorities = os.environ.get("SSL_CERT_FILE", "") if url.startswith("https:") else None
-    return httpx.AsyncHTTPTransport(verify=_tls(authorities))
+    try:
+        return httpx.AsyncHTTPTransport(verify=_tls(authorities), proxy=_proxy_for(url))
+    except (ValueError, httpx.InvalidURL):
+        raise InvalidRequest("invalid_setting", UNUSABLE_PROXY, PROXY_REMEDY) from None
+
+
+def _proxy_for(url: str) -> str | None:
+    """By the variables that curl reads. Plain HTTP to this machine, as to an embedded site, is direct."""
+    scheme, host = (target := httpx.URL(url)).scheme, target.host
+    if scheme == "http" and (host in ("127.0.0.1", "localhost") or host.endswith(".localhost")):
+        return None
+    proxies = getproxies()
+    proxy = None if proxy_bypass(host) else proxies.get(scheme) or proxies.get("all")
+    return proxy and (proxy if "://" in proxy else f"http://{proxy}")
 
 
 @cache

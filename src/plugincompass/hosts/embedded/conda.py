@@ -7,11 +7,13 @@ from pathlib import Path
 
 from plugincompass.models.events import Downloading, Emit
 from plugincompass.models.problems import HostError
+from plugincompass.plugins.versions import newest_first
 from plugincompass.storage.locks import build_once, remove_tree
 
 
 def conda_prefix(cache: Path, spec: str) -> Path:
-    return cache / "programs" / re.sub(r"[^\w.]+", "-", spec).strip("-.")
+    name = spec.replace(">=", " at least ").replace("<", " below ")
+    return cache / "programs" / re.sub(r"[^\w.]+", "-", name).strip("-.")
 
 
 async def conda_program(cache: Path, spec: str, emit: Emit) -> Path:
@@ -23,11 +25,12 @@ async def conda_program(cache: Path, spec: str, emit: Emit) -> Path:
 
         downloads = prefix.with_name(f"{prefix.name}.downloads")
         emit(Downloading(what=spec, done=0, total=None))
+        gateway = rattler.Gateway(cache_dir=downloads / "index")
         try:
             records = await rattler.solve(
                 ["conda-forge"],
                 [spec],
-                gateway=rattler.Gateway(cache_dir=downloads / "index"),
+                gateway=gateway,
                 virtual_packages=rattler.VirtualPackage.detect(),
             )
             await with_progress(
@@ -37,10 +40,14 @@ async def conda_program(cache: Path, spec: str, emit: Emit) -> Path:
                 emit,
             )
         except rattler.exceptions.SolverError as error:
+            name, platforms = spec.split()[0], [str(rattler.Platform.current())]
+            found = await gateway.query(["conda-forge"], platforms, [name], recursive=False)
+            versions = {".".join(str(one.version).split(".")[:2]) for each in found for one in each}
             raise HostError(
                 "version_unavailable",
-                f"conda-forge has no {spec} for this machine.",
-                "Ask for another version, or install it yourself and give its path.",
+                f"conda-forge has no {spec} for this machine. It has "
+                f"{', '.join(newest_first(versions)[:12]) or 'no version of it'}.",
+                "Ask for one of those, or install yours and give its path, as in --php /opt/php/bin/php.",
             ) from error
         # rattler's other errors have no common base class.
         except Exception as error:

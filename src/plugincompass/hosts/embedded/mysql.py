@@ -11,11 +11,12 @@ READY = b"ready for connections"
 # A disposable database needs neither room nor to survive a power cut.
 _SMALL_AND_QUICK = (
     "--skip-networking --skip-grant-tables --performance-schema=OFF --skip-log-bin "
-    "--innodb-buffer-pool-size=32M --innodb-log-file-size=8M --innodb-flush-log-at-trx-commit=2 "
+    "--innodb-buffer-pool-size=32M --innodb-flush-log-at-trx-commit=2 "
     "--innodb-doublewrite=OFF --innodb-use-native-aio=OFF --innodb-file-per-table=OFF "
     "--innodb-flush-method=nosync --key-buffer-size=1M --character-set-server=utf8mb4 "
     "--max-allowed-packet=64M --loose-debug-no-sync --loose-aria-pagecache-buffer-size=1M "
-    "--loose-mysqlx=OFF"
+    # Each server knows one of these two.
+    "--loose-innodb-log-file-size=8M --loose-innodb-redo-log-capacity=8M --loose-mysqlx=OFF"
 )
 # Run by the site's PHP, so that the template's files need no recovery in each clone.
 SHUT_DOWN = "(new mysqli('localhost', 'root', '', '', 0, $argv[1]))->query('SHUTDOWN');"

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from plugincompass.hosts.base import is_version
-from plugincompass.hosts.embedded.conda import conda_program
+from plugincompass.hosts.embedded.conda import conda_prefix, conda_program
 from plugincompass.hosts.php_code import CODE_DIR
 from plugincompass.models.events import Emit
 from plugincompass.models.paths import expand_home
 from plugincompass.models.problems import HostError, InvalidRequest
 from plugincompass.plugins.versions import PHP_NUMBER
+from plugincompass.storage.locks import READY
 from plugincompass.storage.processes import run_process
 
 CONDA_PHP = "php >=8.2"
@@ -91,9 +92,15 @@ async def find_php(wanted: str | None, cache: Path, emit: Emit) -> Php:
     for name in (f"php{wanted}", "php"):
         if (php := await php_on_path(name)) and is_version(php.version, wanted):
             return php
-    return await php_from_conda(cache, f"php {wanted}.*", emit)
+    spec = f"php {wanted}.*"
+    php = await php_from_conda(cache, spec, emit)
+    if not is_version(php.version, wanted):
+        # Version 0.1 kept the newest PHP in the folder that is meant for 8.2.
+        (conda_prefix(cache, spec) / READY).unlink(missing_ok=True)
+        php = await php_from_conda(cache, spec, emit)
+    return php
 
 
 def _unavailable(cause: str) -> InvalidRequest:
-    hint = "Set php_version to 7.4 or later, such as 8.1, or to the path of such a php."
+    hint = "Set php_version to 7.4, to 8.0 or a later release, or to the path of such a php."
     return InvalidRequest("version_unavailable", cause, hint)

@@ -10,6 +10,7 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 
 from plugincompass.hosts.embedded.archive import share_core
+from plugincompass.hosts.embedded.damage import build_whole
 from plugincompass.models.events import Emit, PhaseStarted
 from plugincompass.models.paths import expand_home
 from plugincompass.models.problems import InvalidRequest
@@ -17,7 +18,6 @@ from plugincompass.models.settings import Settings
 from plugincompass.plugins.bundle import DEPLOYED_AT
 from plugincompass.plugins.reading import read_zip_files
 from plugincompass.plugins.versions import WORDPRESS_RELEASE
-from plugincompass.storage.locks import build_once
 from plugincompass.storage.pruning import in_use, prune
 
 # A folder may be someone's live site: its settings, plugins and uploads stay out.
@@ -53,7 +53,7 @@ async def find_release(
 
     folder = settings.cache_dir / "releases" / name
     await held.enter_async_context(in_use(folder))
-    return await build_once(folder, build)
+    return await build_whole(folder, build)
 
 
 def _not_wordpress(source: Path) -> InvalidRequest:

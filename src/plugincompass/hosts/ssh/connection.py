@@ -5,11 +5,11 @@ import random
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from pathlib import Path
 from typing import Any
 
 import asyncssh
 
+from plugincompass.hosts.ssh.openssh_files import known_hosts_in, with_files_that_exist
 from plugincompass.models.problems import HostError, InvalidRequest
 from plugincompass.models.settings import Settings
 
@@ -97,7 +97,9 @@ async def _connect(settings: Settings) -> asyncssh.SSHClientConnection:
     give_up, pause = time.monotonic() + _SECONDS_OF_RETRIES, 0.1
     while True:
         try:
-            return await asyncssh.connect(**options)
+            options = with_files_that_exist(options)
+            known = known_hosts_in(options["known_hosts"])
+            return await asyncssh.connect(**options | {"known_hosts": known})
         except (asyncssh.HostKeyNotVerifiable, asyncssh.KeyExchangeFailed) as error:
             raise _key_trouble(options, error) from error
         except asyncssh.PermissionDenied as error:
@@ -135,10 +137,11 @@ def _key_trouble(options: dict[str, Any], error: Exception) -> HostError:
     """asyncssh raises one error for both cases, so look for an entry ourselves."""
     resolved = asyncssh.SSHClientConnectionOptions(**{**options, "config": ()})
     host, port = resolved.host_key_alias or resolved.host, resolved.port
-    files: Any = resolved.known_hosts or str(Path("~/.ssh/known_hosts").expanduser())
+    known, named = known_hosts_in(options["known_hosts"]), options["known_hosts"]
+    files = named if isinstance(named, str) else ", ".join(named) or "any known_hosts file"
     is_listed = False
     with suppress(OSError, ValueError):
-        is_listed = any(asyncssh.match_known_hosts(files, host, "", None if port == 22 else port))
+        is_listed = any(asyncssh.match_known_hosts(known, host, "", None if port == 22 else port))
     if is_listed:
         return HostError(
             "ssh_changed_host_key",
