@@ -70,6 +70,7 @@ async def fetch(
     progress: Progress = lambda _done, _total: None,
 ) -> Reply:
     import httpx
+    from socksio import SOCKSError
 
     token = _is_fetching.set(True)
     try:
@@ -86,7 +87,7 @@ async def fetch(
         raise Unusable(f"{shown(url)} does not lead to a file over http(s)") from None
     except httpx.ConnectError as error:
         raise Unreachable(f"{shown(url)} cannot be reached ({error})") from None
-    except httpx.HTTPError as error:
+    except (httpx.HTTPError, SOCKSError) as error:
         # The text of these can quote what the server sent.
         raise Unreachable(f"{shown(url)} broke off ({type(error).__name__})") from None
     finally:

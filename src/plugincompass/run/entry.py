@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import os
 import traceback
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
@@ -91,8 +92,7 @@ async def _finished(folder: RunFolder, work: Awaitable[RunResult]) -> RunResult:
         result = refusal(problem)
     except OSError as error:
         # A failed write names no file. Sites lie beside the runs.
-        error.filename = error.filename or str(folder.path.parent.parent)
-        result = refusal(_local_trouble(error))
+        result = refusal(_local_trouble(error, folder.path.parent.parent))
     # A fault of ours must not read as the plugin's, as Python's exit status 1 would.
     except Exception as error:
         folder.log(traceback.format_exc())
@@ -101,16 +101,16 @@ async def _finished(folder: RunFolder, work: Awaitable[RunResult]) -> RunResult:
     try:
         folder.finish(result)
     except OSError as error:
-        error.filename = error.filename or str(folder.path)
-        return refusal(_local_trouble(error))
+        return refusal(_local_trouble(error, folder.path))
     return result
 
 
-def _local_trouble(error: OSError) -> HostError:
-    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+def _local_trouble(error: OSError, folder: Path | None = None) -> HostError:
+    # Copying a tree gives one error that only quotes those of its files.
+    if any(os.strerror(number) in str(error) for number in (errno.ENOSPC, errno.EDQUOT)):
         return HostError(
             "disk_full",
-            f"There is no room left in {error.filename or 'the folder of PLUGINCOMPASS_HOME'}.",
+            f"There is no room left in {error.filename or folder or 'the folder of PLUGINCOMPASS_HOME'}.",
             "Run `plugincompass cleanup`, free some space, or set PLUGINCOMPASS_HOME to another disk.",
         )
     return HostError(

@@ -6,6 +6,7 @@ import ssl
 from collections.abc import Mapping
 
 import httpx
+from socksio import SOCKSError
 
 from plugincompass.checks.site.request import Page
 from plugincompass.checks.site.transport import early_connection, new_request, unreachable
@@ -54,7 +55,7 @@ class SiteClient:
                 await response.aread()
                 await asyncio.sleep(random.uniform(pause, 2 * pause))
                 pause = min(1.5 * pause, 0.15)
-        except (httpx.TransportError, ssl.SSLError) as error:
+        except (httpx.TransportError, ssl.SSLError, SOCKSError) as error:
             raise unreachable(url, error) from error
         page = Page(url, response.status_code, headers=response.headers)
         content = bytearray()

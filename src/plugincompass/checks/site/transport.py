@@ -8,6 +8,7 @@ from functools import cache
 from urllib.request import getproxies, proxy_bypass
 
 import httpx
+from socksio import SOCKSError
 
 from plugincompass.models.problems import HostError, InvalidRequest
 from plugincompass.plugins.fetching import PROXY_REMEDY, UNUSABLE_PROXY
@@ -69,7 +70,7 @@ async def _request_headers(transport: httpx.AsyncHTTPTransport, url: str) -> htt
     try:
         response = await asyncio.wait_for(transport.handle_async_request(request), 60)
         await response.aread()
-    except (httpx.TransportError, OSError) as error:
+    except (httpx.TransportError, OSError, SOCKSError) as error:
         raise unreachable(url, error) from error
     return response
 

@@ -40,7 +40,7 @@ async def conda_program(cache: Path, spec: str, emit: Emit) -> Path:
                 emit,
             )
         except rattler.exceptions.SolverError as error:
-            name, platforms = spec.split()[0], [str(rattler.Platform.current())]
+            name, platforms = spec.split()[0], [rattler.Subdir.current()]
             found = await gateway.query(["conda-forge"], platforms, [name], recursive=False)
             versions = {".".join(str(one.version).split(".")[:2]) for each in found for one in each}
             raise HostError(

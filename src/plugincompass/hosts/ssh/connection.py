@@ -98,8 +98,8 @@ async def _connect(settings: Settings) -> asyncssh.SSHClientConnection:
     while True:
         try:
             options = with_files_that_exist(options)
-            known = known_hosts_in(options["known_hosts"])
-            return await asyncssh.connect(**options | {"known_hosts": known})
+            known: dict[str, Any] = {"known_hosts": known_hosts_in(options["known_hosts"])}
+            return await asyncssh.connect(**options | known)
         except (asyncssh.HostKeyNotVerifiable, asyncssh.KeyExchangeFailed) as error:
             raise _key_trouble(options, error) from error
         except asyncssh.PermissionDenied as error:
