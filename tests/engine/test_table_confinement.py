@@ -11,8 +11,9 @@ from plugincompass.hosts.php_code import CODE_DIR
 
 SCRIPT = """
 require $argv[1];
-$confinement = new PluginCompass\\Confinement('wp_7_', 'host_', 'shop');
-$apply = fn($sql) => $confinement->apply($sql, ['votes' => true]);
+$exists = fn($kind, $name) => $name === 'wp_7_fk';
+$confinement = new PluginCompass\\Confinement('wp_7_', 'host_', 'shop', $exists);
+$apply = fn($sql) => $confinement->apply($sql, ['votes' => true, 'twice()' => true]);
 echo json_encode(array_map($apply, json_decode(stream_get_contents(STDIN))));
 """
 
@@ -61,6 +62,10 @@ SHAPES = [
     "SHOW FULL COLUMNS FROM `§a` LIKE ¶",
     "SHOW INDEX FROM §a",
     "SHOW CREATE TABLE §a",
+    "CREATE TRIGGER §t AFTER UPDATE ON §a FOR EACH ROW INSERT INTO §b VALUES (¶, NEW.wp_x)",
+    "CREATE PROCEDURE §p(IN wp_n INT) BEGIN IF EXISTS (SELECT 1 FROM §a) THEN UPDATE §b SET x = ¶;"
+    " ELSE DELETE FROM §c; END IF; SET wp_n = REPLACE(wp_n, 1, 2); TRUNCATE §d; CALL §q(); END",
+    "CREATE EVENT §e ON SCHEDULE EVERY 1 DAY DO INSERT §a SET x = 1 ON DUPLICATE KEY UPDATE wp_x = ¶",
 ]
 pieces = [" FROM wp_a ", "\\'", "''", "\\\\", '"', "`", "/*", "-- ", "\n", "é", ";", "wp_a.b"]
 literals = st.lists(st.sampled_from(pieces), max_size=6).map(lambda parts: f"'{''.join(parts)}'")
@@ -120,6 +125,49 @@ def test_listings_see_only_the_sites_tables(asked, ending):
     (once,) = rewritten(asked)
     assert once.endswith(ending)
     assert rewritten(once) == [once]
+
+
+# Each § is where the site's prefix is added.
+SHARED_NAMES = [
+    "CREATE TABLE §t (event INT, CONSTRAINT `§fk` FOREIGN KEY (a) REFERENCES §votes (id),"
+    " CONSTRAINT §c CHECK (a > 0), CONSTRAINT u UNIQUE (a), FOREIGN KEY §k (b) REFERENCES §t (a))",
+    "ALTER TABLE §votes ADD CONSTRAINT fk_wp_7_a FOREIGN KEY (a) REFERENCES §votes (id)",
+    "ALTER TABLE §votes DROP FOREIGN KEY IF EXISTS §fk, DROP INDEX §fk, DROP CONSTRAINT u, DROP KEY i",
+    "ALTER TABLE §votes DROP event, DROP sequence, ALTER event SET DEFAULT 1, DROP CHECK §fk",
+    "CREATE DEFINER=`a`@`b` TRIGGER §t BEFORE INSERT ON §votes FOR EACH ROW FOLLOWS §s CALL §p(1)",
+    "CREATE OR REPLACE DEFINER = CURRENT_USER FUNCTION shop.§f() RETURNS INT RETURN §TWICE (2)",
+    "DROP PROCEDURE IF EXISTS `§p`",
+    "SHOW CREATE FUNCTION §f",
+    "ALTER EVENT §e RENAME TO §f",
+    "CREATE SEQUENCE §s",
+    "SELECT NEXTVAL(§s), NEXT VALUE FOR §s, §twice(twice), 'twice(1)', event e",
+    "CALL sys.diagnostics(1)",
+    "SHOW PROCEDURE STATUS LIKE '§p'",
+    "SHOW TRIGGERS WHERE `Trigger` = '§t' AND `Table` = '§votes'",
+    "SELECT 1 FROM information_schema.TRIGGERS WHERE TRIGGER_NAME IN ('§a', '§b')",
+    "SELECT 1 FROM information_schema.TABLE_CONSTRAINTS WHERE CONSTRAINT_NAME IN ('§fk', 'PRIMARY')",
+    "SELECT 1 FROM §votes WHERE event_name = 'a'",
+]
+
+
+def test_names_that_a_database_shares_get_the_prefix_once():
+    own = [shape.replace("§", "wp_7_") for shape in SHARED_NAMES]
+    assert rewritten(*(shape.replace("§", "") for shape in SHARED_NAMES), *own) == own + own
+
+
+def test_long_names_still_fit_and_differ():
+    names = [sql.split()[-1] for sql in rewritten(*(f"DROP EVENT {'n' * 63}{n}" for n in "ab"))]
+    assert len(set(names)) == 2
+    assert all(name.startswith("wp_7_") and len(name) <= 64 for name in names)
+
+
+def test_a_lock_is_the_sites_own_however_it_is_named():
+    asked = "SELECT get_lock(CONCAT('a,', 1), 0), RELEASE_LOCK('a'), 'GET_LOCK(1)'"
+    own = (
+        "SELECT get_lock(CONCAT('wp_7_', MD5(CONCAT('a,', 1))), 0),"
+        " RELEASE_LOCK(CONCAT('wp_7_', MD5('a'))), 'GET_LOCK(1)'"
+    )
+    assert rewritten(asked, own) == [own, own]
 
 
 def test_the_database_itself_cannot_be_changed():

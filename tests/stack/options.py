@@ -9,6 +9,7 @@ class Options:
     web: Literal["nginx", "apache"] = "nginx"
     workers: int = 5
     table_prefix: str = "host_"
+    may_make_databases: bool = False
     https: bool = False
     subdomains: bool = False
     # False gives nginx only what a single site needs.

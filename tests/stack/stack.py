@@ -44,7 +44,7 @@ class Stack:
         self.folder.remove()
 
     def _start_database(self):
-        self._add("database", mariadb(self.folder))
+        self._add("database", mariadb(self.folder, self.options))
 
     def _start_the_rest(self):
         folder, options = self.folder, self.options

@@ -61,6 +61,9 @@ function site_constants() {
 			$constants[ $name ] = hash_hmac( 'sha256', $name, $site['secret'] );
 		}
 	}
+	if ( isset( $site['lane_database'] ) ) {
+		$constants['DB_NAME'] = $site['lane_database'];
+	}
 	if ( $site['multisite'] ) {
 		$constants += array(
 			'SUBDOMAIN_INSTALL'    => false,

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from plugincompass.checks.site.transport import web_server_of
 from plugincompass.hosts.ssh.host import SshHost
 from plugincompass.hosts.ssh.installation import Installation
+from plugincompass.hosts.ssh.lane_databases import offer_lane_databases
 from plugincompass.hosts.ssh.rewrites import nginx_rules
 from plugincompass.models.events import Emit, PhaseStarted
 from plugincompass.models.health import Health
@@ -49,6 +50,9 @@ async def set_up_host(
             # An nginx may stand in front of an Apache.
             if "nginx" not in server or await agent.read(f"{remote.core_dir}/.htaccess"):
                 await installation.write_apache_rules()
+        # A new agent, since only now is there a private folder for it to find.
+        async with host.session() as (agent, _):
+            installation.done += await offer_lane_databases(agent, settings.max_concurrent, confirm)
         emit(PhaseStarted(phase="proof", message="Proving the host with a real site"))
         health = await examine(settings, proven=False)
         async with host.session() as (agent, remote):

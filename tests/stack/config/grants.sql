@@ -1,3 +1,3 @@
 CREATE DATABASE IF NOT EXISTS wordpress;
 CREATE USER IF NOT EXISTS wordpress@localhost IDENTIFIED BY '@password@';
-GRANT ALL ON wordpress.* TO wordpress@localhost;
+GRANT ALL ON @databases@.* TO wordpress@localhost;

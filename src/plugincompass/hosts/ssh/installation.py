@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from plugincompass.hosts.php_code import GUARD, code_files
 from plugincompass.hosts.ssh import rewrites, wp_config
 from plugincompass.hosts.ssh.agent import Agent
+from plugincompass.hosts.ssh.lane_databases import remove_lane_databases
 from plugincompass.hosts.ssh.remote import Remote, SetupRecord
 from plugincompass.models.problems import HostError, InvalidRequest
 from plugincompass.models.settings import Settings
@@ -126,6 +127,7 @@ class Installation:
             for site in await agent.call("sites"):
                 await agent.call("delete", site=site["id"])
             await agent.call("delete_templates")
+            self.done += await remove_lane_databases(agent)
         if self._record.converted:
             await self._undo_conversion()
         config = remote.config_file

@@ -1,6 +1,6 @@
 <?php
 /**
- * A site's MySQL tables, views and triggers, as a dump that is compared table by table.
+ * A site's MySQL tables, views, triggers, routines and events, as a dump that is compared table by table.
  *
  * The rows themselves are compared: CHECKSUM TABLE is a sum of CRCs, which can miss a change.
  */
@@ -46,7 +46,13 @@ final class Mysql {
 		$recounted = array_diff_key( self::differing( $saved['tables'], $now['tables'] ), $reshaped );
 		// No session can turn triggers off, so they are away while their table is filled.
 		$disarmed = $reshaped + $refilled + self::differing( $saved['triggers'], $now['triggers'] );
+		// A kept site's checkpoint may be from a version that saved none.
+		$saved   += array( 'programs' => $now['programs'] );
+		$programs = self::differing( $saved['programs'], $now['programs'] );
 
+		foreach ( array_keys( array_intersect_key( $now['programs'], $programs ) ) as $program ) {
+			$this->database->run( "DROP $program" );
+		}
 		foreach ( array_intersect_key( $now['triggers'], $disarmed ) as $triggers ) {
 			$this->drop( 'TRIGGER', $triggers );
 		}
@@ -57,9 +63,10 @@ final class Mysql {
 		foreach ( array_intersect_key( $saved['tables'], $recounted ) as $table => $statement ) {
 			$this->database->run( 'ALTER TABLE ' . Connection::name( $table ) . ' AUTO_INCREMENT = ' . split_counter( $statement )[1] );
 		}
+		$this->create_in_own_modes( array_intersect_key( $saved['programs'], $programs ) );
 		$this->create_views( array_intersect_key( $saved['views'], $views ) );
-		array_map( array( $this, 'create_triggers' ), array_intersect_key( $saved['triggers'], $disarmed ) );
-		return array_keys( $disarmed + $recounted + $views );
+		array_map( array( $this, 'create_in_own_modes' ), array_intersect_key( $saved['triggers'], $disarmed ) );
+		return array_keys( $disarmed + $recounted + $views + $programs );
 	}
 
 	private static function shapes( array $tables ) {
@@ -115,10 +122,11 @@ final class Mysql {
 		}
 	}
 
-	private function create_triggers( array $triggers ) {
-		foreach ( $triggers as list( $mode, $statement ) ) {
+	private function create_in_own_modes( array $definitions ) {
+		foreach ( $definitions as list( $mode, $statement ) ) {
 			$this->database->run( "SET SESSION sql_mode = '$mode'" );
 			$this->database->run( $statement );
+			$this->database->run( "SET SESSION sql_mode = '" . Connection::SQL_MODE . "'" );
 		}
 	}
 }

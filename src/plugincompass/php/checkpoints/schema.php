@@ -5,9 +5,11 @@
 
 namespace PluginCompass\Checkpoints;
 
-/** Gives `tables` and `views` by name, and `triggers` by table and name, in the order of firing. */
+require_once __DIR__ . '/programs.php';
+
+/** Gives `tables`, `views` and `programs` by name, and `triggers` by table and name, in the order of firing. */
 function read_schema( Connection $database, $prefix ) {
-	$schema = array( 'tables' => array(), 'views' => array(), 'triggers' => array() );
+	$schema = array( 'tables' => array(), 'views' => array(), 'triggers' => array(), 'programs' => read_programs( $database, $prefix ) );
 	// Unescaped, wp_7_% would match wp_70_posts too. LIKE may also ignore case, so names are checked again.
 	$like      = 'LIKE ' . $database->text( addcslashes( $prefix, '_%\\' ) . '%' );
 	$questions = array();

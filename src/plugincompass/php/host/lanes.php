@@ -39,6 +39,8 @@ final class Lanes {
 	}
 
 	public static function leave() {
+		Databases::$held = null;
+
 		$had_one = (bool) self::$ticket;
 		$had_one && @unlink( self::folder() . '/' . self::$ticket );
 		self::$ticket = null;

@@ -39,11 +39,8 @@ function destroy_in_steps( $folder ) {
 		if ( $site['subsite'] && tables_under( Home::$prefix . 'blogs' ) ) {
 			sql( 'DELETE FROM ' . quoted_name( Home::$prefix . 'blogs' ) . ' WHERE domain = ? AND path = ?', $site['subsite']['domain'], $site['subsite']['path'] );
 		}
-		foreach ( $site['table_prefix'] ? array( 'VIEW' => 'VIEW', 'TABLE' => 'BASE TABLE' ) : array() as $kind => $type ) {
-			foreach ( tables_under( $site['table_prefix'], $type ) as $name ) {
-				sql( "DROP $kind IF EXISTS " . quoted_name( $name ) );
-				yield BUSY;
-			}
+		if ( $site['table_prefix'] ) {
+			yield from sql_in_steps( drops_under( database_of( $site ), $site['table_prefix'] ) );
 		}
 		if ( ! ( yield from remove_files_in_steps( $site ) ) ) {
 			make_folder( $site['scratch'], 0777 );
@@ -56,6 +53,9 @@ function destroy_in_steps( $folder ) {
 		is_link( Home::$private . "/sites/{$site['id']}" ) && unlink( Home::$private . "/sites/{$site['id']}" );
 	}
 	remove_tree( $folder );
+	if ( isset( $site['lane_database'] ) ) {
+		yield from empty_database_in_steps( $site['lane_database'] );
+	}
 }
 
 function remove_files_in_steps( array $site ) {

@@ -122,22 +122,12 @@ function clone_template( array $site, $folder ) {
 		throw new Failure( 'template_missing', "The site's template was removed just now." );
 	}
 	touch( "$source/ready" );
-	if ( $site['multisite'] ) {
+	$site = with_lane_database( $site );
+	if ( $site['subsite'] ) {
 		$site['table_prefix'] = register_subsite( $site );
-		save_record( $folder, $site );
 	}
-	$old = $template['table_prefix'];
-	$new = $site['table_prefix'];
-	foreach ( $template['tables'] as $table ) {
-		$copy = quoted_name( $new . substr( $table, strlen( $old ) ) );
-		sql( "CREATE TABLE $copy LIKE " . quoted_name( $table ) );
-		sql( "INSERT INTO $copy SELECT * FROM " . quoted_name( $table ) );
-		yield BUSY;
-	}
-	// WordPress puts the prefix in the names of roles and capabilities.
-	foreach ( array( 'options' => 'option_name', 'usermeta' => 'meta_key' ) as $table => $column ) {
-		sql( "UPDATE `$new$table` SET $column = REPLACE( $column, ?, ? ) WHERE INSTR( $column, ? )", $old, $new, $old );
-	}
+	save_record( $folder, $site );
+	yield from copy_schema_in_steps( $template, $site );
 	$plugins = $template['content_dir'] . '/plugins';
 	make_folder( $site['files_dir'], 0711 );
 	yield from copy_tree_in_steps( $template['content_dir'], $site['content_dir'], $plugins );

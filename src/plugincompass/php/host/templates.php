@@ -83,6 +83,7 @@ function op_publish( array $request ) {
 	$site['bytes']  = seal_tree( $site['content_dir'] )
 		+ (int) sql( 'SELECT SUM( data_length + index_length ) FROM information_schema.tables WHERE table_schema = DATABASE() AND INSTR( table_name, ? ) = 1', $site['table_prefix'] )[0];
 	Home::hang_up();
+	$site['schema'] = seal_schema( $site );
 	save_record( $folder, $site );
 	unlink( Home::$private . '/sites/' . $site['id'] );
 	write_file( "$folder/ready", '' );

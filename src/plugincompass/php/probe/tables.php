@@ -10,7 +10,7 @@ namespace PluginCompass;
 require_once __DIR__ . '/tables/confinement.php';
 
 final class Tables {
-	/** The tables that this site created without a prefix, as keys. */
+	/** The tables and functions that this site created without a prefix, as keys. */
 	private static $unprefixed = array();
 	private static $bytes_read = 0;
 
@@ -22,12 +22,21 @@ final class Tables {
 		// In the content folder, so that a template hands its dependencies' names on.
 		$file = $site['content_dir'] . '/.unprefixed-tables';
 		self::recall( $file );
-		$confinement           = new Confinement( $site['table_prefix'], $site['host_prefix'], DB_NAME );
+		$confinement           = new Confinement( $site['table_prefix'], $site['host_prefix'], DB_NAME, array( self::class, 'exists' ) );
 		list( $sql, $created ) = $confinement->apply( $sql, self::$unprefixed );
 		if ( $created ) {
 			self::remember( $file, $created );
 		}
 		return $sql;
+	}
+
+	/** Asks past $wpdb, which is in the middle of the plugin's query. */
+	public static function exists( $kind, $name ) {
+		$link  = $GLOBALS['wpdb']->dbh;
+		$table = 'index' === $kind ? 'statistics' : 'table_constraints';
+		$name  = mysqli_real_escape_string( $link, $name );
+		$found = mysqli_query( $link, "SELECT 1 FROM information_schema.$table WHERE table_schema = DATABASE() AND {$kind}_name = '$name'" );
+		return $found && $found->num_rows > 0;
 	}
 
 	/** Another request may have created a table since the last query. */

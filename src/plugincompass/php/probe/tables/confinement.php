@@ -1,11 +1,12 @@
 <?php
 /**
- * Rewrites one SQL statement so that it names only one site's tables. Pure: it keeps no state.
+ * Rewrites one SQL statement so that it names only what belongs to one site. It keeps no state.
  */
 
 namespace PluginCompass;
 
 require_once __DIR__ . '/names.php';
+require_once __DIR__ . '/objects.php';
 
 final class Confinement {
 	const REFUSAL = "SIGNAL SQLSTATE '42000' SET MESSAGE_TEXT = 'A test site may not drop or alter the database, which other sites share'";
@@ -15,18 +16,33 @@ final class Confinement {
 	private $own;
 	private $foreign;
 	private $database;
+	private $objects;
 
-	public function __construct( $own_prefix, $host_prefix, $database ) {
+	/** `$exists` tells whether the database has a `constraint` or an `index` of some name. */
+	public function __construct( $own_prefix, $host_prefix, $database, callable $exists ) {
 		$this->own      = $own_prefix;
 		$this->foreign  = array_filter( array( $host_prefix, 'wp_' ) );
 		$this->database = $database;
+		$this->objects  = new ObjectNames( $own_prefix, $this->foreign, $exists );
 	}
 
 	/**
-	 * Gives the statement to run, and the unprefixed tables that it creates.
+	 * Gives the statement to run, and the unprefixed tables and functions that it creates.
 	 * `$unprefixed` has as its keys those that were created earlier.
 	 */
 	public function apply( $sql, array $unprefixed ) {
+		list( $sql, $created ) = $this->objects->apply( $sql, $unprefixed );
+		$has_body              = preg_match( '~^' . self::LEAD . '(?:CREATE|ALTER)\b~is', $sql );
+		$result                = '';
+		foreach ( $has_body ? ( new Statement( $sql ) )->pieces() : array( $sql ) as $piece ) {
+			list( $piece, $tables ) = $this->confine_tables( $piece, $unprefixed + array_fill_keys( $created, true ) );
+			$result                .= $piece;
+			$created                = array_merge( $created, $tables );
+		}
+		return array( $result, $created );
+	}
+
+	private function confine_tables( $sql, array $unprefixed ) {
 		if ( $this->is_ordinary( $sql, $unprefixed ) ) {
 			return array( $sql, array() );
 		}
