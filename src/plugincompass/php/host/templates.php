@@ -79,7 +79,7 @@ function op_publish( array $request ) {
 	$folder = Sites::$open[ $request['site'] ]['folder'];
 	$site   = read_record( "$folder/site.php" );
 	finish( stop_requests_in_steps( $site ) );
-	$site['tables'] = tables_under( $site['table_prefix'] );
+	$site['tables'] = array_merge( tables_under( $site['table_prefix'] ), tables_under( $site['table_prefix'], 'SYSTEM VERSIONED' ), tables_under( $site['table_prefix'], 'SEQUENCE' ) );
 	$site['bytes']  = seal_tree( $site['content_dir'] )
 		+ (int) sql( 'SELECT SUM( data_length + index_length ) FROM information_schema.tables WHERE table_schema = DATABASE() AND INSTR( table_name, ? ) = 1', $site['table_prefix'] )[0];
 	Home::hang_up();
