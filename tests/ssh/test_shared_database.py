@@ -112,11 +112,11 @@ async def test_a_database_for_each_lane(settings, run, make_plugin):
             return [name for (name,) in stack.sql(r"SHOW DATABASES LIKE 'wordpress\_%'")]
 
         declined = await cli(changed(here, multisite=False), "host", "setup")
-        assert "one for each lane" in declined.stderr
+        assert "a database for each lane" in declined.stderr
         assert lanes() == []
-        assert "Made 2 databases" in (await cli(here, "host", "setup", "--yes")).stdout
+        assert "for 2 of the lanes" in (await cli(here, "host", "setup", "--yes")).stdout
         stack.sql(f"DROP DATABASE {lanes()[0]}")
-        assert "Made 1 database" in (await cli(here, "host", "setup")).stdout
+        assert "for 1 of the lanes" in (await cli(here, "host", "setup")).stdout
 
         plugin = make_plugin(MAKES_EVERYTHING.replace("@", "shop") + GOES_AROUND)
         request = {"required_plugins": needing_base(make_plugin), "using": dict(here)}
@@ -134,6 +134,6 @@ async def test_a_database_for_each_lane(settings, run, make_plugin):
             await choose_host(here).delete_site(site_id)
         assert [stack.sql(f"SHOW TABLES IN {name}") for name in lanes()] == [[], []]
 
-        assert "2 databases" in (await cli(here, "host", "teardown", "--yes")).stdout
+        assert "lanes' databases" in (await cli(here, "host", "teardown", "--yes")).stdout
         assert (lanes(), stack.sql("SHOW TABLES")) == ([], plain)
         assert stack.sql("SELECT routine_name FROM information_schema.routines") == []

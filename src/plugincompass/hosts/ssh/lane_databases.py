@@ -9,12 +9,14 @@ async def offer_lane_databases(
     agent: Agent, lanes: int, confirm: Callable[[str], bool]
 ) -> list[str]:
     found = await agent.call("lane_databases")
-    question = f"Make {lanes} databases, one for each lane, to keep test sites out of the host's?"
+    question = (
+        f"Make a database for each lane ({lanes} in all), to keep test sites out of the host's?"
+    )
     # An earlier yes stands, so missing ones are made again without asking.
     if not (found["count"] or (found["is_allowed"] and confirm(question))):
         return []
     answer = await agent.call("make_lane_databases", count=lanes)
-    done = [f"Made {answer['made']} databases for the lanes."] if answer["made"] else []
+    done = [f"Made a database for {answer['made']} of the lanes."] if answer["made"] else []
     if answer["refusal"]:
         done.append(f"Some lanes will share a database, as the server said: {answer['refusal']}")
     return done
@@ -22,4 +24,4 @@ async def offer_lane_databases(
 
 async def remove_lane_databases(agent: Agent) -> list[str]:
     count = await agent.call("drop_lane_databases")
-    return [f"Removed the lanes' {count} databases."] if count else []
+    return ["Removed the lanes' databases."] if count else []
