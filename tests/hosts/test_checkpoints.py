@@ -33,8 +33,6 @@ SCHEMA = [
     "INSERT INTO @children (kind, words) SELECT 1, REPEAT('x', 200000) FROM @posts",
     "CREATE TABLE @log (words TEXT)",
     "CREATE TRIGGER @logs AFTER INSERT ON @kinds FOR EACH ROW INSERT INTO @log VALUES ('it''s')",
-    "CREATE FUNCTION @one() RETURNS INT DETERMINISTIC RETURN 1",
-    "CREATE EVENT @daily ON SCHEDULE EVERY 1 DAY DISABLE DO DELETE FROM @log",
     "CREATE VIEW @inner AS SELECT id FROM @kinds",
     "CREATE VIEW @above AS SELECT id FROM @inner",
 ]
@@ -42,7 +40,6 @@ DAMAGES = [
     ["UPDATE @kinds SET bytes = NULL", "INSERT INTO @kinds (bits) VALUES (1)"],
     ["DELETE FROM @kinds", "ALTER TABLE @kinds DROP old", "DROP VIEW @inner, @above"],
     ["DROP TRIGGER @logs", "RENAME TABLE @kinds TO @moved", "CREATE VIEW @kinds AS SELECT 1"],
-    ["DROP FUNCTION @one", "ALTER EVENT @daily COMMENT 'x'", "CREATE PROCEDURE @new() DO 1"],
 ]
 DUMP = """
 foreach ($db->query("SHOW TABLES LIKE '$p%'")->fetch_all() as [$table]) {
@@ -50,9 +47,6 @@ foreach ($db->query("SHOW TABLES LIKE '$p%'")->fetch_all() as [$table]) {
         md5(serialize($db->query("SELECT * FROM $table")->fetch_all())), "\\n";
 }
 echo $db->query("SELECT ratio + 0e0 FROM {$p}kinds")->fetch_row()[0];
-echo json_encode($db->query("SELECT routine_name, routine_definition FROM information_schema.routines
-    WHERE routine_name LIKE '$p%' AND routine_schema = DATABASE() UNION SELECT event_name, event_comment
-    FROM information_schema.events WHERE event_name LIKE '$p%'")->fetch_all());
 echo json_encode(array_column($db->query("SHOW TRIGGERS LIKE '$p%'")->fetch_all(), 3));
 """
 
@@ -175,6 +169,28 @@ async def test_mysql_comes_back_exactly(place):
             assert f"{site.facts.table_prefix}users" not in changed
             assert (await only(site, restore="start"))["changed"] == []
             assert await on_mysql(site, [], DUMP) == before
+
+
+async def test_routines_and_events_come_back(ssh_settings):
+    programs = [
+        "CREATE FUNCTION @one() RETURNS INT DETERMINISTIC RETURN 1",
+        "CREATE VIEW @ones AS SELECT @one()",
+        "CREATE EVENT @daily ON SCHEDULE EVERY 1 DAY DISABLE DO DELETE FROM @links",
+    ]
+    damage = [
+        "DROP FUNCTION @one",
+        "ALTER EVENT @daily COMMENT 'x'",
+        "CREATE PROCEDURE @new() DO 1",
+    ]
+    listing = """echo json_encode($db->query("SELECT routine_name, routine_definition
+        FROM information_schema.routines WHERE routine_name LIKE '$p%' UNION SELECT event_name,
+        event_comment FROM information_schema.events WHERE event_name LIKE '$p%'")->fetch_all());"""
+    async with open_site(ssh_settings, Platform()) as site:
+        before = await on_mysql(site, programs, listing)
+        await only(site, checkpoint="start")
+        assert await on_mysql(site, damage, listing) != before
+        await only(site, restore="start")
+        assert await on_mysql(site, [], listing) == before
 
 
 async def test_a_neighbours_tables_are_left_alone(ssh_settings):

@@ -44,7 +44,8 @@ add_action( 'template_redirect', function () {
             $lock,
             $wpdb->get_var( "SELECT NEXTVAL(@_numbers) + COUNT(*) FROM @_history" ),
             $wpdb->get_var( 'SELECT SUM(doubled) FROM @_view' ),
-            $wpdb->get_var( "SELECT COUNT(*) FROM information_schema.TABLE_CONSTRAINTS WHERE CONSTRAINT_NAME = '@_fk'" ),
+            $wpdb->get_var( "SELECT COUNT(*) FROM information_schema.TABLE_CONSTRAINTS
+                WHERE CONSTRAINT_NAME = '@_fk'" ),
             $wpdb->get_var( "SELECT COUNT(*) FROM information_schema.EVENTS WHERE EVENT_NAME = '@_daily'" ),
         ) ) );
     }
