@@ -16,3 +16,9 @@ class Options:
     rewrite_rules: bool = True
     # A network plugin, a must-use plugin and an object cache, each of which shows if it loads.
     extras: bool = False
+    # WordPress in /wp, its content in /app, and its constants set by a class that refuses repeats.
+    bedrock: bool = False
+    # On nginx: the headers that its page cache ignores. None is no cache.
+    cache_ignores: str | None = None
+    # On nginx: the user and password that it asks for.
+    basic_auth: tuple[str, str] | None = None

@@ -2,7 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.stack import web, wordpress
+from tests.stack import bedrock, web, wordpress
 from tests.stack.accounts import acting_as, service_account, ssh_account
 from tests.stack.folder import Folder
 from tests.stack.mariadb import mariadb, query
@@ -26,7 +26,7 @@ class Stack:
 
     def __enter__(self):
         self.folder = Folder()
-        self.path = self.folder / "www"
+        self.path = self.folder / ("www/wp" if self.options.bedrock else "www")
         self.ca_file = self.folder / "ca.pem" if self.options.https else None
         try:
             with ThreadPoolExecutor() as pool:
@@ -49,6 +49,8 @@ class Stack:
     def _start_the_rest(self):
         folder, options = self.folder, self.options
         wordpress.copy_files(folder, self.ssh_account, options)
+        if options.bedrock:
+            bedrock.rearrange(folder, self.ssh_account, self.url)
         if options.https:
             web.certify(folder, self.domain)
         self._add("ssh", sshd(folder, self.ssh_account, self.ssh_port))

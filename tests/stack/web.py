@@ -26,9 +26,23 @@ def nginx(folder, account, options, port):
         user="user {user} {group};".format(**_names(account)) if IS_ROOT else "",
         listen=f"127.0.0.1:{port}" + (" ssl" if options.https else ""),
         tls=f"include {folder.render('nginx-tls.conf')};" if options.https else "",
+        front=f"include {write_front(folder, options)};",
         rules=f"include {folder.render('nginx-network.conf')};" if options.rewrite_rules else "",
     )
     return Server([program("nginx"), "-e", "stderr", "-c", config], port, folder / "web.log")
+
+
+def write_front(folder, options):
+    """What stands between a visitor and PHP. nginx reads it when it starts."""
+    parts = []
+    if options.cache_ignores:
+        parts.append(folder.render("nginx-cache.conf", ignored=options.cache_ignores))
+    if options.basic_auth:
+        (folder / "htpasswd").write_text("{}:{{PLAIN}}{}\n".format(*options.basic_auth))
+        (folder / "htpasswd").chmod(0o644)
+        parts.append(folder.render("nginx-auth.conf"))
+    (folder / "nginx-front.conf").write_text("".join(f"include {part};\n" for part in parts))
+    return folder / "nginx-front.conf"
 
 
 def apache(folder, account, options, port):

@@ -226,8 +226,34 @@ _declare(
 )
 _declare(
     "php_missing",
-    "The SSH user cannot run `php` on the host.",
-    "Install PHP's command line there, on the `PATH` of a non-interactive login.",
+    "The SSH user cannot run PHP on the host.",
+    "Set `TEST_WP_PHP` to the path of PHP's command line there, or install it on the `PATH` of a "
+    "non-interactive login.",
+)
+_declare(
+    "shell_refused",
+    "The SSH login works, but the user's shell ended without starting PHP.",
+    "Have shell access switched on for that user. SFTP alone is not enough.",
+)
+_declare(
+    "php_function_disabled",
+    "The host's command-line PHP has a function disabled that runs need, such as `proc_open`.",
+    "Have it taken out of `disable_functions`, or set `TEST_WP_PHP` to another PHP.",
+)
+_declare(
+    "http_auth_required",
+    "The host's web server asks for a user name and password, or refused those it was given.",
+    "Set `TEST_WP_HTTP_USER` and `TEST_WP_HTTP_PASSWORD`.",
+)
+_declare(
+    "page_cache",
+    "A cache in front of the host gave the reply to an earlier request, which forbade caching.",
+    "Make the cache pass over test sites' URLs, or obey `Cache-Control`.",
+)
+_declare(
+    "layout_unsupported",
+    "Set-up cannot work with the way that this WordPress is installed, and changed nothing.",
+    "Change what the message names, then run `plugincompass host setup` again.",
 )
 _declare(
     "wp_cli_missing",

@@ -7,7 +7,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
 from urllib.parse import urlsplit
@@ -47,6 +47,8 @@ class SiteFacts:
     content_url: str
     error_log: str
     is_sqlite: bool = False
+    # The Authorization header that the host's web server asks for, if any.
+    authorization: str = field(default="", repr=False)
 
     def login_url(self) -> str:
         return login_url(self.url, self.secret)

@@ -51,6 +51,13 @@ class Settings(BaseModel):
     )
     wp_path: str = _setting("TEST_WP_PATH", "/var/www/html", "WordPress's folder on the host.")
     wp_cli: str = _setting("TEST_WP_CLI", "wp", "The path of wp on the host.")
+    php: str | None = _setting(
+        "TEST_WP_PHP", None, "The name or path of command-line PHP on the host. Unset: `php`."
+    )
+    http_user: str | None = _setting(
+        "TEST_WP_HTTP_USER", None, "The user for the host's basic authentication.", pattern="^[^:]*$"
+    )
+    http_password: SecretStr | None = _setting("TEST_WP_HTTP_PASSWORD", None, "Its password.")
     base_url: BaseUrl | None = _setting(
         "TEST_WP_BASE_URL", None, "The host's URL. Unset: the one WordPress gives."
     )
@@ -178,6 +185,12 @@ def load_settings(
             "invalid_setting",
             "TEST_WP_SSH_KEY holds a key, not the path of one.",
             "Save the key in a file that only you can read, and set that file's path.",
+        )
+    if "@" in values.get("TEST_WP_BASE_URL", ""):
+        raise InvalidRequest(
+            "invalid_setting",
+            "TEST_WP_BASE_URL holds a user name or password, and is shown in results.",
+            "Move them to TEST_WP_HTTP_USER and TEST_WP_HTTP_PASSWORD.",
         )
     try:
         return Settings.model_validate(values)

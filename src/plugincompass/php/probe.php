@@ -14,6 +14,9 @@ require_once __DIR__ . '/probe/database.php';
 require_once __DIR__ . '/probe/tables.php';
 require_once __DIR__ . '/probe/mail.php';
 require_once __DIR__ . '/probe/http.php';
+if ( ! empty( Site::$config['authorization'] ) ) {
+	require_once __DIR__ . '/probe/basic-auth.php';
+}
 require_once __DIR__ . '/probe/housekeeping.php';
 require_once __DIR__ . '/probe/plugin.php';
 require_once __DIR__ . '/probe/assets.php';

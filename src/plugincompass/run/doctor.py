@@ -6,7 +6,7 @@ from collections.abc import Awaitable
 from typing import TYPE_CHECKING, Any
 
 from plugincompass.checks.canary import prove_routing
-from plugincompass.hosts.base import Platform, require_disk_space
+from plugincompass.hosts.base import Platform, is_version, require_disk_space
 from plugincompass.hosts.embedded.cloning import EmbeddedLane
 from plugincompass.hosts.embedded.host import EmbeddedHost
 from plugincompass.hosts.embedded.lanes import live_tickets
@@ -21,11 +21,11 @@ if TYPE_CHECKING:
     from plugincompass.hosts.ssh.remote import Remote
 
 _SSH_CHECKS = (
-    "ssh wp_cli multisite database setup web_routing disk_space lanes php_workers core_files"
+    "ssh php wp_cli multisite database setup web_routing disk_space lanes php_workers core_files"
 )
 # The first may have to fetch WordPress.
 _SECONDS_FOR_A_ROUND = 900
-_CHECK_OF_CODE = {"wordpress_missing": "setup", "database_trouble": "database"}
+_CHECK_OF_CODE = {"wordpress_missing": "setup", "database_trouble": "database", "php_function_disabled": "php"}
 
 
 class Examination:
@@ -145,9 +145,11 @@ async def _examine_remote(
 ) -> None:
     from plugincompass.hosts.ssh.host import SshLane
     from plugincompass.hosts.ssh.installation import Installation
+    from plugincompass.hosts.ssh.programs import ask_site_php
     from plugincompass.hosts.ssh.remote import install_code
 
     settings = exam.settings
+    remote.require_functions()
 
     async def wp_cli() -> str:
         remote.require_wp_cli(settings)
@@ -168,6 +170,7 @@ async def _examine_remote(
 
     async def routing() -> str:
         await install_code(agent, remote)
+        await ask_site_php(agent, remote, settings)
         lane = SshLane(agent, remote, settings, set(), ignore_event)
         _judge_web_server(exam, await prove_routing(lane))
         return f"A real site was made, served under {remote.base_url(settings)} and removed."
@@ -176,8 +179,23 @@ async def _examine_remote(
         await exam.attempt(check.__name__, check())
     if exam.health.ok:
         await exam.attempt("web_routing", routing())
+    _judge_php(exam, remote)
     await exam.attempt("disk_space", exam.disk(remote.free_bytes))
     exam.lanes(await agent.call("tickets"))
+
+
+def _judge_php(exam: Examination, remote: "Remote") -> None:
+    if not remote.site_php:
+        detail = f"The command line has PHP {remote.php}; the web server could not be asked."
+        exam.health.checks.append(Check(name="php", status="skipped", detail=detail))
+        return
+    detail = f"Sites run on PHP {remote.site_php}, and the command line on PHP {remote.php}."
+    release = remote.site_php.rpartition(".")[0]
+    if is_version(remote.php, release):
+        exam.ok("php", detail)
+    else:
+        remedy = f"Set TEST_WP_PHP to the host's PHP {release}, so that `wp` runs on it too."
+        exam.warn("php", detail, remedy)
 
 
 def _judge_web_server(exam: Examination, told: dict[str, Any]) -> None:

@@ -12,6 +12,7 @@ from typing import Any
 from pydantic import SecretStr
 
 from plugincompass.findings.secrets import Secrets
+from plugincompass.hosts.basic_auth import authorization_of, written_forms
 from plugincompass.hosts.base import Platform
 from plugincompass.models.events import Emit, ignore_event
 from plugincompass.models.problems import HostError, Problem
@@ -74,6 +75,8 @@ async def recorded_run(
 
 def secrets_of(settings: Settings) -> Secrets:
     secrets = Secrets()
+    for form in written_forms(authorization_of(settings)):
+        secrets.add(form)
     for _, value in settings:
         if isinstance(value, SecretStr):
             secrets.add(value.get_secret_value())

@@ -6,7 +6,10 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel
 
-from plugincompass.checks.site.transport import web_server_of
+from plugincompass.checks.site.front import asks_for_password
+from plugincompass.checks.site.transport import request_core_file
+from plugincompass.hosts.basic_auth import authorization_of, password_needed
+from plugincompass.hosts.ssh.preflight import unsupported
 from plugincompass.hosts.ssh.host import SshHost
 from plugincompass.hosts.ssh.installation import Installation
 from plugincompass.hosts.ssh.lane_databases import offer_lane_databases
@@ -36,6 +39,19 @@ def _ssh_host(settings: Settings) -> SshHost:
     return SshHost(settings)
 
 
+async def _web_server_of(url: str, authorization: str) -> str:
+    """What it calls itself, in lower case."""
+    reply = await request_core_file(url, authorization)
+    if asks_for_password(reply):
+        raise password_needed(url, authorization)
+    if reply.status_code == 404:
+        raise unsupported(
+            f"WordPress's own files are not served at {url}/wp-includes/.",
+            "Set TEST_WP_BASE_URL to the URL of the folder that holds wp-login.php.",
+        )
+    return str(reply.headers.get("server", "")).lower()
+
+
 async def set_up_host(
     settings: Settings, confirm: Callable[[str], bool], emit: Emit
 ) -> SetupReport:
@@ -44,7 +60,7 @@ async def set_up_host(
         emit(PhaseStarted(phase="connect", message=f"Checking {settings.host}"))
         async with host.session() as (agent, remote):
             base_url = remote.base_url(settings)
-            server = await web_server_of(base_url)
+            server = await _web_server_of(base_url, authorization_of(settings))
             installation = Installation(agent, remote, settings)
             await installation.install(confirm)
             # An nginx may stand in front of an Apache.
@@ -58,7 +74,7 @@ async def set_up_host(
         async with host.session() as (agent, remote):
             if health.ok:
                 await Installation(agent, remote, settings).save_record(proven=True)
-    reaper = shlex.join(["php", f"{remote.code_dir}/ssh/reap.php", remote.core_dir])
+    reaper = shlex.join([remote.php_program, f"{remote.code_dir}/ssh/reap.php", remote.core_dir])
     needs_rules = "apache" not in server and not remote.subdomains
     return SetupReport(
         done=installation.done,

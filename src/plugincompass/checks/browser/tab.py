@@ -9,6 +9,8 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import Error, Page
 
+from plugincompass.checks.browser import credentials
+from plugincompass.checks.site.front import cache_in_the_way
 from plugincompass.checks.browser.launcher import Launcher, crashed
 from plugincompass.checks.browser.proxy import BrowserProxy
 from plugincompass.checks.browser.screenshots import ScreenshotStore
@@ -66,6 +68,8 @@ class Tab:
         browser = self.page.context.browser
         if self.watcher.has_crashed or not (browser and browser.is_connected()):
             raise crashed()
+        if self.watcher.cached_url:
+            raise cache_in_the_way(self.watcher.cached_url)
         if self.watcher.host_trouble:
             raise HostError(
                 "site_unreachable",
@@ -102,6 +106,7 @@ async def open_tab(
             # The run's own requests have checked the certificate, against SSL_CERT_FILE too.
             ignore_https_errors=url.scheme == "https",
             accept_downloads=any(action.action == "download" for action in actions),
+            **credentials.context_options(site),
             **({"is_mobile": True, "has_touch": True} if is_phone else {}),
         ) as context,
     ):
@@ -126,5 +131,7 @@ async def open_tab(
         yield Tab(page, watcher, step, resources)
         if trace_name:
             with suppress(Error):
-                await context.tracing.stop(path=resources.screenshots.new_trace(trace_name))
+                trace = resources.screenshots.new_trace(trace_name)
+                await context.tracing.stop(path=trace)
+                credentials.remove_from_trace(trace, site)
     await step.session.journal.wait_until_quiet(step.tag)

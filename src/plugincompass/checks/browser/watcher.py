@@ -8,6 +8,7 @@ from importlib.resources import files
 from playwright.async_api import BrowserContext, ConsoleMessage, Request, Response, WebError
 
 from plugincompass.checks.browser.proxy import BrowserProxy
+from plugincompass.checks.site import front
 from plugincompass.checks.site.client import SiteClient
 from plugincompass.findings.browser_errors import BrowserError, thrown
 from plugincompass.findings.records import Frame
@@ -25,6 +26,7 @@ class Watcher:
         self.errors: list[BrowserError] = []
         self.blocked_scripts: list[str] = []
         self.host_trouble: str | None = None
+        self.cached_url: str | None = None
         self.has_crashed = False
         self.documents: dict[str, Response] = {}
         self._client = client
@@ -79,6 +81,8 @@ class Watcher:
         url, request = response.url, response.request
         if not self._client.is_own(url):
             return
+        if response.headers.get(front.ANSWERS, front.NO_QUESTION) != front.NO_QUESTION:
+            self.cached_url = url
         if response.status in (502, 503, 504) and "x-plugincompass-request" not in response.headers:
             self.host_trouble = f"HTTP {response.status} at {url}"
         elif request.is_navigation_request():

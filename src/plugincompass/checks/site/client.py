@@ -8,6 +8,7 @@ from collections.abc import Mapping
 import httpx
 from socksio import SOCKSError
 
+from plugincompass.checks.site import front
 from plugincompass.checks.site.request import Page
 from plugincompass.checks.site.transport import early_connection, new_request, unreachable
 from plugincompass.hosts.base import SiteFacts
@@ -45,6 +46,7 @@ class SiteClient:
         sent = httpx.Headers(headers, encoding="utf-8")
         sent["X-PluginCompass-Secret"] = self._site.secret
         sent["X-PluginCompass-Patient"] = "1"
+        front.address_request(sent, self._site)
         request = new_request(method, url, sent, body)
         pause = 0.02
         try:
@@ -57,6 +59,10 @@ class SiteClient:
                 pause = min(1.5 * pause, 0.15)
         except (httpx.TransportError, ssl.SSLError, SOCKSError) as error:
             raise unreachable(url, error) from error
+        if problem := front.refusal_of(url, sent, response, self._site):
+            await response.aclose()
+            raise problem
+        front.remove_our_cache_control(response.headers)
         page = Page(url, response.status_code, headers=response.headers)
         content = bytearray()
         try:

@@ -65,8 +65,9 @@ def _tls(authorities: str | None) -> ssl.SSLContext:
     return ssl.create_default_context(cafile=authorities or None)
 
 
-async def _request_headers(transport: httpx.AsyncHTTPTransport, url: str) -> httpx.Response:
-    request = new_request("HEAD", f"{url}/wp-includes/css/dashicons.css", httpx.Headers())
+async def _request_headers(transport: httpx.AsyncHTTPTransport, url: str, authorization: str = "") -> httpx.Response:
+    headers = httpx.Headers({"Authorization": authorization} if authorization else {})
+    request = new_request("HEAD", f"{url}/wp-includes/css/dashicons.css", headers)
     try:
         response = await asyncio.wait_for(transport.handle_async_request(request), 60)
         await response.aread()
@@ -75,10 +76,10 @@ async def _request_headers(transport: httpx.AsyncHTTPTransport, url: str) -> htt
     return response
 
 
-async def web_server_of(url: str) -> str:
-    """What the server at a host's address calls itself, in lower case."""
+async def request_core_file(url: str, authorization: str) -> httpx.Response:
+    """The headers with which the server at a host's address gives one of WordPress's files."""
     async with new_transport(url) as transport:
-        return str((await _request_headers(transport, url)).headers.get("server", "")).lower()
+        return await _request_headers(transport, url, authorization)
 
 
 class EarlyConnection:

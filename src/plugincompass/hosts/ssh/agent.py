@@ -5,6 +5,7 @@ import base64
 import itertools
 import json
 import secrets
+import shlex
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import cache
@@ -22,8 +23,8 @@ from plugincompass.storage.shared_resources import expects_more_runs, hold_share
 from plugincompass.storage.spares import Spares
 
 # The same in every login shell. The code comes on stdin, so nothing need be installed first.
-_COMMAND = (
-    "php -d memory_limit=-1 -d display_errors=stderr "
+_PHP_ARGUMENTS = (
+    "-d memory_limit=-1 -d display_errors=stderr "
     "-r 'foreach (json_decode(fgets(STDIN)) as $part) eval($part);'"
 )
 _SECONDS_BETWEEN_SIGNS_OF_LIFE = 15
@@ -43,6 +44,11 @@ def _agent_code() -> list[str]:
     return [code.decode().removeprefix("<?php") for code in parts]
 
 
+def _command(php: str) -> str:
+    home = "~/" if php.startswith("~/") else ""
+    return f"{home}{shlex.quote(php.removeprefix(home))} {_PHP_ARGUMENTS}"
+
+
 class Agent:
     def __init__(self, process: asyncssh.SSHClientProcess[bytes]) -> None:
         self.journals: dict[str, bytearray] = {}
@@ -52,6 +58,9 @@ class Agent:
         self._numbers = itertools.count()
         self._waiting: dict[int, asyncio.Future[Any]] = {}
         self._lost: Problem | None = None
+        self._has_started = False
+        # The last of what the login shell printed, which is where many give their refusal.
+        self._printed = b""
         self._write([*_agent_code(), rf"PluginCompass\Host\Agent::serve('{self._mark}');"])
 
     def _write(self, message: object) -> None:
@@ -100,6 +109,9 @@ class Agent:
                     for line in lines:
                         if line.startswith(mark):
                             self._receive(json.loads(line[len(mark) :]))
+                        elif not self._has_started:
+                            self._printed = (self._printed + line + b"\n")[-400:]
+        self._printed += pending[-400:]
         self._lost = await self._why_it_ended()
         for answer in self._waiting.values():
             if not answer.done():
@@ -109,6 +121,8 @@ class Agent:
         if "journal" in message:
             if (journal := self.journals.get(message["site"])) is not None:
                 journal += base64.b64decode(message["journal"])
+        elif "started" in message:
+            self._has_started = True
         elif "queued" in message:
             self.emit(Queued(place=message["queued"]))
         elif not (answer := self._waiting.pop(message["id"])).done():
@@ -126,8 +140,17 @@ class Agent:
         if self._process.exit_status == 127:
             return HostError(
                 "php_missing",
-                f"The SSH user cannot run php on the host: {said}",
-                "Install PHP's command line there, on the PATH of a non-interactive login.",
+                f"The SSH user cannot run PHP on the host: {said}",
+                "Set TEST_WP_PHP to the path of PHP's command line there, or install it on the "
+                "PATH of a non-interactive login.",
+            )
+        if not self._has_started and self._process.exit_status not in (None, -1):
+            said = " ".join(f"{self._printed.decode(errors='replace')} {said}".split())
+            return HostError(
+                "shell_refused",
+                f"The SSH login works, but the user's shell did not start PHP: {said or 'no output'}",
+                "Have shell access switched on for this user; SFTP alone is not enough. If those "
+                "words are PHP's own, set TEST_WP_PHP to a command-line PHP 7.4 or later.",
             )
         return HostError(
             "connection_lost",
@@ -147,10 +170,11 @@ class _Route:
 
     def __init__(self, settings: Settings) -> None:
         self._pool = ConnectionPool(settings)
+        self._command = _command(settings.php or "php")
         self.spares = Spares[Agent]()
 
     async def start(self, held: AsyncExitStack, _: object = None) -> Agent:
-        agent = Agent(await held.enter_async_context(self._pool.process(_COMMAND)))
+        agent = Agent(await held.enter_async_context(self._pool.process(self._command)))
         for work in (agent.listen(), agent.show_life()):
             held.callback(asyncio.create_task(work).cancel)
         return agent
@@ -163,7 +187,7 @@ class _Route:
 @asynccontextmanager
 async def start_agent(settings: Settings, emit: Emit | None = None) -> AsyncIterator[Agent]:
     """With `emit` it is a run's, and may be one that was started ahead of time."""
-    key = (settings.host, settings.ssh_port, settings.ssh_user, settings.ssh_key)
+    key = (settings.host, settings.ssh_port, settings.ssh_user, settings.ssh_key, settings.php)
     async with hold_shared_resources(), AsyncExitStack() as held:
         route = shared((*key, settings.ssh_known_hosts), lambda: _Route(settings))
         if spare := emit and await route.spares.take(key):

@@ -3,7 +3,7 @@
 import asyncio
 import hashlib
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime
 from typing import Any
 
@@ -23,6 +23,7 @@ from plugincompass.hosts.base import (
     require_disk_space,
 )
 from plugincompass.hosts.ssh.agent import Agent, start_agent
+from plugincompass.hosts.ssh.programs import ask_site_php
 from plugincompass.hosts.ssh.remote import Remote, greet, install_code
 from plugincompass.hosts.ssh.site import SshSite
 from plugincompass.models.events import Emit, PhaseStarted
@@ -45,6 +46,7 @@ class SshHost(Host):
             yield agent, Remote(**await greet(agent, self.settings))
 
     def _require_ready(self, remote: Remote) -> None:
+        remote.require_functions()
         remote.require_wp_cli(self.settings)
         remote.require_set_up(proven=True)
         remote.require_isolation(self.settings)
@@ -59,6 +61,12 @@ class SshHost(Host):
             turn = agent.call("lane", lanes=settings.max_concurrent, seconds=settings.queue_timeout)
             remote = Remote(**await greeting)
             self._require_ready(remote)
+            if platform.php:
+                await ask_site_php(agent, remote, settings)
+            elif not remote.site_php:
+                # The run's own requests will tell better what is wrong.
+                with suppress(HostError):
+                    await ask_site_php(agent, remote, settings)
             remote.require_platform(platform)
             emit(PhaseStarted(phase="queue", message="Taking a lane"))
             if "place" in (answer := await turn):
@@ -119,7 +127,7 @@ class SshLane(Lane):
     def __init__(
         self, agent: Agent, remote: Remote, settings: Settings, templates: set[str], emit: Emit
     ) -> None:
-        self.versions = Versions(remote.php, remote.wordpress)
+        self.versions = Versions(remote.site_php or remote.php, remote.wordpress)
         self.web_address = None if remote.subdomains else remote.base_url(settings)
         self._agent = agent
         self._remote = remote

@@ -5,6 +5,9 @@ import shlex
 from collections.abc import Callable
 from urllib.parse import urlsplit
 
+from plugincompass.hosts.basic_auth import authorization_of
+from plugincompass.hosts.ssh.preflight import require_supported, will_convert
+from plugincompass.hosts.ssh.programs import php_environment, wp_cli_command
 from plugincompass.hosts.php_code import GUARD, code_files
 from plugincompass.hosts.ssh import rewrites, wp_config
 from plugincompass.hosts.ssh.agent import Agent
@@ -28,9 +31,9 @@ class Installation:
     async def wp(self, *arguments: str) -> str:
         """WP-CLI on the host's own site, with none of its plugins."""
         remote = self._remote
-        argv = [str(remote.wp_cli), f"--path={remote.core_dir}", "--skip-plugins", "--skip-themes"]
+        argv = [*wp_cli_command(remote, self._settings), f"--path={remote.core_dir}", "--skip-plugins", "--skip-themes"]
         line = f"umask 022; {shlex.join([*argv, *arguments])}"
-        done = await self._agent.run(line, remote.core_dir, {}, 120)
+        done = await self._agent.run(line, remote.core_dir, php_environment(remote, self._settings), 120)
         if done.exit_code != 0:
             raise HostError(
                 "wp_cli_failed",
@@ -57,9 +60,11 @@ class Installation:
 
     async def install(self, confirm: Callable[[str], bool]) -> None:
         remote = self._remote
+        remote.require_functions()
         remote.require_wp_cli(self._settings)
+        converts = will_convert(remote, self._settings)
+        await require_supported(self._agent, remote, self._settings)
         await self.wp("core", "is-installed")
-        converts = not remote.is_network and self._settings.multisite is not False
         if converts and not confirm(f"Convert {remote.url} to a multisite network?"):
             raise InvalidRequest(
                 "not_confirmed",
@@ -81,7 +86,8 @@ class Installation:
         await self._reload_config()
 
     async def _reload_config(self) -> None:
-        await self._agent.call("reload_config", url=self._remote.base_url(self._settings))
+        url, authorization = self._remote.base_url(self._settings), authorization_of(self._settings)
+        await self._agent.call("reload_config", url=url, authorization=authorization)
 
     async def _back_up_config(self) -> None:
         backup = f"{self._private}/wp-config.backup.php"
@@ -135,7 +141,7 @@ class Installation:
             self.done.append(f"Removed our lines from {config}.")
         if await self._edit(f"{remote.core_dir}/.htaccess", rewrites.without_apache_rules):
             self.done.append("Removed our rules from .htaccess.")
-        if remote.private_dir and await agent.call("remove", path=remote.home_dir):
+        if remote.private_dir and await agent.call("remove_home"):
             self.done.append(f"Removed all test sites and templates, and {remote.home_dir}.")
 
     async def _undo_conversion(self) -> None:

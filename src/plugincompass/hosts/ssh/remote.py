@@ -27,12 +27,18 @@ class Remote(BaseModel):
     config_file: str
     private_dir: str | None
     url: str
+    home_url: str
     prefix: str
     is_network: bool
     subdomains: bool
     wordpress: str
+    # The command line's version. The web server's is known only once it has been asked.
     php: str
+    site_php: str | None
+    php_program: str
+    disabled_functions: list[str]
     wp_cli: str | None
+    wp_cli_is_php: bool
     free_bytes: int
     is_hooked: bool
     has_code: bool
@@ -45,6 +51,11 @@ class Remote(BaseModel):
     @property
     def code_dir(self) -> str:
         return f"{self.private_dir}/code/{code_digest()}"
+
+    @property
+    def has_own_folder(self) -> bool:
+        """As in Bedrock, where the site is at / and WordPress at /wp."""
+        return urlsplit(self.url).path != urlsplit(self.home_url).path
 
     def base_url(self, settings: Settings) -> str:
         url = urlsplit(settings.base_url or self.url)
@@ -62,6 +73,15 @@ class Remote(BaseModel):
 
     def is_multisite(self, settings: Settings) -> bool:
         return self.is_network if settings.multisite is None else settings.multisite
+
+    def require_functions(self) -> None:
+        if self.disabled_functions:
+            raise HostError(
+                "php_function_disabled",
+                f"The host's command-line PHP has {', '.join(self.disabled_functions)} disabled.",
+                f"Have that taken out of disable_functions for {self.php_program}, or set "
+                "TEST_WP_PHP to another PHP. The web server's PHP can stay as it is.",
+            )
 
     def require_wp_cli(self, settings: Settings) -> None:
         if not self.wp_cli:
@@ -81,7 +101,7 @@ class Remote(BaseModel):
 
     def require_platform(self, platform: Platform) -> None:
         offers = (
-            ("PHP", platform.php, self.php),
+            ("PHP", platform.php, self.site_php or self.php),
             ("WordPress", platform.wordpress, self.wordpress),
             ("the database", "sqlite" if platform.database == "sqlite" else None, "mysql"),
         )
@@ -107,6 +127,7 @@ def greet(agent: Agent, settings: Settings) -> asyncio.Future[Any]:
         "hello",
         path=settings.wp_path,
         wp_cli=settings.wp_cli,
+        php=settings.php or "php",
         code=code_digest(),
         hook_mark=HOOK_MARK,
     )

@@ -12,6 +12,8 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from plugincompass.hosts.base import Site, SiteFacts, new_site_id
+from plugincompass.hosts.basic_auth import authorization_of, netrc
+from plugincompass.hosts.ssh.programs import php_environment, wp_cli_command
 from plugincompass.hosts.php_code import wp_cli_environment, wrapper_script
 from plugincompass.hosts.ssh.agent import Agent
 from plugincompass.hosts.ssh.remote import Remote
@@ -35,6 +37,7 @@ class SshSite(Site):
         """With `template_name`, this site is that template while it is being built."""
         self._agent = agent
         self._remote = remote
+        self._settings = settings
         site_id = new_site_id()
         place = f"templates/{template_name}" if template_name else f"sites/{site_id}"
         self._folder = f"{remote.private_dir}/{place}"
@@ -56,6 +59,7 @@ class SshSite(Site):
             content_dir=f"{self._files_dir}/wp-content",
             content_url=f"{url}/wp-content/plugincompass/{files}/wp-content",
             error_log=f"{self._folder}/error-log.php",
+            authorization=authorization_of(settings),
         )
 
     async def create(self, template: str, probe: Mapping[str, Any], plugin: Bundle | None) -> None:
@@ -86,8 +90,8 @@ class SshSite(Site):
     async def reopen(self, site_id: str) -> dict[str, Any]:
         """Become a kept site, in place of a new one. Gives its record."""
         self._agent.journals[site_id] = bytearray()
-        code_dir = self._remote.code_dir
-        record: dict[str, Any] = await self._agent.call("reopen", site=site_id, code_dir=code_dir)
+        ours = {"code_dir": self._remote.code_dir, "authorization": self.facts.authorization}
+        record: dict[str, Any] = await self._agent.call("reopen", site=site_id, **ours)
         self._folder = f"{self._remote.private_dir}/sites/{site_id}"
         self._files_dir = record["files_dir"]
         self.facts = SiteFacts(**{key: record[key] for key in vars(self.facts) if key in record})
@@ -97,19 +101,26 @@ class SshSite(Site):
     def _helpers(self) -> dict[str, str]:
         facts, remote = self.facts, self._remote
         wp_cli = [
-            str(remote.wp_cli),
+            *wp_cli_command(remote, self._settings),
             f"--path={facts.core_dir}",
             f"--url={facts.url}",
             f"--require={facts.code_dir}/wp-cli/load.php",
         ]
+        curl_files = {"cookie": "cookies", "netrc-file": "netrc"}
+        curlrc = [
+            f"{option} = {json.dumps(f'{self._folder}/bin/{name}', ensure_ascii=False)}\n"
+            for option, name in curl_files.items()
+        ]
         return {
+            **({"php": wrapper_script([remote.php_program])} if self._settings.php else {}),
             "wp": wrapper_script(wp_cli),
             "sendmail": wrapper_script(["php", f"{facts.code_dir}/sendmail.php", "--"]),
             "wp-cli.ini": "opcache.enable_cli=1\nopcache.file_cache_only=1\n"
             "opcache.file_cache=${PLUGINCOMPASS_OPCACHE}\nopcache.file_cache_consistency_checks=0\n"
             "sendmail_path=sendmail\ndisplay_errors=stderr\nerror_reporting=E_ALL & ~E_DEPRECATED\n",
             "cookies": facts.curl_cookie(),
-            ".curlrc": f"cookie = {json.dumps(f'{self._folder}/bin/cookies', ensure_ascii=False)}\n",
+            ".curlrc": "".join(curlrc) + "netrc-optional\n",
+            "netrc": netrc(facts.url, facts.authorization),
         }
 
     async def deploy(self, plugin: Bundle) -> None:
@@ -123,6 +134,7 @@ class SshSite(Site):
             "PLUGINCOMPASS_OPCACHE": f"{self._remote.private_dir}/code/opcache",
             "PHP_INI_SCAN_DIR": f":{helpers}",
             **wp_cli_environment(self.facts.code_dir),
+            **php_environment(self._remote, self._settings),
             "CURL_HOME": helpers,
             "TMPDIR": f"{self._folder}/tmp",
         }

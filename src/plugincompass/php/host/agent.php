@@ -36,6 +36,7 @@ final class Agent {
 
 	public static function serve( $mark ) {
 		self::$mark = $mark;
+		self::send( array( 'started' => true ) );
 		// The web server's user must be able to write a site's files. Its folder's name is the key.
 		umask( 0 );
 		stream_set_blocking( STDIN, false );

@@ -27,7 +27,7 @@ final class Home {
 
 	public static function enter( $path ) {
 		$path       = preg_replace( '~^\~(?=/|$)~', (string) getenv( 'HOME' ), $path );
-		self::$core = (string) realpath( $path );
+		self::$core = find_core( (string) realpath( $path ) );
 		if ( ! @is_file( self::$core . '/wp-settings.php' ) || ! @is_readable( self::config_file() ) ) {
 			throw new Failure( 'wordpress_missing', "There is no WordPress with a readable wp-config.php in $path on the host." );
 		}
@@ -99,6 +99,10 @@ function tables_under( $prefix, $type = 'BASE TABLE' ) {
 	return sql( $query, $type, addcslashes( $prefix, '_%\\' ) . '%' );
 }
 
+function host_option( $name ) {
+	return sql( 'SELECT option_value FROM ' . quoted_name( Home::$prefix . 'options' ) . ' WHERE option_name = ?', $name )[0];
+}
+
 function op_hello( array $request ) {
 	Home::enter( $request['path'] );
 	$is_network = defined( 'MULTISITE' ) && MULTISITE;
@@ -107,22 +111,24 @@ function op_hello( array $request ) {
 	try {
 		$url = defined( 'WP_SITEURL' ) && ! $is_network && parse_url( WP_SITEURL, PHP_URL_HOST )
 			? WP_SITEURL
-			: sql( 'SELECT option_value FROM ' . quoted_name( Home::$prefix . 'options' ) . " WHERE option_name = 'siteurl'" )[0];
+			: host_option( 'siteurl' );
+		$home = defined( 'WP_HOME' ) && parse_url( WP_HOME, PHP_URL_HOST ) ? WP_HOME : host_option( 'home' );
 	} finally {
 		Home::hang_up();
 	}
-	return array(
+	return describe_hosting( $request ) + array(
 		'core_dir'    => Home::$core,
 		'config_file' => Home::config_file(),
 		'private_dir' => $private,
 		'url'         => rtrim( $url, '/' ),
+		'home_url'    => rtrim( $home, '/' ),
 		'prefix'      => Home::$prefix,
 		'is_network'  => $is_network,
 		'subdomains'  => $is_network && defined( 'SUBDOMAIN_INSTALL' ) && SUBDOMAIN_INSTALL,
 		'wordpress'   => $version[1],
 		'php'         => PHP_MAJOR_VERSION . '.' . PHP_MINOR_VERSION . '.' . PHP_RELEASE_VERSION,
 		'wp_cli'      => find_program( $request['wp_cli'] ),
-		'free_bytes'  => (int) disk_free_space( Home::$core ),
+		'free_bytes'  => function_exists( 'disk_free_space' ) ? (int) disk_free_space( Home::$core ) : 0,
 		'is_hooked'   => 2 === substr_count( file_get_contents( Home::config_file() ), $request['hook_mark'] ) && is_file( Home::folder() . '/gate.php' ),
 		'has_code'    => $private && is_dir( "$private/code/" . $request['code'] ),
 		'setup'       => $private ? read_record( "$private/host.php" ) : null,

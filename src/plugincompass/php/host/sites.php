@@ -107,7 +107,8 @@ function op_reopen( array $request ) {
 	if ( ! $site ) {
 		throw new Failure( 'no_such_site', "There is no site $id; it may have expired." );
 	}
-	$site['code_dir'] = $request['code_dir'];
+	$site['code_dir']      = $request['code_dir'];
+	$site['authorization'] = $request['authorization'];
 	save_record( $folder, $site );
 	$journal = fopen( $site['journal'], 're' );
 	fseek( $journal, 0, SEEK_END );

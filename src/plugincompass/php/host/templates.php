@@ -43,7 +43,7 @@ function lay_out_template( array $site ) {
 	make_folder( $site['files_dir'], 0711 );
 	finish( copy_tree_in_steps( $site['code_dir'] . '/skeleton/wp-content', $site['content_dir'] ) );
 	// WordPress's own themes where the host has any: the host's theme would be part of every test.
-	$themes = ( defined( 'WP_CONTENT_DIR' ) ? WP_CONTENT_DIR : Home::$core . '/wp-content' ) . '/themes';
+	$themes = themes_folder();
 	finish( copy_tree_in_steps( $site['code_dir'] . '/skeleton/wp-content/plugins', $site['content_dir'] . '/themes' ) );
 	foreach ( preg_grep( '/^twenty[a-z]+$/', entries( $themes ) ) ?: entries( $themes ) as $name ) {
 		is_dir( "$themes/$name" ) && symlink( "$themes/$name", $site['content_dir'] . "/themes/$name" );

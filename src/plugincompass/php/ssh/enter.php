@@ -6,8 +6,11 @@
 namespace PluginCompass {
 
 	require_once dirname( __DIR__ ) . '/site.php';
+	require_once dirname( __DIR__ ) . '/host/bedrock.php';
+	require_once __DIR__ . '/front.php';
 	require_once __DIR__ . '/workers.php';
 
+	Front::enter( $site );
 	Site::open( $site );
 	// The SSH user must be able to remove what the web server's user writes.
 	umask( 0 );

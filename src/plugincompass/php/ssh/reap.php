@@ -6,7 +6,7 @@
 namespace PluginCompass\Host;
 
 'cli' === PHP_SAPI || exit;
-foreach ( array( 'agent', 'files', 'home', 'lanes', 'sites', 'templates', 'web', 'removal', 'schema', 'databases' ) as $plugincompass_part ) {
+foreach ( array( 'agent', 'files', 'home', 'hosting', 'lanes', 'sites', 'templates', 'web', 'removal', 'schema', 'databases' ) as $plugincompass_part ) {
 	require dirname( __DIR__ ) . "/host/$plugincompass_part.php";
 }
 umask( 0 );
