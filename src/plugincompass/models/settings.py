@@ -55,7 +55,10 @@ class Settings(BaseModel):
         "TEST_WP_PHP", None, "The name or path of command-line PHP on the host. Unset: `php`."
     )
     http_user: str | None = _setting(
-        "TEST_WP_HTTP_USER", None, "The user for the host's basic authentication.", pattern="^[^:]*$"
+        "TEST_WP_HTTP_USER",
+        None,
+        "The user for the host's basic authentication.",
+        pattern="^[^:]*$",
     )
     http_password: SecretStr | None = _setting("TEST_WP_HTTP_PASSWORD", None, "Its password.")
     base_url: BaseUrl | None = _setting(

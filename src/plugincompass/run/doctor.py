@@ -25,7 +25,11 @@ _SSH_CHECKS = (
 )
 # The first may have to fetch WordPress.
 _SECONDS_FOR_A_ROUND = 900
-_CHECK_OF_CODE = {"wordpress_missing": "setup", "database_trouble": "database", "php_function_disabled": "php"}
+_CHECK_OF_CODE = {
+    "wordpress_missing": "setup",
+    "database_trouble": "database",
+    "php_function_disabled": "php",
+}
 
 
 class Examination:

@@ -12,8 +12,8 @@ from typing import Any
 from pydantic import SecretStr
 
 from plugincompass.findings.secrets import Secrets
-from plugincompass.hosts.basic_auth import authorization_of, written_forms
 from plugincompass.hosts.base import Platform
+from plugincompass.hosts.basic_auth import authorization_of, written_forms
 from plugincompass.models.events import Emit, ignore_event
 from plugincompass.models.problems import HostError, Problem
 from plugincompass.models.request import RunRequest, parse_request

@@ -9,10 +9,10 @@ from pydantic import BaseModel
 from plugincompass.checks.site.front import asks_for_password
 from plugincompass.checks.site.transport import request_core_file
 from plugincompass.hosts.basic_auth import authorization_of, password_needed
-from plugincompass.hosts.ssh.preflight import unsupported
 from plugincompass.hosts.ssh.host import SshHost
 from plugincompass.hosts.ssh.installation import Installation
 from plugincompass.hosts.ssh.lane_databases import offer_lane_databases
+from plugincompass.hosts.ssh.preflight import unsupported
 from plugincompass.hosts.ssh.rewrites import nginx_rules
 from plugincompass.models.events import Emit, PhaseStarted
 from plugincompass.models.health import Health

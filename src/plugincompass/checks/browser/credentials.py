@@ -10,7 +10,6 @@ from plugincompass.findings.secrets import Secrets
 from plugincompass.hosts.base import SiteFacts
 from plugincompass.hosts.basic_auth import user_and_password, written_forms
 
-
 _NONE = '"httpCredentials":{}'
 
 

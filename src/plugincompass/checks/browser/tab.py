@@ -10,12 +10,12 @@ from urllib.parse import urlsplit
 from playwright.async_api import Error, Page
 
 from plugincompass.checks.browser import credentials
-from plugincompass.checks.site.front import cache_in_the_way
 from plugincompass.checks.browser.launcher import Launcher, crashed
 from plugincompass.checks.browser.proxy import BrowserProxy
 from plugincompass.checks.browser.screenshots import ScreenshotStore
 from plugincompass.checks.browser.watcher import SYNTAX_SCRIPT, Watcher
 from plugincompass.checks.site.clock import Clock
+from plugincompass.checks.site.front import cache_in_the_way
 from plugincompass.checks.site.step import Step
 from plugincompass.models.problems import HostError
 from plugincompass.models.settings import Settings

@@ -65,7 +65,9 @@ def _tls(authorities: str | None) -> ssl.SSLContext:
     return ssl.create_default_context(cafile=authorities or None)
 
 
-async def _request_headers(transport: httpx.AsyncHTTPTransport, url: str, authorization: str = "") -> httpx.Response:
+async def _request_headers(
+    transport: httpx.AsyncHTTPTransport, url: str, authorization: str = ""
+) -> httpx.Response:
     headers = httpx.Headers({"Authorization": authorization} if authorization else {})
     request = new_request("HEAD", f"{url}/wp-includes/css/dashicons.css", headers)
     try:

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from urllib.parse import urlsplit
 
 from plugincompass.hosts.basic_auth import authorization_of
-from plugincompass.hosts.ssh.preflight import require_supported, will_convert
-from plugincompass.hosts.ssh.programs import php_environment, wp_cli_command
 from plugincompass.hosts.php_code import GUARD, code_files
 from plugincompass.hosts.ssh import rewrites, wp_config
 from plugincompass.hosts.ssh.agent import Agent
 from plugincompass.hosts.ssh.lane_databases import remove_lane_databases
+from plugincompass.hosts.ssh.preflight import require_supported, will_convert
+from plugincompass.hosts.ssh.programs import php_environment, wp_cli_command
 from plugincompass.hosts.ssh.remote import Remote, SetupRecord
 from plugincompass.models.problems import HostError, InvalidRequest
 from plugincompass.models.settings import Settings
@@ -31,9 +31,16 @@ class Installation:
     async def wp(self, *arguments: str) -> str:
         """WP-CLI on the host's own site, with none of its plugins."""
         remote = self._remote
-        argv = [*wp_cli_command(remote, self._settings), f"--path={remote.core_dir}", "--skip-plugins", "--skip-themes"]
+        argv = [
+            *wp_cli_command(remote, self._settings),
+            f"--path={remote.core_dir}",
+            "--skip-plugins",
+            "--skip-themes",
+        ]
         line = f"umask 022; {shlex.join([*argv, *arguments])}"
-        done = await self._agent.run(line, remote.core_dir, php_environment(remote, self._settings), 120)
+        done = await self._agent.run(
+            line, remote.core_dir, php_environment(remote, self._settings), 120
+        )
         if done.exit_code != 0:
             raise HostError(
                 "wp_cli_failed",

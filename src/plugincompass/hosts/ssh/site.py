@@ -13,9 +13,9 @@ from urllib.parse import urlsplit
 
 from plugincompass.hosts.base import Site, SiteFacts, new_site_id
 from plugincompass.hosts.basic_auth import authorization_of, netrc
-from plugincompass.hosts.ssh.programs import php_environment, wp_cli_command
 from plugincompass.hosts.php_code import wp_cli_environment, wrapper_script
 from plugincompass.hosts.ssh.agent import Agent
+from plugincompass.hosts.ssh.programs import php_environment, wp_cli_command
 from plugincompass.hosts.ssh.remote import Remote
 from plugincompass.models.problems import HostError
 from plugincompass.models.settings import Settings
