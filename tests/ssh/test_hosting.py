@@ -38,6 +38,13 @@ add_action( 'init', function () {
         $sent = array( 'headers' => array( 'authorization' => 'Bearer mine' ) );
         exit( wp_remote_retrieve_body( wp_remote_get( home_url( '/?who' ), $sent ) ) );
     }
+    if ( isset( $_GET['away'] ) ) {
+        header( "Location: http://other.localhost:{$_SERVER['SERVER_PORT']}/wp/license.txt" );
+        exit;
+    }
+    if ( isset( $_GET['follow'] ) ) {
+        exit( 'status ' . wp_remote_retrieve_response_code( wp_remote_get( home_url( '/?away' ) ) ) );
+    }
     if ( isset( $_GET['spill'] ) ) {
         error_log( $line = getallheaders()['Authorization'] );
         exit( $line );
@@ -90,30 +97,6 @@ def failure(report):
     return check["name"], f"{check['detail']} {check['remedy']}"
 
 
-@pytest.mark.server
-async def test_doctor_passes_and_teardown_leaves_what_refusals_leave(staging, ready):
-    report = await doctor(ready)
-    assert report["ok"]
-    assert report["checks"]["php"]["status"] == report["checks"]["web_routing"]["status"] == "ok"
-    assert "host_blogs" not in staging.snapshot()["tables"]
-    await cli(ready, "host", "teardown", "--yes")
-    assert not (staging.path / "wp-content").exists()
-    config = staging.path.parent / "wp-config.php"
-    before, text = staging.snapshot(), config.read_text()
-    assert "plugincompass" not in text.lower()
-
-    async def refusal(**fields):
-        done = await cli(changed(ready, **fields), "host", "setup", "--yes", expect=3)
-        return " ".join(done.stderr.split())
-
-    assert "TEST_WP_HTTP_PASSWORD" in await refusal(http_user=None, http_password=None)
-    assert "folder of its own" in await refusal(multisite=True)
-    strict = "<?php if (defined('WP_HOME')) { throw new Exception('Hands off'); }"
-    with edited(staging.folder / "application.php", "<?php", strict):
-        assert "Hands off" in await refusal()
-    assert (differences(before, staging.snapshot()), config.read_text()) == ({}, text)
-
-
 async def test_every_way_in_works_and_nothing_leaks(staging, ready, run, make_plugin):
     own_header = {"Authorization": "Bearer mine"}
     result = await run(
@@ -125,7 +108,8 @@ async def test_every_way_in_works_and_nothing_leaks(staging, ready, run, make_pl
         page("visitor", "/?who", equals="who: nobody"),
         {**page("own", "/?who", equals="who: Bearer mine"), "headers": own_header},
         page("loopback", "/?loop", equals="who: Bearer mine"),
-        page("spill", "/?spill", contains=[TOKEN]),
+        page("spill", "/?spill", contains=["Basic "]),
+        page("elsewhere", "/?follow", equals="status 401"),
         custom("curl", 'curl -sv "$(wp option get home)/?who"', contains=["who: nobody"]),
         {
             **page("browser", "/hello-world/"),
@@ -134,6 +118,7 @@ async def test_every_way_in_works_and_nothing_leaks(staging, ready, run, make_pl
         },
         using=dict(ready),
         test_mode="both",
+        allow_http=["other.localhost"],
         trace=True,
     )
     assert (result.status, result.errors) == ("passed", [])
@@ -145,6 +130,7 @@ async def test_every_way_in_works_and_nothing_leaks(staging, ready, run, make_pl
     with zipfile.ZipFile(trace) as archive:
         texts += map(archive.read, archive.namelist())
     assert not [text for text in texts if TOKEN.encode() in text or b"pa:ss" in text]
+    assert not [text for text in texts if b'"username":"client"' in text]
     assert "pa:ss" not in str(ready.masked())
 
     with httpx.Client(auth=LOGIN, timeout=60) as stranger:
@@ -248,3 +234,28 @@ async def test_the_settings_name_the_command_lines_php(staging, ready, run, make
     missing = await run(make_plugin(), using=dict(ready) | {"php": "php-absent"})
     assert codes(missing.errors) == ["php_missing"]
     assert "TEST_WP_PHP" in missing.errors[0].hint
+
+
+# Last, so that the host is set up only once.
+@pytest.mark.server
+async def test_doctor_passes_and_teardown_leaves_what_refusals_leave(staging, ready):
+    report = await doctor(ready)
+    assert report["ok"]
+    assert report["checks"]["php"]["status"] == report["checks"]["web_routing"]["status"] == "ok"
+    assert "host_blogs" not in staging.snapshot()["tables"]
+    await cli(ready, "host", "teardown", "--yes")
+    assert not (staging.path / "wp-content").exists()
+    config = staging.path.parent / "wp-config.php"
+    before, text = staging.snapshot(), config.read_text()
+    assert "plugincompass" not in text.lower()
+
+    async def refusal(**fields):
+        done = await cli(changed(ready, **fields), "host", "setup", "--yes", expect=3)
+        return " ".join(done.stderr.split())
+
+    assert "TEST_WP_HTTP_PASSWORD" in await refusal(http_user=None, http_password=None)
+    assert "folder of its own" in await refusal(multisite=True)
+    strict = "<?php if (defined('WP_HOME')) { throw new Exception('Hands off'); }"
+    with edited(staging.folder / "application.php", "<?php", strict):
+        assert "Hands off" in await refusal()
+    assert (differences(before, staging.snapshot()), config.read_text()) == ({}, text)

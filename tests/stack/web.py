@@ -1,6 +1,8 @@
 """PHP-FPM, and nginx or Apache in front of it."""
 
+import base64
 import grp
+import hashlib
 
 from tests.stack.accounts import IS_ROOT, give
 from tests.stack.servers import Server, call, program
@@ -38,7 +40,9 @@ def write_front(folder, options):
     if options.cache_ignores:
         parts.append(folder.render("nginx-cache.conf", ignored=options.cache_ignores))
     if options.basic_auth:
-        (folder / "htpasswd").write_text("{}:{{PLAIN}}{}\n".format(*options.basic_auth))
+        user, password = options.basic_auth
+        digest = base64.b64encode(hashlib.sha1(password.encode()).digest()).decode()
+        (folder / "htpasswd").write_text(f"{user}:{{SHA}}{digest}\n")
         (folder / "htpasswd").chmod(0o644)
         parts.append(folder.render("nginx-auth.conf"))
     (folder / "nginx-front.conf").write_text("".join(f"include {part};\n" for part in parts))

@@ -23,11 +23,12 @@ def user_and_password(authorization: str) -> tuple[str, str]:
 
 
 def written_forms(authorization: str) -> list[str]:
-    """How the password appears in a header, a URL, JSON and plain text."""
+    """How the password appears in a header, after its user, in JSON and in plain text."""
     if not authorization:
         return []
     user, password = user_and_password(authorization)
-    return [authorization.split()[1], f"{user}:{password}", json.dumps(password)[1:-1], password]
+    in_json = [json.dumps(password, ensure_ascii=escapes)[1:-1] for escapes in (True, False)]
+    return [authorization.split()[1], f"{user}:{password}", *in_json, password]
 
 
 def netrc(url: str, authorization: str) -> str:

@@ -10,7 +10,7 @@ from plugincompass.findings.secrets import Secrets
 from plugincompass.hosts.base import SiteFacts
 from plugincompass.hosts.basic_auth import user_and_password, written_forms
 
-_NONE = '"httpCredentials":{}'
+_CREDENTIALS = re.compile(r'("httpCredentials":\[?)\{(?:"(?:[^"\\]|\\.)*"|[^"}])*\}')
 
 
 def context_options(site: SiteFacts) -> dict[str, Any]:
@@ -35,5 +35,5 @@ def remove_from_trace(trace: Path, site: SiteFacts) -> None:
             text = secrets.remove_from(content.decode(errors="surrogateescape"))
             if name.endswith(".trace"):
                 # A short password is too common a text to mask wherever it stands.
-                text = re.sub(r'"httpCredentials":\{(?:"(?:[^"\\]|\\.)*"|[^"}])*\}', _NONE, text)
+                text = _CREDENTIALS.sub(r"\1{}", text)
             archive.writestr(name, text.encode(errors="surrogateescape"))
