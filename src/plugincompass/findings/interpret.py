@@ -8,6 +8,7 @@ from plugincompass.findings.fault import Fault, Origin
 from plugincompass.findings.records import (
     EarlyOutput,
     Fatal,
+    FixedPath,
     Hang,
     HttpCall,
     PhpError,
@@ -59,6 +60,10 @@ def _fault(record: Record, records: Records, blame: Blame) -> Fault | None:
             return None if is_noise else fault
         case EarlyOutput():
             return php_errors.early_output_fault(record.stack[0], blame)
+        case FixedPath():
+            message = f"{record.message} is included by a fixed path from ABSPATH."
+            origin = blame.of_stack(record.stack)
+            return Fault(types.FIXED_PLUGIN_PATH, origin, message, subject=record.message)
         case SqlError(silenced=False):
             return sql_errors.sql_fault(record, records, blame)
         case HttpCall(outcome="blocked" | "unreachable"):

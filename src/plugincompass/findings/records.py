@@ -196,6 +196,10 @@ class Exit(Record):
     hooks: list[str] = []
 
 
+class FixedPath(Record):
+    """A plugin's file was included by way of ABSPATH. `message` is the path from there."""
+
+
 class OptionAdded(Record):
     name: str
 
@@ -258,6 +262,7 @@ _KINDS: dict[str, type[Record]] = {
     "redirect": Redirect,
     "wp_die": WpDie,
     "exit": Exit,
+    "fixed_path": FixedPath,
     "option": OptionAdded,
     "nonce": NonceUse,
     "cron_event": CronEvent,

@@ -44,6 +44,6 @@ def read_only_core(error: PhpError, blame: Blame) -> Fault | None:
         return None
     origin, shown = replace(blame.of_stack(error.stack), source="host"), blame.shorten(path)
     message = (
-        f"The plugin could not write {shown}, since this host's WordPress folder is read-only."
+        f"The plugin could not write {shown}, since WordPress's own code is read-only here."
     )
     return Fault(types.CORE_READ_ONLY, origin, message, subject=shown)

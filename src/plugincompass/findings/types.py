@@ -213,10 +213,19 @@ CORE_READ_ONLY = FindingType(
     "core_read_only",
     "setup",
     "warning",
-    "The plugin writes among WordPress's own files, which this host does not allow, so that work "
+    "The plugin writes in wp-admin or wp-includes, which the sandbox does not allow, so that work "
     "went untested.",
-    "The plugin is not at fault. Test on the embedded host, where a site's root folder is writable.",
+    "The plugin is not at fault. Test on an SSH host, where a site gets its own copy of such a file.",
     "host",
+)
+FIXED_PLUGIN_PATH = FindingType(
+    "fixed_plugin_path",
+    "compatibility",
+    "warning",
+    "The plugin includes a file by a fixed path through wp-content/plugins. That fails on a site "
+    "that has moved its content folder or renamed the plugin's.",
+    "Build the path from __DIR__ or plugin_dir_path( __FILE__ ), or for another plugin's file "
+    "from WP_PLUGIN_DIR.",
 )
 USED_MYSQL = FindingType(
     "used_mysql",

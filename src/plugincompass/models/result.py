@@ -179,6 +179,11 @@ class RunResult(BaseModel):
     subsite_url: str | None = None
     test_results: StepResults = Field(default_factory=StepResults)
     installed_plugins: list[InstalledPlugin] = Field(default_factory=list)
+    written_files: list[str] = Field(
+        default_factory=list,
+        description="Up to 200 files that activation, set-up and the scenarios left new or changed "
+        "outside the plugin's folder and uploads, relative to ABSPATH.",
+    )
     errors: list[Finding] = Field(default_factory=list)
     warnings: list[Finding] = Field(default_factory=list)
     ignored: list[Finding] = Field(default_factory=list, description="What `ignore` matched.")

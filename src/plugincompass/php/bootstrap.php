@@ -10,6 +10,7 @@ namespace PluginCompass;
 
 require_once __DIR__ . '/journal.php';
 require_once __DIR__ . '/lifetime.php';
+require_once __DIR__ . '/root.php';
 require_once __DIR__ . '/checkpoints/instructions.php';
 
 function site_constants() {
@@ -40,7 +41,7 @@ function site_constants() {
 		'FORCE_SSL_ADMIN'                => $address['secure'],
 		'MULTISITE'                      => $site['multisite'],
 		'WP_ALLOW_MULTISITE'             => false,
-		'WP_CACHE'                       => false,
+		'WP_CACHE'                       => ! empty( Root::constants()['WP_CACHE'] ),
 		'WP_DEBUG'                       => true,
 		'WP_DEBUG_DISPLAY'               => false,
 		'WP_DEBUG_LOG'                   => $site['error_log'],
@@ -78,6 +79,7 @@ function site_constants() {
 }
 
 ( static function () {
+	Root::lay_out();
 	foreach ( site_constants() as $name => $value ) {
 		defined( $name ) || define( $name, $value );
 	}

@@ -7,6 +7,8 @@
 
 namespace PluginCompass;
 
+require_once __DIR__ . '/root.php';
+
 final class Journal {
 	const DEEPEST_STACK = 80;
 	const MOST_REPEATS  = 20;
@@ -28,7 +30,11 @@ final class Journal {
 			),
 			JSON_INVALID_UTF8_SUBSTITUTE | JSON_PARTIAL_OUTPUT_ON_ERROR | JSON_UNESCAPED_SLASHES
 		);
-		$file = fopen( Site::$config['journal'], 'a' );
+		$file = Root\Redirection::lifted(
+			static function () {
+				return fopen( Site::$config['journal'], 'a' );
+			}
+		);
 		if ( $file ) {
 			flock( $file, LOCK_EX );
 			// The leading newline ends whatever a killed writer left half written.

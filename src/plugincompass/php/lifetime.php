@@ -98,6 +98,8 @@ final class Lifetime {
 	}
 
 	public static function on_last_word() {
+		// PHP is about to free the wrapper.
+		Root\Redirection::stop();
 		if ( self::record_fatal() || ! self::$has_ended ) {
 			self::end();
 		}

@@ -154,6 +154,7 @@ def run_facts(result: RunResult) -> list[tuple[str, str]]:
         ("Site", " ".join(filter(None, [result.site_id, result.subsite_url]))),
         ("Kept until", expiry.isoformat(sep=" ", timespec="seconds") if expiry else None),
         ("Plugins", ", ".join(plugins)),
+        ("Wrote", ", ".join(result.written_files)),
         ("Timings", ", ".join(f"{phase} {duration(ms)}" for phase, ms in result.timings.items())),
     ]
     return [(label, value) for label, value in facts if value]

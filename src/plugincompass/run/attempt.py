@@ -184,6 +184,7 @@ class Attempt:
             context.emit(PhaseStarted(phase="finish", message="Finishing"))
             listed = await session.call("plugins", Plugins, with_log=True)
             result.installed_plugins = [InstalledPlugin(**dict(p)) for p in listed.plugins]
+            result.written_files = listed.written
             result._artifacts[PHP_LOG_FILE] = listed.log.removeprefix(GUARD).lstrip()
             if untested := untested_without_woocommerce(session.source, result.installed_plugins):
                 session.report(untested)

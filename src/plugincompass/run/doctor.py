@@ -216,7 +216,7 @@ def _judge_web_server(exam: Examination, told: dict[str, Any]) -> None:
     if writable := [name or "the WordPress folder" for name in told["writable"]]:
         exam.warn(
             "core_files",
-            f"A plugin under test could change {', '.join(writable)}.",
+            f"A program that a plugin starts could change {', '.join(writable)}.",
             "Let the SSH user own them, with no write permission for the web server's user.",
         )
     else:

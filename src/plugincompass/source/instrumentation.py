@@ -13,7 +13,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from plugincompass.plugins.bundle import Bundle
-from plugincompass.source import tree
+from plugincompass.source import file_paths, tree
 from plugincompass.source.blocks import parse_once
 from plugincompass.source.markers import Markers
 from plugincompass.source.plugin_source import is_own_code
@@ -115,7 +115,22 @@ def _route_error_handling(file: str, root: Node, words: list[Node]) -> Iterator[
             yield Insertion(called.end_byte, "')")
 
 
+def _route_paths(file: str, root: Node, words: list[Node]) -> Iterator[Insertion]:
+    for word in words:
+        if call := _call_of(word):
+            yield from map(Insertion._make, file_paths.around_argument(tree.text(word).lower(), call))
+
+
+def _route_includes(file: str, root: Node, words: list[Node]) -> Iterator[Insertion]:
+    for word in words:
+        yield from map(Insertion._make, file_paths.around_included(word))
+
+
+_INCLUDES = Producer(file_paths.INCLUDE_WORDS, _route_includes, covers_libraries=False)
 PRODUCERS = (
+    # First, so that these brackets open before any other text at the same offset.
+    _INCLUDES,
+    Producer(file_paths.FUNCTION_WORDS, _route_paths, covers_libraries=True),
     Producer(
         re.compile(rb"exit\b(?<!\wexit)|die\b(?<!\wdie)"), _mark_exits, covers_libraries=False
     ),
@@ -131,6 +146,9 @@ def instrumented(
     plugin: Bundle, producers: tuple[Producer, ...] = PRODUCERS, markers: Markers | None = None
 ) -> Bundle:
     """Given `markers`, it also marks the blocks of the plugin's own code, and lists them there."""
+    own_code = (text for file, text in plugin.files.items() if file.endswith(".php") and is_own_code(file))
+    if not any(map(file_paths.FIXED_FOLDER.search, own_code)):
+        producers = tuple(producer for producer in producers if producer is not _INCLUDES)
     for_libraries = tuple(producer for producer in producers if producer.covers_libraries)
     changed = {
         file: instrument(file, content, producers, markers)

@@ -37,6 +37,8 @@ class Plugins(ProbeData):
     plugins: list[PluginEntry]
     # The end of the site's PHP log, if that was asked for.
     log: str = ""
+    # With the log: the files written outside the plugin's folder and uploads.
+    written: list[str] = []
 
 
 class HookCallbacks(ProbeData):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -14,6 +15,8 @@ from plugincompass.hosts.embedded.sandbox import SHARED_FOLDERS
 from plugincompass.hosts.php_code import CODE_DIR, GUARD, wp_cli_environment, wrapper_script
 from plugincompass.models.problems import HostError
 from plugincompass.plugins.bundle import Bundle
+
+_LOADS_CONFIG = re.compile(rb"require_once[ (]+ABSPATH \. 'wp-config\.php'[ )]*;")
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,8 @@ class SiteFolder:
         for entry in runtime.core.iterdir():
             if entry.name != "wp-content":
                 (self.www / entry.name).symlink_to(entry)
+        if runtime.sandbox:
+            (self.www / ".htaccess").symlink_to(runtime.core / ".htaccess")
         shutil.copytree(
             template.site_root if template else runtime.core,
             self.site_root,
@@ -80,11 +85,19 @@ class SiteFolder:
         if template:
             self._copy(template, runtime)
             return
+        self._set_config_aside()
         self.database.mkdir()
         shutil.copytree(CODE_DIR / "skeleton/wp-content", self.content)
         (self.content / "themes").symlink_to(runtime.release / "wp-content/themes")
         if not runtime.mysql:
             shutil.copyfile(CODE_DIR / "embedded/db.php", self.content / "db.php")
+
+    def _set_config_aside(self) -> None:
+        """Plugins edit wp-config.php, so WordPress gets its settings from a file that they cannot."""
+        loader = self.site_root / "wp-load.php"
+        ours = b"require_once getenv( 'PLUGINCOMPASS_CODE' ) . '/embedded/wp-config.php';"
+        loader.write_bytes(_LOADS_CONFIG.sub(ours, loader.read_bytes()))
+        shutil.copyfile(CODE_DIR / "root/stand-in-config.php", self.site_root / "wp-config.php")
 
     def _copy(self, template: "SiteFolder", runtime: Runtime) -> None:
         """Dependencies and compiled code are linked: the sandbox shows them read-only."""
@@ -96,6 +109,9 @@ class SiteFolder:
             symlinks=True,
             ignore=lambda folder, names: names if Path(folder) == plugins else [],
         )
+        # Where there is no sandbox, this holds what dependencies wrote under ABSPATH.
+        if (template.scratch / "root").is_dir() and not (template.scratch / "root").is_symlink():
+            shutil.copytree(template.scratch / "root", self.scratch / "root", symlinks=True)
         for plugin in plugins.iterdir():
             (self.content / "plugins" / plugin.name).symlink_to(plugin)
         self._link_opcache(template, [*runtime.shared_code, plugins])
@@ -140,6 +156,8 @@ class SiteFolder:
             "probe": probe,
             "constants": constants,
         }
+        if runtime.sandbox and self.site_root.is_dir():
+            config["bound_root"] = str(self.site_root)
         (self.control / "site.php").write_text(GUARD + json.dumps(config))
         (self.control / "cookies").write_text(facts.curl_cookie())
         jar = json.dumps(str(self.control / "cookies"), ensure_ascii=False)
@@ -181,6 +199,7 @@ class SiteFolder:
             "USE_ZEND_ALLOC_HUGE_PAGES": "1",
             "CURL_HOME": str(self.control),
             **wp_cli_environment(str(CODE_DIR)),
+            "WP_CONFIG_PATH": str(CODE_DIR / "embedded/wp-config.php"),
             "PLUGINCOMPASS_SITE": str(self.control / "site.php"),
             "PLUGINCOMPASS_CODE": str(CODE_DIR),
             "PLUGINCOMPASS_OPCACHE": str(self.opcache),

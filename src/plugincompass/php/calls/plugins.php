@@ -1,6 +1,7 @@
 <?php
 /**
- * Lists the installed plugins. At the end of a run it also gives the PHP log, which saves a request.
+ * Lists the installed plugins. At the end of a run it also gives the PHP log and the files
+ * that were written, which saves a request.
  */
 
 namespace PluginCompass;
@@ -24,7 +25,7 @@ return static function ( array $arguments ) {
 			}
 			$file = Site::$config['error_log'];
 			$log  = empty( $arguments['with_log'] ) ? '' : (string) @file_get_contents( $file, false, null, max( 0, @filesize( $file ) - 1024 * 1024 ) );
-			reply( compact( 'plugins', 'log' ) );
+			reply( compact( 'plugins', 'log' ) + array( 'written' => empty( $arguments['with_log'] ) ? array() : Root\Written::names() ) );
 			exit;
 		}
 	);

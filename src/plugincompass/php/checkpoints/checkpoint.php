@@ -5,6 +5,7 @@
 
 namespace PluginCompass\Checkpoints;
 
+use PluginCompass\Root;
 use PluginCompass\Site;
 
 require_once __DIR__ . '/store.php';
@@ -23,7 +24,7 @@ final class Checkpoint {
 	}
 
 	public function save() {
-		$this->store->publish( $this->name, array( 'database' => $this->database()->save(), 'files' => $this->files()->save() ) );
+		$this->store->publish( $this->name, array( 'database' => $this->database()->save(), 'files' => $this->files()->save(), 'root' => $this->root()->save() ) );
 	}
 
 	/** Gives the tables and paths that had changed. */
@@ -34,11 +35,16 @@ final class Checkpoint {
 			unlink( Site::$config['scratch'] . "/$marker" );
 		}
 		$changed = array_merge( $this->database()->restore( $state['database'] ), $this->files()->restore( $state['files'] ) );
+		$changed = array_merge( $changed, isset( $state['root'] ) ? $this->root()->restore( $state['root'] ) : array() );
 		return array_map( 'strval', $changed );
 	}
 
 	private function files() {
 		return new Files( $this->store, Site::$config['content_dir'] );
+	}
+
+	private function root() {
+		return new Files( $this->store, Root::folder() );
 	}
 
 	private function database() {

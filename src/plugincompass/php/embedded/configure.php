@@ -15,3 +15,4 @@ Site::$config || Site::open( Site::read( getenv( 'PLUGINCOMPASS_SITE' ) ) );
 } )();
 require_once dirname( __DIR__ ) . '/bootstrap.php';
 Checkpoints\follow_instructions();
+Root::enter();

@@ -132,6 +132,10 @@ function clone_template( array $site, $folder ) {
 	$plugins = $template['content_dir'] . '/plugins';
 	make_folder( $site['files_dir'], 0711 );
 	yield from copy_tree_in_steps( $template['content_dir'], $site['content_dir'], $plugins );
+	// What dependencies wrote under ABSPATH.
+	if ( is_dir( $template['scratch'] . '/root' ) ) {
+		yield from copy_tree_in_steps( $template['scratch'] . '/root', make_folder( $site['scratch'], 0777 ) . '/root' );
+	}
 	foreach ( entries( $plugins ) as $name ) {
 		symlink( "$plugins/$name", $site['content_dir'] . "/plugins/$name" );
 	}

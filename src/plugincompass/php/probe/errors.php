@@ -18,7 +18,12 @@ function record_error( $level, $message, $file = '', $line = 0 ) {
 }
 
 function describe_error( $level, $message, $file, $line ) {
-	$stack = Journal::stack();
+	$message = Root\Redirection::with_reason( $message );
+	$stack   = Journal::stack();
+	// What fails within the redirection of files is the caller's operation.
+	if ( $stack && 0 === strpos( $file, PLUGINCOMPASS_CODE . '/root/' ) ) {
+		[ $file, $line ] = $stack[0];
+	}
 	if ( ! $stack || $stack[0][0] !== $file || $stack[0][1] !== $line ) {
 		array_unshift( $stack, array( $file, $line, '' ) );
 	}

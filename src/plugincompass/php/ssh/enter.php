@@ -41,6 +41,7 @@ namespace {
 			unset( $GLOBALS['plugincompass_hooks'] );
 			// Only now has the host named its database.
 			PluginCompass\Checkpoints\follow_instructions();
+			PluginCompass\Root::enter();
 		}
 		return PluginCompass\Site::$config['table_prefix'];
 	}
