@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from plugincompass.hosts.embedded import runtime
-from plugincompass.reports.agent_text import agent_text
+from plugincompass.reports.agent_text import render_agent_text
 from tests.ssh.support import clean_snapshot, left_behind
 from tests.support import CACHE, codes, custom, line_of, only, step
 
@@ -21,26 +21,27 @@ register_activation_hook( __FILE__, function () {
     require_once ABSPATH . 'wp-admin/includes/admin.php';
     WP_Filesystem();
     global $wp_filesystem;
-    insert_with_markers( get_home_path() . '.htaccess', 'Sample', array( '# by NAME' ) );
+    insert_with_markers( get_home_path() . '.htaccess', 'Sample', array( '# by WHOSE' ) );
     file_put_contents( $_SERVER['DOCUMENT_ROOT'] . '/.htaccess', "\n# again\n", FILE_APPEND | LOCK_EX );
-    $added = "<?php define( 'WP_CACHE', true ); define( 'OWNER', 'NAME' );"
+    $added = "<?php define( 'WP_CACHE', true ); define( 'OWNER', 'WHOSE' );"
         . " define( 'WP_CONTENT_DIR', '/' ); define( 'DB_NAME', 'other' ); \$table_prefix = 'x_';";
     $config = $wp_filesystem->abspath() . 'wp-config.php';
     is_writable( $config )
         && $wp_filesystem->put_contents( $config, $added . substr( file_get_contents( $config ), 5 ) );
-    file_put_contents( ABSPATH . 'wp-content/advanced-cache.php', "<?php const DROP_IN = 'NAME';" );
-    file_put_contents( ABSPATH . '/wp-content//mu-plugins/mine.php', "<?php const MUST_USE = 'NAME';" );
-    file_put_contents( $draft = tempnam( ABSPATH, 'draft' ), 'NAME' );
+    file_put_contents( ABSPATH . 'wp-content/advanced-cache.php', "<?php const DROP_IN = 'WHOSE';" );
+    file_put_contents( ABSPATH . '/wp-content//mu-plugins/mine.php', "<?php const MUST_USE = 'WHOSE';" );
+    file_put_contents( $draft = tempnam( ABSPATH, 'draft' ), 'WHOSE' );
     rename( $draft, ABSPATH . 'wp-admin/../humans.txt' );
     wp_mkdir_p( ABSPATH . 'cache/deep' );
     file_put_contents( ABSPATH . 'cache/deep/long', str_repeat( 'x', 100000 ) );
-    file_put_contents( ABSPATH . 'wp-content/uploads/unlisted.txt', 'NAME' );
+    file_put_contents( ABSPATH . 'wp-content/uploads/unlisted.txt', 'WHOSE' );
     unlink( ABSPATH . 'xmlrpc.php' );
 } );
 function sample_sees() {
     preg_match_all( '/# (by \w+|again)/', file_get_contents( ABSPATH . '.htaccess' ), $marks );
     return implode( ' ', array_merge( $marks[1], array(
-        OWNER, DROP_IN, MUST_USE, sample_part(),
+        // WP-CLI loads no page cache.
+        OWNER, defined( 'WP_CLI' ) ? OWNER : DROP_IN, MUST_USE, sample_part(),
         strlen( fread( fopen( ABSPATH . 'cache/deep/long', 'r' ), 200000 ) ),
         count( glob( ABSPATH . 'cache/deep/*' ) ),
         implode( array_intersect( scandir( ABSPATH ), array( 'humans.txt', 'xmlrpc.php' ) ) ),
@@ -51,8 +52,8 @@ add_action( 'init', function () {
 } );
 """
 LOOKS = [
-    {"name": "page", "type": "http", "url": "/?sees"},
-    {"name": "served", "type": "http", "url": "/humans.txt"},
+    {"name": "page", "type": "endpoint", "url": "/?sees"},
+    {"name": "served", "type": "endpoint", "url": "/humans.txt"},
     custom("command", "wp eval 'echo sample_sees();'"),
 ]
 WRITTEN = [
@@ -69,14 +70,16 @@ WRITTEN = [
 def write_at_once(run, make_plugin):
     async def one(name, using):
         part = f"<?php function sample_part() {{ return '{name}'; }}"
-        plugin = make_plugin(WRITER.replace("NAME'", f"{name}'").replace(f"DB_{name}", "DB_NAME"), files={"part.php": part})
+        plugin = make_plugin(WRITER.replace("WHOSE", name), files={"part.php": part})
         result = await run(plugin, *LOOKS, using={**using, "cleanup_delay": 0})
         assert (result.errors, codes(result.warnings)) == ([], ["fixed_plugin_path"])
-        assert only(result.warnings, "fixed_plugin_path").line == line_of(plugin, "plugins/sample/part")
+        assert only(result.warnings, "fixed_plugin_path").line == line_of(
+            plugin, "plugins/sample/part"
+        )
         seen = f"by {name} again {name} {name} {name} {name} 100000 1 humans.txt"
         assert [step(result, look["name"]).output for look in LOOKS] == [seen, name, seen]
         assert result.written_files == WRITTEN
-        assert ", ".join(WRITTEN) in agent_text(result)
+        assert ", ".join(WRITTEN) in render_agent_text(result)
         return result
 
     return lambda count, using: asyncio.gather(*(one(f"run{n}", using) for n in range(count)))
@@ -137,7 +140,7 @@ async def test_redirected_files_behave_as_files(run, make_plugin, ssh_host, ssh_
     """
     before = await clean_snapshot(ssh_host, ssh_settings)
     plugin = make_plugin(code)
-    scenario = {"name": "try", "type": "http", "url": "/?try"}
+    scenario = {"name": "try", "type": "endpoint", "url": "/?try"}
     result = await run(plugin, scenario, using={**dict(ssh_settings), "cleanup_delay": 0})
     assert step(result, "try").output == "/* mine */ 1 image/gif 122 00"
     faults = [f for f in result.errors + result.warnings if f.code == "php_warning"]

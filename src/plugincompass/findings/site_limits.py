@@ -43,7 +43,5 @@ def read_only_core(error: PhpError, blame: Blame) -> Fault | None:
     if not path.startswith(site.core_dir) or path.startswith(site.content_dir):
         return None
     origin, shown = replace(blame.of_stack(error.stack), source="host"), blame.shorten(path)
-    message = (
-        f"The plugin could not write {shown}, since WordPress's own code is read-only here."
-    )
+    message = f"The plugin could not write {shown}, since WordPress's own code is read-only here."
     return Fault(types.CORE_READ_ONLY, origin, message, subject=shown)

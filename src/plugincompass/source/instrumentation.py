@@ -118,7 +118,9 @@ def _route_error_handling(file: str, root: Node, words: list[Node]) -> Iterator[
 def _route_paths(file: str, root: Node, words: list[Node]) -> Iterator[Insertion]:
     for word in words:
         if call := _call_of(word):
-            yield from map(Insertion._make, file_paths.around_argument(tree.text(word).lower(), call))
+            yield from map(
+                Insertion._make, file_paths.around_argument(tree.text(word).lower(), call)
+            )
 
 
 def _route_includes(file: str, root: Node, words: list[Node]) -> Iterator[Insertion]:
@@ -146,7 +148,9 @@ def instrumented(
     plugin: Bundle, producers: tuple[Producer, ...] = PRODUCERS, markers: Markers | None = None
 ) -> Bundle:
     """Given `markers`, it also marks the blocks of the plugin's own code, and lists them there."""
-    own_code = (text for file, text in plugin.files.items() if file.endswith(".php") and is_own_code(file))
+    own_code = (
+        text for file, text in plugin.files.items() if file.endswith(".php") and is_own_code(file)
+    )
     if not any(map(file_paths.FIXED_FOLDER.search, own_code)):
         producers = tuple(producer for producer in producers if producer is not _INCLUDES)
     for_libraries = tuple(producer for producer in producers if producer.covers_libraries)
