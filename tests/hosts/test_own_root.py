@@ -127,7 +127,8 @@ async def test_redirected_files_behave_as_files(run, make_plugin, ssh_host, ssh_
             $style = get_stylesheet_directory() . '/style.css';
             file_put_contents( $style, '/* mine */', FILE_APPEND );
             echo substr( file_get_contents( realpath( $style ) ), -10 );
-            file_put_contents( $image = ABSPATH . 'a.gif', base64_decode( 'R0lGODlhAQABAAAAACwAAAAAAQABAAA=' ) );
+            $image = ABSPATH . 'a.gif';
+            file_put_contents( $image, base64_decode( 'R0lGODlhAQABAAAAACwAAAAAAQABAAA=' ) );
             echo ' ', getimagesize( $image )[0], ' ', mime_content_type( $image );
             echo ' ', (int) file_exists( $image ), file_put_contents( $image, 'ab' ), filesize( $image );
             echo ' ', (int) @fopen( ABSPATH . 'index.php', 'x' ), (int) @mkdir( ABSPATH . 'wp-admin' );

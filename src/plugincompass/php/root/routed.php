@@ -21,12 +21,18 @@ function routed( $path, $use ) {
 	}
 	return Redirection::lifted(
 		static function () use ( $path, $use ) {
-			$place = new Overlay( $path );
-			$file  = 'write' === $use ? $place->to_write() : $place->to_read();
-			// A pattern's matches are spelt as it is, so a path that leads to the same place stays.
-			return 'read' === $use && Paths::real( Paths::normal( $path ), true ) === $file ? $path : $file;
+			return 'write' === $use ? ( new Overlay( $path ) )->to_write() : spelt_for_reading( $path );
 		}
 	);
+}
+
+/** A path that leads to the same place stays as it is, since a pattern's matches are spelt like it. */
+function spelt_for_reading( $path ) {
+	if ( preg_match( '~^([^*?[{]+)(/[^/]*[*?[{].*)$~sD', $path, $pattern ) ) {
+		return spelt_for_reading( $pattern[1] ) . $pattern[2];
+	}
+	$file = ( new Overlay( $path ) )->to_read();
+	return Paths::real( Paths::normal( $path ), true ) === $file ? $path : $file;
 }
 
 /** OPcache answers for a file that it knows, which may be the host's own copy of the plugin. */
