@@ -25,7 +25,11 @@ QUERY_NOT_ALLOWED = FindingType(
     "Nothing has to change. Test on an SSH host whose account has it to see the other outcome.",
     "host",
 )
-_NEEDS_A_PRIVILEGE = re.compile(r"--skip-grant-tables|Access denied; you need|SUPER privilege")
+_NEEDS_A_PRIVILEGE = re.compile(
+    r"--skip-grant-tables|Access denied; you need|SUPER privilege"
+    # The embedded MariaDB has no system tables, in which routines and events are kept.
+    r"|mysql\.(proc|event)\b|[Ee]vent [Ss]cheduler"
+)
 _BAD_SYNTAX = re.compile(r"Failed to parse the MySQL query|error in your SQL syntax")
 _MISSING_TABLE = re.compile(r"no such table: (?!information_schema|mysql)|Table .* doesn't exist")
 _MISSING_NAME = re.compile(r"no such table: (\w+)|(\w+)' doesn't exist")
