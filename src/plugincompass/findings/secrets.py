@@ -24,7 +24,8 @@ class Secrets:
         return re.sub("|".join(self._patterns), _MASK, text) if self._patterns else text
 
     def remove_from_result(self, result: RunResult) -> None:
-        for finding in (*result.errors, *result.warnings, *result.ignored):
+        fixed = (fix.finding for fix in result.fixes if fix.finding)
+        for finding in (*result.errors, *result.warnings, *result.ignored, *fixed):
             finding.message = self.remove_from(finding.message)
             finding.hint = finding.hint and self.remove_from(finding.hint)
         for fix in result.fixes:

@@ -1,5 +1,6 @@
 """What a run reports."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
@@ -35,6 +36,11 @@ class Finding(BaseModel):
     reproduce: list[dict[str, Any]] = Field(
         default_factory=list, description="test_scenarios that fail until this fault is repaired."
     )
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """Versions of PHP word one error differently, so one with a line goes by its place."""
+        return (self.code, self.source, self.file, self.line or self.message)
 
 
 class StepResult(BaseModel):
@@ -92,6 +98,11 @@ class StepResults(BaseModel):
     cli_tests: StepTally = Field(default_factory=StepTally)
     visual_tests: VisualTally = Field(default_factory=VisualTally)
 
+    def add(self, steps: Iterable[StepResult]) -> None:
+        for step in steps:
+            tally = self.visual_tests if step.type in ("visual", "block") else self.cli_tests
+            tally.results.append(step)
+
 
 class InstalledPlugin(BaseModel):
     slug: str
@@ -105,6 +116,7 @@ class Fix(BaseModel):
     applied: bool = Field(description="Whether it was written to the plugin's files.")
     proven: bool = Field(False, description="Whether a re-test showed that it works.")
     note: str | None = Field(None, description="Why it was not, or where the originals are.")
+    finding: Finding | None = Field(None, description="The fault, as it was before the fix.")
 
 
 class Environment(BaseModel):

@@ -7,6 +7,8 @@ from plugincompass.reports.digest import duration, how_much_ran, meaning
 from plugincompass.reports.images import as_jpeg
 from plugincompass.reports.printable import printable
 from plugincompass.reports.reproduction import TITLE, reproduction
+from plugincompass.reports.versions import versions_of
+from plugincompass.storage.listings import listings_of
 
 _SCREENSHOT_SIZE = (1000, 2000)
 
@@ -26,6 +28,7 @@ TEMPLATES = Environment(
 TEMPLATES.filters |= {"duration": duration, "jpeg": lambda path: as_jpeg(path, _SCREENSHOT_SIZE)}
 TEMPLATES.globals |= {"meaning": meaning, "how_much_ran": how_much_ran}
 TEMPLATES.globals |= {"reproduction": reproduction, "reproduction_title": TITLE}
+TEMPLATES.globals |= {"listings_of": listings_of, "versions_of": versions_of}
 
 
 def render_html(result: RunResult) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 from plugincompass.models.result import Fix, RunResult
 from plugincompass.plugins.bundle import Bundle
 from plugincompass.plugins.writing import write_fixes
+from plugincompass.storage.listings import save_listings
 
 Tested = tuple[Bundle, RunResult]
 
@@ -20,4 +21,6 @@ def apply_fixes(original: Tested, repaired: Tested, fixes: list[Fix], folder: Pa
     result = original[1] if obstacle else repaired[1]
     result.fixes = fixes
     result._unrepaired = None if obstacle else original[1]
+    if not obstacle:
+        save_listings(folder, result, repaired[0].files)
     return result

@@ -229,10 +229,7 @@ class Attempt:
     def _verdict(self) -> RunResult:
         tests = self.result.test_results
         tests.mode = self.context.plan.request.test_mode
-        for step in self.log.steps:
-            (
-                tests.visual_tests if step.type in ("visual", "block") else tests.cli_tests
-            ).results.append(step)
+        tests.add(self.log.steps)
         if self._browser:
             tests.visual_tests.screenshots = self._browser.screenshots.screenshots
             tests.visual_tests.traces = self._browser.screenshots.traces

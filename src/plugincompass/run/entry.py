@@ -14,11 +14,13 @@ from pydantic import SecretStr
 from plugincompass.findings.secrets import Secrets
 from plugincompass.hosts.base import Platform
 from plugincompass.hosts.basic_auth import authorization_of, written_forms
+from plugincompass.hosts.choice import choose_host
 from plugincompass.models.events import Emit, ignore_event
 from plugincompass.models.problems import HostError, Problem
 from plugincompass.models.request import RunRequest, parse_request
 from plugincompass.models.result import RunResult
 from plugincompass.models.settings import Settings, load_settings
+from plugincompass.plugins.bundle import Bundle
 from plugincompass.plugins.confinement import confine
 from plugincompass.plugins.own_spec import find_own_spec, with_spec
 from plugincompass.plugins.reading import read_plugin
@@ -32,7 +34,9 @@ from plugincompass.run.recording import Recording
 from plugincompass.run.site_origin import SiteOrigin
 from plugincompass.run.verdict import new_session_id, refusal
 from plugincompass.storage.history import History
+from plugincompass.storage.listings import save_listings
 from plugincompass.storage.shared_resources import hold_shared_resources
+from plugincompass.storage.stopping import stoppable, stopped
 
 Work = Callable[[Settings, Caller, RunFolder, Recording], Awaitable[RunResult]]
 
@@ -85,11 +89,11 @@ def secrets_of(settings: Settings) -> Secrets:
 
 async def _finished(folder: RunFolder, work: Awaitable[RunResult]) -> RunResult:
     try:
-        result = await work
+        async with stoppable(folder.path):
+            result = await work
     except asyncio.CancelledError:
-        stop = HostError("interrupted", "The run was stopped.", "Run it again for a verdict.")
         with suppress(OSError):
-            folder.finish(refusal(stop))
+            folder.finish(refusal(stopped()))
         raise
     except Problem as problem:
         result = refusal(problem)
@@ -134,6 +138,9 @@ async def _run(
         return request if caller.folders is None else confine(request, caller.folders)
 
     spec_file, shows_images = caller.spec_file, True
+    with suppress(KeyError, TypeError):
+        path = asked.plugin_path if isinstance(asked, RunRequest) else asked["plugin_path"]
+        recording.expect(os.fspath(path))
     try:
         request = confined(parse_request(asked))
         if request.use_spec_file and (
@@ -163,6 +170,17 @@ async def _test(
     plan.require_allowed(settings)
     plugin = await asyncio.to_thread(read_plugin, Path(request.plugin_path), request.plugin_slug)
     recording.begin(plugin.slug)
+    result = await _on_platforms(request, plan, plugin, settings, folder)
+    # The source of a plugin that was fixed is saved with its fixes.
+    if not any(fix.applied for fix in result.fixes):
+        save_listings(folder.path, result, plugin.files)
+    return result
+
+
+async def _on_platforms(
+    request: RunRequest, plan: Plan, plugin: Bundle, settings: Settings, folder: RunFolder
+) -> RunResult:
+    platforms = platforms_of(request)
     if settings.temporal_address:
         from plugincompass.run.on_fleet import run_on_fleet
 
@@ -171,10 +189,19 @@ async def _test(
     async def one_of_several(number: int, platform: Platform) -> RunResult:
         emit = labelling(folder.emit, platform)
         with RunFolder(folder.path, f"{folder.session_id}-{number}", emit) as own:
+            own.plugin = plugin.slug
             return await _finished(own, PlatformRun(own, plan, settings, plugin).run(platform))
 
     if len(platforms) == 1:
         return await PlatformRun(folder, plan, settings, plugin).run(platforms[0])
-    async with asyncio.TaskGroup() as group:
-        runs = {p: group.create_task(one_of_several(n, p)) for n, p in enumerate(platforms, 1)}
+    try:
+        async with asyncio.TaskGroup() as group:
+            runs = {p: group.create_task(one_of_several(n, p)) for n, p in enumerate(platforms, 1)}
+    except asyncio.CancelledError:
+        # No result will name the sites that the finished versions have kept.
+        for run in runs.values():
+            if not run.cancelled() and (site_id := run.result().site_id):
+                with suppress(Problem):
+                    await choose_host(settings).delete_site(site_id)
+        raise
     return sum_up({platform: run.result() for platform, run in runs.items()}, folder.session_id)

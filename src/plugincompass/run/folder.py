@@ -12,8 +12,10 @@ from plugincompass.findings.secrets import Secrets
 from plugincompass.models.events import Emit, Event, PhaseStarted, StepFinished, describe
 from plugincompass.models.result import RunResult
 from plugincompass.models.settings import Settings
+from plugincompass.source.markers import without_markers
 from plugincompass.storage.history import LOG_FILE, RESULT_FILE
 from plugincompass.storage.locks import try_lock, write_atomically
+from plugincompass.storage.progress import PROGRESS_FILE, Progress, add_progress, read_progress
 
 RESULT_FORMAT = 1
 MAIL_FILE = "mail.txt"
@@ -30,6 +32,8 @@ class RunFolder:
         self.path.mkdir()
         self.result: RunResult | None = None
         self.secrets = Secrets()
+        self.plugin: str | None = None
+        self._is_fixing = False
         self._log = (self.path / LOG_FILE).open("ab", buffering=0)
         try_lock(self._log)
         self._listener = listener
@@ -47,10 +51,27 @@ class RunFolder:
         lines = [describe(event)]
         if isinstance(event, PhaseStarted):
             self._enter(event.phase)
+            self._is_fixing |= event.phase == "fix"
         elif isinstance(event, StepFinished):
             lines += [event.step.command, *event.step.failures]
         self.log("\n    ".join(filter(None, lines)))
+        self._note_progress(event)
         self._listener(event)
+
+    def _note_progress(self, event: Event) -> None:
+        def clean(text: str) -> str:
+            return self.secrets.remove_from(without_markers(text))
+
+        if self.result:
+            return
+        if not isinstance(event, StepFinished):
+            add_progress(self.path, Progress(activity=clean(describe(event))))
+        # A fix is tried on a copy, whose steps say nothing of the plugin as it is.
+        elif not self._is_fixing:
+            step = event.step.model_copy()
+            step.command, step.output = clean(step.command), clean(step.output)
+            step.failures = list(map(clean, step.failures))
+            add_progress(self.path, Progress(steps=[step]))
 
     def log(self, text: str) -> None:
         if not self._log.closed:
@@ -75,6 +96,10 @@ class RunFolder:
 
     def finish(self, result: RunResult) -> None:
         """Every result ends here, so this is where its secrets are removed."""
+        if not (result.plugin_slug or result.runs):
+            # It was cut short, and knows only why.
+            result.plugin_slug = self.plugin
+            result.test_results.add(read_progress(self.path).steps)
         self.secrets.remove_from_result(result)
         self._enter("")
         result.session_id = self.session_id
@@ -91,4 +116,5 @@ class RunFolder:
         self.log(f"Status: {result.status}")
         stored = {"format": RESULT_FORMAT, **result.model_dump(mode="json", exclude={"login_url"})}
         write_atomically(self.path / RESULT_FILE, json.dumps(stored, indent=2).encode())
+        (self.path / PROGRESS_FILE).unlink(missing_ok=True)
         self.result = result

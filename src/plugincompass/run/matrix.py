@@ -71,15 +71,10 @@ def sum_up(runs: dict[Platform, RunResult], session_id: str) -> RunResult:
 
 
 def _merge(known: list[Finding], found: list[Finding], where: str) -> None:
-    """Versions of PHP word one error differently, so a finding with a line goes by its place."""
-    earlier = {_place(finding): finding for finding in known}
+    earlier = {finding.identity: finding for finding in known}
     for finding in found:
-        if same := earlier.get(_place(finding)):
+        if same := earlier.get(finding.identity):
             same.count += finding.count
         else:
             step = ": ".join(filter(None, (where, finding.step)))
             known.append(finding.model_copy(update={"step": step}))
-
-
-def _place(finding: Finding) -> tuple[object, ...]:
-    return (finding.code, finding.source, finding.file, finding.line or finding.message)

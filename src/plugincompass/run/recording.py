@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from datetime import UTC, datetime
+from pathlib import Path
 
 from plugincompass.models.history import FrontEnd, RunEntry
 from plugincompass.models.problems import Problem
@@ -20,9 +21,14 @@ class Recording:
         )
         self._beginning: asyncio.Task[None] | None = None
 
+    def expect(self, plugin_path: str) -> None:
+        """Names a run that may end before its plugin has been read."""
+        name = Path(plugin_path).name.encode(errors="replace").decode()
+        self._entry.plugin = name.removesuffix(".zip").removesuffix(".php")[:100]
+
     def begin(self, plugin: str) -> None:
         """The run does not wait for the disk."""
-        self._entry.plugin = plugin
+        self._entry.plugin = self._folder.plugin = plugin
         self._beginning = asyncio.create_task(self._write(self._history.begin, self._entry))
 
     async def end(self, result: RunResult) -> None:

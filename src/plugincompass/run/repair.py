@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from plugincompass.findings.excerpts import excerpt_of
 from plugincompass.findings.fault import Fault
 from plugincompass.fixes.catalogue import Proposal, proposals
 from plugincompass.models.events import PhaseStarted
@@ -18,6 +19,7 @@ from plugincompass.run.behaviour_change import what_changed
 from plugincompass.run.context import RunContext
 from plugincompass.run.fix_proof import first_new_fault, open_faults, why_unproven
 from plugincompass.run.plan import Plan
+from plugincompass.source.markers import without_markers
 from plugincompass.source.plugin_source import PluginSource
 
 _CHANCE = ("rand", "mt_rand", "wp_rand", "random_int", "array_rand", "shuffle", "str_shuffle")
@@ -45,6 +47,14 @@ class Repair:
         self._sites = [first.result.site_id]
 
     async def run(self) -> RunResult:
+        try:
+            await self._try_proposals()
+        except asyncio.CancelledError:
+            await self._delete_sites()
+            raise
+        return await self._conclude()
+
+    async def _try_proposals(self) -> None:
         context, version = self._first.context, self._proven
         for _ in range(context.plan.request.max_fix_attempts):
             if not (proposal := await asyncio.to_thread(self._next_proposal, version.attempt)):
@@ -56,7 +66,6 @@ class Repair:
             message = f"Trying a fix for {proposal.fault.type.code}"
             context.emit(PhaseStarted(phase="fix", message=message))
             version = await self._try(proposal, version) or version
-        return await self._conclude()
 
     def _next_proposal(self, attempt: Attempt) -> Proposal | None:
         found = proposals(open_faults(attempt), attempt.plugin, attempt.result)
@@ -65,7 +74,10 @@ class Repair:
     async def _try(self, proposal: Proposal, version: _Version) -> _Version | None:
         before, context = version.attempt, version.attempt.context
         diff = diff_of(before.plugin, proposal.plugin)
-        fix = Fix(code=proposal.fault.type.code, diff=diff, applied=False)
+        finding = proposal.fault.finding()
+        finding.message = without_markers(finding.message)
+        finding.excerpt = excerpt_of(finding, before.plugin)
+        fix = Fix(code=finding.code, diff=diff, applied=False, finding=finding)
         self._tried.append(fix)
         if proposal.needs_woocommerce:
             # Without WooCommerce the plugin now does nothing, so its scenarios cannot hold.
@@ -136,11 +148,14 @@ class Repair:
         if self._proven.fixes:
             before, after = (first.plugin, result), (proven.plugin, proven.result)
             result = apply_fixes(before, after, self._tried, first.context.folder.path)
-        for site_id in filter(None, set(self._sites) - {result.site_id}):
+        await self._delete_sites(sparing=result.site_id)
+        return result
+
+    async def _delete_sites(self, sparing: str | None = None) -> None:
+        for site_id in filter(None, set(self._sites) - {sparing}):
             # It expires anyway.
             with suppress(Problem):
-                await first.context.host.delete_site(site_id)
-        return result
+                await self._first.context.host.delete_site(site_id)
 
 
 def _uses_chance(plugin: Bundle) -> bool:

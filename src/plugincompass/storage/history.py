@@ -82,7 +82,13 @@ class History:
         self.prune(sparing=entry.session_id)
 
     def entries(
-        self, *, status: str = "", front_end: str = "", plugin: str = "", most: int = 100
+        self,
+        *,
+        status: str = "",
+        front_end: str = "",
+        plugin: str = "",
+        most: int = 100,
+        skipping: int = 0,
     ) -> list[RunEntry]:
         """The newest first."""
         self._settle_killed_runs()
@@ -90,8 +96,14 @@ class History:
             rows = database.execute(
                 "SELECT entry FROM runs WHERE :status IN ('', status) "
                 "AND :front_end IN ('', front_end) AND instr(lower(plugin), lower(:plugin)) "
-                "ORDER BY started DESC LIMIT :most",
-                {"status": status, "front_end": front_end, "plugin": plugin, "most": most},
+                "ORDER BY started DESC, session_id LIMIT :most OFFSET :skipping",
+                {
+                    "status": status,
+                    "front_end": front_end,
+                    "plugin": plugin,
+                    "most": most,
+                    "skipping": skipping,
+                },
             )
             return [RunEntry.model_validate_json(entry) for (entry,) in rows]
 
@@ -108,6 +120,15 @@ class History:
                 stored = (self.runs / session_id / RESULT_FILE).read_bytes()
                 return RunResult.model_validate_json(stored)
         return None
+
+    def runs_of_sites(self) -> dict[str, str]:
+        """By a site's id, the first run still in the history that used it."""
+        notes = []
+        for note in self.runs.glob("*/site-*.json"):
+            # The history may be pruned meanwhile.
+            with suppress(FileNotFoundError):
+                notes.append((note.stat().st_mtime, note.stem, note.parent.name))
+        return {site.removeprefix("site-"): run for _, site, run in sorted(notes, reverse=True)}
 
     def totals(self) -> list[Total]:
         with self._transaction() as database:

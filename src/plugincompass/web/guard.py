@@ -9,26 +9,34 @@ import hmac
 import ipaddress
 from collections.abc import Collection
 from contextlib import suppress
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, urlencode, urlsplit
 
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from plugincompass.models.request import MAX_SPEC_BYTES
 from plugincompass.plugins.walking import MAX_BYTES
+from plugincompass.web.rendering import render
 
 _MOST_BYTES = 2 * MAX_SPEC_BYTES
+_POLICY = "Content-Security-Policy"
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; base-uri 'none'; "
+    _POLICY: "default-src 'self'; img-src 'self' data:; base-uri 'none'; "
     "form-action 'self'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
+_LOCKED_POLICY = (
+    "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'self'; "
+    "frame-ancestors 'none'"
+)
+# Programs use these, and send the token in a header.
+_NOT_PAGES = ("/api/", "/mcp", "/healthz", "/metrics", "/openapi.json")
 _NO_TOKEN = (
     "This server needs its token. Open the link that `plugincompass serve` printed, or send the "
     "header `Authorization: Bearer TOKEN`."
@@ -53,7 +61,9 @@ class Guard:
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                headers = MutableHeaders(scope=message)
+                policy = headers.get(_POLICY, _HEADERS[_POLICY])
+                headers.update(_HEADERS | {_POLICY: policy})
             await send(message)
 
         most = _MOST_BYTES + (MAX_BYTES if scope["path"] == "/api/runs" else 0)
@@ -67,14 +77,19 @@ class Guard:
         if origin is not None and origin not in (f"http://{host}", f"https://{host}"):
             return PlainTextResponse("Requests from other sites are refused.", 403)
         path, is_read = request.scope["path"], request.method in ("GET", "HEAD")
-        if is_read and path == "/" and _same(request.query_params.get("token", ""), self._token):
+        is_page = is_read and not path.startswith(_NOT_PAGES)
+        if is_page and _same(request.query_params.get("token", ""), self._token):
             return self._let_in(request)
         scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
         request.state.is_trusted = (scheme.lower() == "bearer" and _same(bearer, self._token)) or (
             is_read and _same(request.cookies.get(self._cookie, ""), self._reading_key)
         )
         if not (request.state.is_trusted or (is_read and path == "/healthz")):
-            return PlainTextResponse(_NO_TOKEN, 401, {"WWW-Authenticate": "Bearer"})
+            challenge = {"WWW-Authenticate": "Bearer"}
+            if is_page and "text/html" in request.headers.get("accept", ""):
+                page = render("locked.html", query=_query_without_token(request))
+                return HTMLResponse(page, 401, challenge | {_POLICY: _LOCKED_POLICY})
+            return PlainTextResponse(_NO_TOKEN, 401, challenge)
         if int(request.headers.get("content-length", 0)) > most_bytes:
             return PlainTextResponse(_too_large(most_bytes), 413)
         return None
@@ -87,10 +102,18 @@ class Guard:
         return False
 
     def _let_in(self, request: Request) -> Response:
-        response = RedirectResponse(f"/#token={quote(self._token, safe='')}", 303)
+        # With two slashes at its start, the path would name another host.
+        place = "/" + quote(request.scope["path"].lstrip("/"))
+        if query := urlencode(_query_without_token(request)):
+            place += f"?{query}"
+        response = RedirectResponse(f"{place}#token={quote(self._token, safe='')}", 303)
         is_https = request.url.scheme == "https"
         response.set_cookie(self._cookie, self._reading_key, httponly=True, secure=is_https)
         return response
+
+
+def _query_without_token(request: Request) -> list[tuple[str, str]]:
+    return [(name, value) for name, value in request.query_params.multi_items() if name != "token"]
 
 
 def _same(given: str, expected: str) -> bool:

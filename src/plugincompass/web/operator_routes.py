@@ -2,7 +2,7 @@
 
 import asyncio
 from contextlib import suppress
-from typing import Any, get_args
+from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse
@@ -11,16 +11,12 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from plugincompass.hosts.base import NEVER, no_such_site
 from plugincompass.hosts.choice import choose_host
 from plugincompass.models.health import KeptSite
-from plugincompass.models.history import FrontEnd
 from plugincompass.models.problems import Problem
-from plugincompass.models.result import RunResult, Status
-from plugincompass.web import charts
+from plugincompass.web import charts, run_pages
 from plugincompass.web.metrics import Figures
 from plugincompass.web.rendering import page
-from plugincompass.web.runs_api import get_run
 from plugincompass.web.services import Services, Shared
 
-_RUNS_LISTED = 200
 _RUNS_CHARTED = 500
 _SECONDS_FOR_THE_HOST = 20
 
@@ -69,31 +65,16 @@ async def delete_site(services: Shared, site_id: str) -> None:
     await choose_host(services.settings).delete_site(site_id)
 
 
-@pages.get("/runs")
-def runs_page(
-    services: Shared, status: str = "", front_end: str = "", plugin: str = ""
-) -> HTMLResponse:
-    chosen = {"status": status, "front_end": front_end, "plugin": plugin.strip()}
-    return page(
-        "runs.html",
-        runs=services.history.entries(**chosen, most=_RUNS_LISTED),
-        most=_RUNS_LISTED,
-        chosen=chosen,
-        choices={"status": (*get_args(Status), "running"), "front_end": get_args(FrontEnd)},
-    )
-
-
-@pages.get("/runs/{session_id}")
-def run_page(services: Shared, session_id: str) -> HTMLResponse:
-    run = get_run(services, session_id)
-    return page("run.html", result=run if isinstance(run, RunResult) else None)
+pages.get("/runs")(run_pages.runs_page)
+pages.get("/runs/{session_id}")(run_pages.run_page)
 
 
 @pages.get("/health")
 async def health_page(services: Shared) -> HTMLResponse:
     monitor = services.monitor
-    runs, usage, sites = await asyncio.gather(
+    runs, runs_of_sites, usage, sites = await asyncio.gather(
         asyncio.to_thread(services.history.entries, most=_RUNS_CHARTED),
+        asyncio.to_thread(services.history.runs_of_sites),
         monitor.usage(),
         _sites_if_reachable(services),
     )
@@ -103,6 +84,10 @@ async def health_page(services: Shared) -> HTMLResponse:
         settings=services.settings,
         usage=usage,
         sites=sites,
+        runs_of_sites=runs_of_sites,
+        # The checks may be a whole interval old.
+        host_answers=usage is not None
+        and bool(sites is not None or services.settings.temporal_address),
         running=[run for run in runs if run.status == "running"],
         charted=len(runs),
         lines=charts.lines([*monitor.samples, *filter(None, [usage])], runs),

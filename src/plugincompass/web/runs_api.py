@@ -14,15 +14,19 @@ from fastapi.responses import FileResponse
 from pydantic import BaseModel
 from sse_starlette import EventSourceResponse
 
-from plugincompass.models.history import RunEntry
+from plugincompass.models.history import FrontEnd, RunEntry
 from plugincompass.models.problems import HostError, InvalidRequest
 from plugincompass.models.request import RunRequest, parse_request
 from plugincompass.models.result import RunResult
 from plugincompass.plugins.confinement import confine
 from plugincompass.plugins.slug import make_slug, without_version
 from plugincompass.run.verdict import refusal
+from plugincompass.storage.progress import Progress, read_progress
+from plugincompass.storage.stopping import ask_to_stop
 from plugincompass.web.services import Services, Shared
 from plugincompass.web.submissions import MOST_AT_ONCE
+
+_SECONDS_TO_STOP = 15
 
 router = APIRouter(prefix="/api/runs", tags=["runs"])
 
@@ -30,6 +34,11 @@ router = APIRouter(prefix="/api/runs", tags=["runs"])
 class Running(BaseModel):
     session_id: str
     status: Literal["running"] = "running"
+
+
+class InProgress(Progress, Running):
+    plugin_slug: str | None = None
+    front_end: FrontEnd = "api"
 
 
 @router.post("", status_code=202)
@@ -91,24 +100,31 @@ def list_runs(
     front_end: str = "",
     plugin: str = "",
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+    offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
 ) -> list[RunEntry]:
     """The runs of every front end, the newest first."""
-    return services.history.entries(status=status, front_end=front_end, plugin=plugin, most=limit)
+    return services.history.entries(
+        status=status, front_end=front_end, plugin=plugin, most=limit, skipping=offset
+    )
 
 
 @router.get("/{session_id}")
-def get_run(services: Shared, session_id: str) -> RunResult | Running:
-    """The result, or `status: running`."""
-    if session_id in services.submissions.running:
-        return Running(session_id=session_id)
+def get_run(services: Shared, session_id: str) -> RunResult | InProgress:
+    """The result, or `status: running` with the steps so far."""
+    is_submitted = session_id in services.submissions.running
     entry = services.history.entry(session_id)
-    if result := services.history.result(session_id):
+    if not is_submitted and (result := services.history.result(session_id)):
         return result
     if entry is None:
+        if is_submitted:
+            return InProgress(session_id=session_id)
         raise InvalidRequest("not_found", "There is no such run.", "It may have been pruned.")
-    if entry.status == "running":
-        return Running(session_id=session_id)
+    progress = read_progress(services.history.runs / session_id)
+    if is_submitted or entry.status == "running":
+        known = {"plugin_slug": entry.plugin, "front_end": entry.front_end, **dict(progress)}
+        return InProgress(session_id=session_id, **known)
     lost = refusal(HostError("interrupted", entry.summary, "Run it again for a verdict."))
+    lost.test_results.add(progress.steps)
     return lost.model_copy(update={"session_id": session_id, "plugin_slug": entry.plugin})
 
 
@@ -135,10 +151,21 @@ async def _ended(services: Services, session_id: str) -> RunResult:
 
 @router.delete("/{session_id}", status_code=204)
 async def stop_run(services: Shared, session_id: str) -> None:
-    """Stop a run that this API started."""
-    if not (submission := services.submissions.running.get(session_id)):
-        raise InvalidRequest("not_found", "No such run of this API is in progress.", "Poll it.")
-    await submission.stop()
+    """Stop a run of any front end on this machine. It answers once the run has ended."""
+    if submission := services.submissions.running.get(session_id):
+        await submission.stop()
+        return
+    if not isinstance(await asyncio.to_thread(get_run, services, session_id), Running):
+        raise InvalidRequest("not_found", "This run has already ended.", "Ask for its result.")
+    ask_to_stop(services.history.runs / session_id)
+    try:
+        await asyncio.wait_for(_ended(services, session_id), _SECONDS_TO_STOP)
+    except TimeoutError:
+        raise HostError(
+            "interrupted",
+            "The run was asked to stop, and has not yet done so.",
+            "Its process may be suspended, or be an earlier PluginCompass. End it where it began.",
+        ) from None
 
 
 @router.get("/{session_id}/screenshots/{number}", response_class=FileResponse)

@@ -1,63 +1,129 @@
 // What every page does: keep the token, call the server with it, and refresh what is live.
 
+import { morph } from "./morph.js";
+
 const given = new URLSearchParams(location.hash.slice(1)).get("token");
 if (given) {
   localStorage.token = given;
-  history.replaceState(null, "", location.pathname);
+  history.replaceState(null, "", location.pathname + location.search);
 }
 
+const NO_ANSWER = "The server does not answer, so this page may be out of date.";
+const NEW_TOKEN = "The server has a new token. Open the link that it printed.";
 const trouble = document.getElementById("trouble");
-trouble.onclick = () => (trouble.hidden = true);
+const complaint = trouble.querySelector("span");
+trouble.querySelector("button").onclick = () => (trouble.hidden = true);
+
+export function complain(text) {
+  complaint.textContent = text;
+  trouble.hidden = false;
+}
+
+function withdraw(text) {
+  if (complaint.textContent === text) trouble.hidden = true;
+}
+
+let isWaiting = false;
+
+/** Says that the server does not answer, until it does. */
+export async function awaitServer() {
+  complain(NO_ANSWER);
+  if (isWaiting) return;
+  isWaiting = true;
+  let reply;
+  while (!reply || reply.status >= 500) {
+    await new Promise((resume) => setTimeout(resume, 1000));
+    reply = await fetch("/theme.css", { signal: AbortSignal.timeout(5000) }).catch(() => null);
+  }
+  isWaiting = false;
+  if (reply.status === 401) complain(NEW_TOKEN);
+  else withdraw(NO_ANSWER);
+}
 
 /** Shows what went wrong, and then throws it. */
 export async function call(method, url, body) {
   trouble.hidden = true;
+  const headers = { Authorization: `Bearer ${localStorage.token}`, "Content-Type": "application/json" };
+  let reply, text;
   try {
-    const headers = { Authorization: `Bearer ${localStorage.token}`, "Content-Type": "application/json" };
-    const reply = await fetch(url, { method, headers, body: JSON.stringify(body) });
-    const text = await reply.text();
-    const data = text && reply.headers.get("Content-Type") === "application/json" ? JSON.parse(text) : null;
-    if (!reply.ok) throw new Error(data?.detail[0].msg ?? data?.detail ?? text);
-    return data;
+    reply = await fetch(url, { method, headers, body: JSON.stringify(body) });
+    text = await reply.text();
   } catch (error) {
-    complain(error.message);
+    awaitServer();
     throw error;
+  }
+  const data = text && reply.headers.get("Content-Type") === "application/json" ? JSON.parse(text) : null;
+  if (reply.ok) return data;
+  const message = data?.detail?.[0]?.msg ?? data?.detail ?? text;
+  complain(message);
+  throw new Error(message);
+}
+
+async function openSite(id) {
+  // Opened now, since browsers block a window that opens after a wait.
+  const tab = window.open();
+  tab.opener = null;
+  try {
+    tab.location = (await call("POST", `/api/sites/${id}/open`)).login_url;
+  } catch {
+    tab.close();
   }
 }
 
-export function complain(text) {
-  trouble.textContent = text;
-  trouble.hidden = false;
+async function remove(button, url) {
+  // Not `disabled`, which would take the focus.
+  if (button.ariaDisabled) return;
+  button.ariaDisabled = "true";
+  // The banner has said why it failed.
+  await call("DELETE", url).catch(() => {});
+  button.ariaDisabled = null;
+  await refresh();
 }
 
-document.addEventListener("click", async ({ target }) => {
-  if (target.dataset.open) {
-    // Opened now, since browsers block a window that opens after a wait.
-    const tab = window.open();
-    tab.opener = null;
-    try {
-      tab.location = (await call("POST", `/api/sites/${target.dataset.open}/open`)).login_url;
-    } catch {
-      tab.close();
-    }
-  } else if (target.dataset.delete) {
-    await call("DELETE", `/api/sites/${target.dataset.delete}`);
-    target.closest("tr")?.remove();
+document.addEventListener("click", ({ target }) => {
+  const { open, stopRun, delete: site } = target.dataset;
+  if (open) openSite(open);
+  else if (stopRun) remove(target, `/api/runs/${stopRun}`);
+  else if (site && confirm(`Delete the site ${site}, with its database and uploads? Its run's report stays.`)) {
+    remove(target, `/api/sites/${site}`);
   }
 });
 
+let newestRefresh = 0;
+
 async function refresh() {
   const live = document.querySelector("#live[data-refresh]");
-  if (!live) return;
+  if (!live || document.hidden || isWaiting) return;
+  const number = ++newestRefresh;
+  let reply, page;
   try {
-    if (document.hidden) return;
-    const page = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
-    const fresh = page.getElementById("live");
-    if (!fresh.isEqualNode(live)) live.replaceWith(fresh);
+    reply = await fetch(location.href, { headers: { Accept: "text/html" }, signal: AbortSignal.timeout(30000) });
+    page = new DOMParser().parseFromString(await reply.text(), "text/html");
   } catch {
-    complain("The server does not answer, so this page is out of date.");
-  } finally {
-    setTimeout(refresh, 3000);
+    return awaitServer();
+  }
+  if (number !== newestRefresh) return;
+  const fresh = page.getElementById("live");
+  if (!fresh) {
+    // Said once, so that it can be dismissed.
+    const cause = reply.status === 401 ? NEW_TOKEN : `This page is out of date. ${page.title}`;
+    if (live.failure !== cause) complain((live.failure = cause));
+    return;
+  }
+  withdraw(live.failure);
+  live.failure = undefined;
+  const focused = live.contains(document.activeElement) && document.activeElement;
+  const nearby = focused && focused.closest(".scrolls");
+  document.title = page.title;
+  if (fresh.hasAttribute("data-refresh")) morph(live, fresh);
+  else live.replaceWith(fresh);
+  if (focused && !focused.isConnected) {
+    (nearby?.isConnected ? nearby : document.getElementById("live")).focus({ preventScroll: true });
   }
 }
-setTimeout(refresh, 3000);
+
+async function keepFresh() {
+  await refresh();
+  setTimeout(keepFresh, 2000);
+}
+if (document.querySelector("#live[data-refresh]")) setTimeout(keepFresh, 2000);
