@@ -30,7 +30,7 @@ from tests.web.server import eventually, serving
 
 expect.set_options(timeout=120_000)
 
-HANG = {"name": "Hang", "type": "custom", "command": "sleep 654"}
+HANG = {"name": "Hang", "type": "custom", "wp_cli_command": """wp eval 'shell_exec("sleep 654");'"""}
 FIRST = {"name": "First step", "type": "endpoint", "url": "/"}
 FIXABLE = """
     add_action( 'wp', fn() => get_home_path() );
@@ -60,7 +60,10 @@ def hanging(server, plugin):
     def look():
         for entry in server.client.get("/api/runs", params={"plugin": plugin}).json():
             run = server.client.get(f"/api/runs/{entry['session_id']}").json()
-            return run.get("activity") == "Hang" and run
+            assert run["status"] == "running", run["errors"]
+            if run["activity"] == "Hang":
+                return run
+        return None
 
     return eventually(look)
 
@@ -70,8 +73,8 @@ async def test_a_run_of_the_command_line_is_followed_and_stopped(server, make_pl
     command = [*COMMAND, "test", make_plugin(slug="slow", files=spec), "--no-audit", "--json"]
     with subprocess.Popen(command, env=server.env, stdout=subprocess.PIPE) as cli:
         try:
-            family = await processes_during_hang(psutil.Process(cli.pid))
             path = f"/runs/{hanging(server, 'slow')['session_id']}"
+            family = await processes_during_hang(psutil.Process(cli.pid))
             async with browsing() as page:
                 await page.goto(server.url + path)
                 await assert_usable(page, "locked")
