@@ -115,7 +115,7 @@ async def test_the_page_the_card_and_the_report_show_the_same(server, make_plugi
     ignore = [{"code": "php_warning", "reason": "Known"}]
     spec = {"plugincompass.yml": json.dumps({"ignore": ignore})}
     plugin, report = make_plugin(FIXABLE, "mended", spec), server.folder / "report.html"
-    flags = ("--no-audit", "--coverage", "--json", "--html", report)
+    flags = ("--no-audit", "--fix", "--coverage", "--json", "--html", report)
     told = json.loads(run_cli(server.env, "test", plugin, *flags, cwd=server.folder).stdout)
     assert [fix["applied"] for fix in told["fixes"]] == [True]
     lines = (plugin / "mended.php").read_text().split("\n")
