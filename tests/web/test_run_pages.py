@@ -22,7 +22,7 @@ from plugincompass.storage.history import History
 from plugincompass.web.operator_routes import health_page
 from plugincompass.web.rendering import render
 from plugincompass.web.services import Services
-from tests.front_ends.support import COMMAND, processes_during_hang, run_cli, survivors
+from tests.front_ends.support import COMMAND, HANGS, processes_during_hang, run_cli, survivors
 from tests.stack.client import environment
 from tests.support import ROOT, private_home
 from tests.web.pages import assert_usable, browsing, unfold
@@ -30,7 +30,11 @@ from tests.web.server import eventually, serving
 
 expect.set_options(timeout=120_000)
 
-HANG = {"name": "Hang", "type": "custom", "wp_cli_command": """wp eval 'shell_exec("sleep 654");'"""}
+HANG = {
+    "name": "Hang",
+    "type": "custom",
+    "wp_cli_command": """wp eval 'shell_exec("sleep 654");'""",
+}
 FIRST = {"name": "First step", "type": "endpoint", "url": "/"}
 FIXABLE = """
     add_action( 'wp', fn() => get_home_path() );
@@ -109,6 +113,24 @@ async def test_stopping_one_run_spares_the_others_of_its_process(server, make_pl
         assert server.client.get(path).json()["status"] == "running"
         assert (await asyncio.to_thread(server.client.delete, path)).status_code == 204
         assert (await task).errors[0].code == "interrupted"
+
+
+async def test_a_stopped_matrix_keeps_no_site_of_a_version_that_had_finished(server, make_plugin):
+    def sites():
+        return [s for s in server.client.get("/api/sites").json() if s["plugin"] == "halves"]
+
+    plugin = make_plugin(f"if ( PHP_MAJOR_VERSION < 8 ) {{ {HANGS} }}", "halves")
+    request = {"plugin_path": plugin, "audit": False, "php_version": ["7.4", "8.2"]}
+    task = asyncio.create_task(run_test(request, settings=server.settings))
+    await processes_during_hang(psutil.Process())
+    (entry,) = server.client.get("/api/runs?plugin=halves").json()
+    finished = History(server.settings).runs / entry["session_id"] / f"{entry['session_id']}-2"
+    await asyncio.to_thread(eventually, (finished / "result.json").exists)
+    assert len(sites()) == 2
+    await asyncio.to_thread(server.client.delete, f"/api/runs/{entry['session_id']}")
+    result = await task
+    assert (result.plugin_slug, result.errors[0].code, sites()) == ("halves", "interrupted", [])
+    assert "PHP 8.2: Dashboard loads" in [s.name for s in result.test_results.cli_tests.results]
 
 
 async def test_the_page_the_card_and_the_report_show_the_same(server, make_plugin):
