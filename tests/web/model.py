@@ -2,13 +2,28 @@
 
 import json
 import threading
+from contextlib import suppress
+from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 TEST_TOOL = "wp-cli-testing_test_plugin_external_wp"
 
 
+# In a script: the request is accepted and never answered.
+HANG = object()
+
+
+@dataclass
+class Refusal(Exception):
+    """In a script: an HTTP error."""
+
+    status: int
+    message: str
+    headers: dict = field(default_factory=dict)
+
+
 class Loopback:
-    """Gives each POST's JSON to `answer`, which returns a content type and a body."""
+    """Gives each POST's JSON to `answer`, which returns a content type and a body, or refuses."""
 
     def __enter__(self):
         owner = self
@@ -16,22 +31,31 @@ class Loopback:
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
                 asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-                kind, body = owner.answer(asked)
-                self.send_response(200)
-                self.send_header("Content-Type", kind)
-                self.end_headers()
-                self.wfile.write(body.encode())
+                status, headers = 200, {}
+                try:
+                    kind, body = owner.answer(asked)
+                except Refusal as refusal:
+                    status, headers, kind = refusal.status, refusal.headers, "application/json"
+                    body = json.dumps({"error": {"message": refusal.message}})
+                with suppress(ConnectionError):
+                    self.send_response(status)
+                    for name, value in {"Content-Type": kind, **headers}.items():
+                        self.send_header(name, value)
+                    self.end_headers()
+                    self.wfile.write(body.encode())
 
             def log_message(self, *_):
                 pass
 
         self.requests = []
+        self._closing = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self.address = f"127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
         return self
 
     def __exit__(self, *_):
+        self._closing.set()
         self._server.shutdown()
         self._server.server_close()
 
@@ -52,7 +76,13 @@ class Model(Loopback):
 
     def answer(self, asked):
         self.requests.append(asked)
-        text, tool, arguments = self.script.pop(0) if self.script else say("The script has ended.")
+        line = self.script.pop(0) if self.script else say("The script has ended.")
+        if line is HANG:
+            self._closing.wait()
+            line = say()
+        if isinstance(line, Refusal):
+            raise line
+        text, tool, arguments = line
         deltas = [{"role": "assistant", "content": text}]
         if tool:
             function = {"name": tool, "arguments": json.dumps(arguments)}
@@ -75,7 +105,13 @@ class Model(Loopback):
         provider = {
             "npm": "@ai-sdk/openai-compatible",
             "options": {"baseURL": f"http://{self.address}/v1", "apiKey": "none"},
-            "models": {"scripted": {"tool_call": True}},
+            "models": {
+                "scripted": {"tool_call": True},
+                "seeing": {
+                    "tool_call": True,
+                    "modalities": {"input": ["text", "image"], "output": ["text"]},
+                },
+            },
         }
         return {
             "enabled_providers": ["local"],

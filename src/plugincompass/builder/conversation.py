@@ -1,6 +1,8 @@
 """A project while the server has it open: its items change, and watchers hear of it."""
 
 import asyncio
+import secrets
+import time
 from collections.abc import AsyncIterator, Coroutine
 from typing import Any
 
@@ -14,6 +16,14 @@ class Conversation:
         self._projects = projects
         self._turn: asyncio.Task[None] | None = None
         self._watchers: dict[asyncio.Event, set[int]] = {}
+        # A cursor from before a restart must not be taken for one of ours.
+        self._epoch = secrets.token_hex(4)
+        self._revision = 0
+        self._revised: dict[int, int] = {}
+        self._asked_at: float | None = None
+        for item in project.items:
+            # A server that was killed left it running.
+            item.failed |= item.kind == "test" and not item.result
 
     @property
     def is_busy(self) -> bool:
@@ -25,7 +35,27 @@ class Conversation:
         self.changed(item)
         return item
 
+    def notify(self, text: str, remedy: str = "", *, failed: bool = False) -> None:
+        self.add(Item(kind="notice", text=text, label=remedy, failed=failed))
+
+    def wait_for_model(self, is_waiting: bool) -> None:
+        self._asked_at = time.monotonic() if is_waiting else None
+
+    @property
+    def seconds_waited(self) -> int | None:
+        """For the model's first word. None when no request is waiting."""
+        return None if self._asked_at is None else int(time.monotonic() - self._asked_at)
+
+    def changes_since(self, cursor: str) -> tuple[list[Item], str]:
+        """The items that changed, and the next cursor. An unknown cursor gets all items."""
+        epoch, _, revision = cursor.partition("-")
+        seen = int(revision) if epoch == self._epoch and revision.isdecimal() else -1
+        items = [item for item in self.project.items if self._revised.get(item.number, 0) > seen]
+        return items, f"{self._epoch}-{self._revision}"
+
     def changed(self, item: Item, *, lasting: bool = True) -> None:
+        self._revision += 1
+        self._revised[item.number] = self._revision
         if lasting:
             self.save()
         for wake, numbers in self._watchers.items():
@@ -33,7 +63,11 @@ class Conversation:
             wake.set()
 
     def save(self) -> None:
-        self._projects.save(self.project)
+        if self._projects.exists(self.project.id):
+            self._projects.save(self.project)
+        elif self._turn and not self._turn.cancelling():
+            # The project is gone, so nobody could see the answer or stop it.
+            self._turn.cancel()
 
     def start(self, turn: Coroutine[Any, Any, None]) -> None:
         self._turn = asyncio.create_task(turn)

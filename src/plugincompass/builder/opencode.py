@@ -24,6 +24,7 @@ MODEL_HINT = (
 _SECONDS_TO_TRUST_MODELS = 60
 _OUR_CONFIG = {
     "instructions": [str(Path(__file__).with_name("instructions.md"))],
+    "plugin": [Path(__file__).with_name("reporter.js").as_uri()],
     # Nobody is there to ask, and a refusal would otherwise end the turn without a word.
     "experimental": {"continue_loop_on_deny": True},
 }

@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
@@ -10,7 +11,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from plugincompass.models.problems import HostError, InvalidRequest
 from plugincompass.models.result import RunResult, StepResult
-from plugincompass.storage.locks import write_atomically
+from plugincompass.storage.locks import remove_tree, write_atomically
 
 _RECORD = "project.json"
 
@@ -27,6 +28,8 @@ class Item(BaseModel):
     failed: bool = False
     steps: list[StepResult] = []
     result: RunResult | None = None
+    # Of the files that the result is about. Empty in projects of earlier releases.
+    digest: str = ""
 
 
 class Project(BaseModel):
@@ -57,12 +60,28 @@ class Projects:
     def save(self, project: Project) -> None:
         write_atomically(self._folder / project.id / _RECORD, project.model_dump_json().encode())
 
-    def load(self, project_id: str) -> Project:
-        record = self._folder / project_id / _RECORD
-        if not (re.fullmatch("[0-9a-f]{12}", project_id) and record.exists()):
+    def exists(self, project_id: str) -> bool:
+        is_id = re.fullmatch("[0-9a-f]{12}", project_id)
+        return bool(is_id) and (self._folder / project_id / _RECORD).exists()
+
+    def _record(self, project_id: str) -> Path:
+        if not self.exists(project_id):
             raise InvalidRequest(
-                "not_found", "There is no such project.", "Choose one in the list."
+                "not_found",
+                "There is no such project. It may have been deleted, or its folder removed.",
+                "Choose another in the Builder, or create one.",
             )
+        return self._folder / project_id / _RECORD
+
+    def forget(self, project_id: str) -> None:
+        """From now on the project cannot be opened or saved."""
+        self._record(project_id).unlink()
+
+    def remove_files(self, project_id: str) -> None:
+        remove_tree(self._folder / project_id)
+
+    def load(self, project_id: str) -> Project:
+        record = self._record(project_id)
         try:
             return Project.model_validate_json(record.read_bytes())
         except ValidationError as error:
@@ -74,8 +93,12 @@ class Projects:
 
     def names(self) -> dict[str, str]:
         """By id, the most recently used first."""
-        records = sorted(self._folder.glob(f"*/{_RECORD}"), key=lambda path: -path.stat().st_mtime)
-        return {record.parent.name: _name_in(record) for record in records}
+        found = []
+        for record in self._folder.glob(f"*/{_RECORD}"):
+            # It may be deleted meanwhile.
+            with suppress(FileNotFoundError):
+                found.append((-record.stat().st_mtime, record.parent.name, _name_in(record)))
+        return {project_id: name for _, project_id, name in sorted(found)}
 
 
 class _Named(BaseModel):

@@ -1,22 +1,48 @@
 """A file of progress for whoever started the agent, since agents do not pass progress on."""
 
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel
 
 from plugincompass.models.events import Emit, Event
+from plugincompass.models.problems import Problem
+from plugincompass.models.settings import Settings
+from plugincompass.plugins.confinement import inside
+from plugincompass.plugins.reading import read_plugin
+from plugincompass.run.caller import Caller
+from plugincompass.run.site_origin import SiteOrigin
+from plugincompass.storage.history import History
 
 
 class FeedLine(BaseModel):
     session_id: str
     # None once the run has ended, and its result is in the history.
     event: Event | None
+    # With the end: the digest of the files that the verdict is about, if that is known.
+    digest: str = ""
 
 
-def note(feed: Path | None, session_id: str, event: Event | None) -> None:
+def note(feed: Path | None, session_id: str, event: Event | None, digest: str = "") -> None:
     if feed:
         with feed.open("a", encoding="utf-8") as file:
-            file.write(FeedLine(session_id=session_id, event=event).model_dump_json() + "\n")
+            line = FeedLine(session_id=session_id, event=event, digest=digest)
+            file.write(line.model_dump_json() + "\n")
+
+
+def digest_of(arguments: Mapping[str, Any], settings: Settings, caller: Caller) -> str:
+    """Of the files that a call with these arguments would test now. Empty if there are none."""
+    path = arguments.get("plugin_path")
+    with suppress(Problem, OSError, ValueError):
+        if "site_id" in arguments and arguments.get("sync", True) is True:
+            origin = SiteOrigin.find(History(settings).runs, str(arguments["site_id"]))
+            path = origin and origin.plugin_path
+        if isinstance(path, str):
+            found = Path(path) if caller.folders is None else inside(path, caller.folders)
+            return read_plugin(found).digest
+    return ""
 
 
 def feeding(feed: Path | None, session_id: str, emit: Emit) -> Emit:

@@ -8,7 +8,7 @@ from typing import Any
 
 from mcp import types
 
-from plugincompass.mcp_server.feed import feeding, note
+from plugincompass.mcp_server.feed import digest_of, feeding, note
 from plugincompass.mcp_server.listing import ConfigReport
 from plugincompass.mcp_server.progress import with_progress
 from plugincompass.models.events import Emit
@@ -54,6 +54,7 @@ async def call_test_tool(
         if on_kept_site:
             # A login link that was followed holds an embedded site.
             await context.login_links.leave(str(arguments.get("site_id")))
+        digest = await _digest_for_feed(context, arguments)
         try:
             result = await (use_site if on_kept_site else run_test)(
                 arguments,
@@ -61,8 +62,10 @@ async def call_test_tool(
                 on_event=feeding(context.feed, session_id, on_event),
                 caller=replace(context.caller, session_id=session_id),
             )
+            if any(fix.applied for fix in result.fixes):
+                digest = await _digest_for_feed(context, arguments)
         finally:
-            note(context.feed, session_id, None)
+            note(context.feed, session_id, None, digest)
         return result.model_copy(update={"login_url": await context.login_links.login_url(result)})
 
     result = await with_progress(run, notify)
@@ -73,6 +76,12 @@ async def call_test_tool(
     if screenshots and result._shows_images:
         reply.content += await asyncio.to_thread(_images, screenshots)
     return reply
+
+
+async def _digest_for_feed(context: ToolContext, arguments: dict[str, Any]) -> str:
+    if not context.feed:
+        return ""
+    return await asyncio.to_thread(digest_of, arguments, context.settings, context.caller)
 
 
 def _images(screenshots: list[Screenshot]) -> list[types.ContentBlock]:

@@ -1,38 +1,56 @@
-"""The Builder's pages, and what its script calls."""
+"""What the Builder's script calls."""
 
 import asyncio
 import json
+import unicodedata
 from collections.abc import AsyncIterator
 from typing import Annotated, Literal
 from urllib.parse import quote
 
-from fastapi import APIRouter, HTTPException, Response
-from fastapi.responses import HTMLResponse
-from pydantic import BaseModel, JsonValue, StringConstraints
+from fastapi import APIRouter, HTTPException, Query, Response
+from pydantic import AfterValidator, BaseModel, JsonValue, StringConstraints
+from pydantic_core import PydanticCustomError
 from sse_starlette import EventSourceResponse
 
 from plugincompass.builder import workspace
+from plugincompass.builder.cards import run_without_agent
 from plugincompass.builder.conversation import Conversation
 from plugincompass.builder.gate import is_testing_enabled
 from plugincompass.builder.opencode import MODEL_PATTERN
 from plugincompass.builder.projects import Item
 from plugincompass.builder.turn import Turn
 from plugincompass.models.problems import Problem
-from plugincompass.web.rendering import page, render
-from plugincompass.web.services import Shared
+from plugincompass.web import builder_pages
+from plugincompass.web.builder_pages import workspace_parts
+from plugincompass.web.rendering import render
+from plugincompass.web.services import Services, Shared
+
+_LONGEST_NAME = 80
 
 router = APIRouter(prefix="/api", tags=["builder"])
-pages = APIRouter(include_in_schema=False)
+pages = builder_pages.pages
+
+
+def _plain_name(name: str) -> str:
+    if not name:
+        raise PydanticCustomError("blank_name", "The name is blank. Give the project a name.")
+    if len(name) > _LONGEST_NAME or any(unicodedata.category(letter) == "Cc" for letter in name):
+        raise PydanticCustomError("bad_name", "A name is one line of up to 80 characters.")
+    return name
+
+
+def _not_blank(content: str) -> str:
+    if not content.strip():
+        raise PydanticCustomError("blank_message", "The message is blank. Say what to build.")
+    return content
 
 
 class NewProject(BaseModel):
-    name: Annotated[
-        str, StringConstraints(strip_whitespace=True, max_length=80, pattern=r"^\P{Cc}+$")
-    ]
+    name: Annotated[str, StringConstraints(strip_whitespace=True), AfterValidator(_plain_name)]
 
 
 class ChatMessage(BaseModel):
-    content: Annotated[str, StringConstraints(max_length=100_000, pattern=r"\S")]
+    content: Annotated[str, StringConstraints(max_length=100_000), AfterValidator(_not_blank)]
     model: Annotated[str, StringConstraints(pattern=f"^({MODEL_PATTERN})?$")] | None = None
     cli: Literal["opencode"] | None = None
     # Left as it came, since only `true` may open the gate.
@@ -42,30 +60,6 @@ class ChatMessage(BaseModel):
 class Models(BaseModel):
     models: list[str] = []
     problem: str | None = None
-
-
-@pages.get("/")
-def start_page(services: Shared) -> HTMLResponse:
-    return page("start.html", projects=services.projects.names(), project=None)
-
-
-@pages.get("/projects/{project_id}")
-async def project_page(services: Shared, project_id: str) -> HTMLResponse:
-    project = services.conversation(project_id).project
-    return page("project.html", projects=services.projects.names(), project=project)
-
-
-@pages.get("/projects/{project_id}/files/{name:path}")
-async def file_page(services: Shared, project_id: str, name: str) -> HTMLResponse:
-    conversation = services.conversation(project_id)
-    return page(
-        "file.html",
-        projects=services.projects.names(),
-        project=conversation.project,
-        name=name,
-        text=workspace.read_text(conversation.workspace, name),
-        most=workspace.MOST_BYTES_SHOWN,
-    )
 
 
 @router.get("/models")
@@ -82,12 +76,38 @@ def create_project(services: Shared, wanted: NewProject) -> dict[str, str]:
     return {"id": services.projects.create(wanted.name).id}
 
 
+@router.patch("/projects/{project_id}")
+async def rename_project(services: Shared, project_id: str, wanted: NewProject) -> dict[str, str]:
+    conversation = services.conversation(project_id)
+    conversation.project.name = wanted.name
+    conversation.save()
+    return {"id": project_id, "name": wanted.name}
+
+
+@router.delete("/projects/{project_id}", status_code=204)
+async def delete_project(services: Shared, project_id: str) -> None:
+    """Stops its agent, and removes its conversation and files. Its runs stay in the history."""
+    await services.delete_project(project_id)
+
+
+def _idle(services: Services, project_id: str) -> Conversation:
+    conversation = services.conversation(project_id)
+    if conversation.is_busy:
+        raise HTTPException(409, "The agent is still answering, or a test runs. Wait, or stop it.")
+    return conversation
+
+
+@router.post("/projects/{project_id}/test", status_code=202)
+async def start_test(services: Shared, project_id: str, folder: str = ".") -> None:
+    """Tests the plugin in a folder of the workspace, without the agent."""
+    conversation = _idle(services, project_id)
+    conversation.start(run_without_agent(conversation, services.settings, folder))
+
+
 @router.post("/projects/{project_id}/messages", status_code=202)
 async def send_message(services: Shared, project_id: str, message: ChatMessage) -> None:
     """The answer comes through the project's events."""
-    conversation, fields = services.conversation(project_id), message.model_dump()
-    if conversation.is_busy:
-        raise HTTPException(409, "The agent is still answering. Wait, or stop it.")
+    conversation, fields = _idle(services, project_id), message.model_dump()
     conversation.project.model = message.model or ""
     label = "testing on" if is_testing_enabled(fields) else "testing off"
     conversation.add(Item(kind="user", text=message.content, label=label))
@@ -106,21 +126,32 @@ async def stream_project(services: Shared, project_id: str) -> EventSourceRespon
 
     async def changes() -> AsyncIterator[str]:
         async for items in conversation.watch():
-            change: dict[str, JsonValue] = {
-                "items": {str(item.number): render("item.html", item=item) for item in items},
-                "busy": conversation.is_busy,
-            }
+            change = _change(conversation, items)
             if not items or any(item.kind != "test" or item.result for item in items):
-                change["files"] = await asyncio.to_thread(_file_list, conversation)
+                change |= await asyncio.to_thread(workspace_parts, conversation)
             yield json.dumps(change)
 
     return EventSourceResponse(changes())
 
 
-def _file_list(conversation: Conversation) -> str:
-    files = workspace.list_files(conversation.workspace)
-    plugins = workspace.list_plugins(conversation.workspace, files)
-    return render("files.html", project=conversation.project, files=files, plugins=plugins)
+@router.get("/projects/{project_id}/changes")
+async def read_changes(
+    services: Shared, project_id: str, since: Annotated[str, Query(max_length=40)] = ""
+) -> dict[str, JsonValue]:
+    """What changed after the `cursor` of an earlier answer, as HTML. It holds no connection."""
+    conversation = services.conversation(project_id)
+    items, cursor = conversation.changes_since(since)
+    change = _change(conversation, items) | {"cursor": cursor}
+    return change | await asyncio.to_thread(workspace_parts, conversation)
+
+
+def _change(conversation: Conversation, items: list[Item]) -> dict[str, JsonValue]:
+    return {
+        "items": {str(item.number): render("item.html", item=item) for item in items},
+        "busy": conversation.is_busy,
+        "waited": conversation.seconds_waited,
+        "name": conversation.project.name,
+    }
 
 
 @router.get("/projects/{project_id}/zip", response_class=Response)

@@ -1,5 +1,6 @@
 """What the routes share for the life of the server."""
 
+import asyncio
 from typing import Annotated
 
 from fastapi import Depends, Request
@@ -26,13 +27,16 @@ class Services:
         self._conversations: dict[str, Conversation] = {}
 
     def conversation(self, project_id: str) -> Conversation:
-        if project_id not in self._conversations:
+        if project_id not in self._conversations or not self.projects.exists(project_id):
             project = self.projects.load(project_id)
-            for item in project.items:
-                # A server that was killed left it running.
-                item.failed |= item.kind == "test" and not item.result
             self._conversations[project_id] = Conversation(self.projects, project)
         return self._conversations[project_id]
+
+    async def delete_project(self, project_id: str) -> None:
+        self.projects.forget(project_id)
+        if conversation := self._conversations.pop(project_id, None):
+            await conversation.stop()
+        await asyncio.to_thread(self.projects.remove_files, project_id)
 
     async def stop_work(self) -> None:
         for conversation in list(self._conversations.values()):

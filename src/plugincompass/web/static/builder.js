@@ -1,57 +1,77 @@
-import { call, complain } from "./app.js";
+// The Builder's entry: creating, renaming, deleting and testing a project.
 
-const byId = (id) => document.getElementById(id);
-const composer = byId("composer");
+import { call } from "./app.js";
+import { openComposer } from "./builder-composer.js";
+import { follow } from "./builder-follow.js";
+import { byId, oneAtATime, showChange } from "./builder-view.js";
 
-byId("new-project")?.addEventListener("submit", async (event) => {
-  event.preventDefault();
-  const { id } = await call("POST", "/api/projects", { name: event.target.elements.name.value });
-  location = `/projects/${id}`;
-});
+const { project } = document.querySelector(".builder").dataset;
+if (project) openProject(project);
+else offerNewProject(byId("new-project"));
+if (byId("set-up")) listModels().catch(() => {});
 
-if (composer) converse(`/api/projects/${composer.dataset.project}`, composer.elements);
+function offerNewProject(form) {
+  let created;
+  addEventListener("pageshow", () => (created = null));
+  form.onsubmit = oneAtATime(async () => {
+    created ??= await call("POST", "/api/projects", { name: form.elements.name.value });
+    location = `/projects/${created.id}`;
+  });
+}
 
-const { models, problem } = await call("GET", "/api/models");
-byId("set-up").textContent = problem;
-byId("set-up").hidden = !problem;
-const choice = composer?.elements.model;
-for (const name of models) if (choice && name !== choice.value) choice.add(new Option(name));
-
-function converse(url, { content, model, testing, send, stop }) {
-  composer.onsubmit = async (event) => {
-    event.preventDefault();
-    await call("POST", `${url}/messages`, {
-      content: content.value,
-      model: model.value,
-      cli: "opencode",
-      externalTestingEnabled: testing.checked,
-    });
-    content.value = "";
+function openProject(id) {
+  const url = `/api/projects/${id}`;
+  const draftKey = `draft:${id}`;
+  const show = (change) => {
+    if (change.cursor) showChange(change);
+    composer?.show(change);
   };
-  content.onkeydown = (event) => {
-    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-    event.preventDefault();
-    if (!send.hidden) composer.requestSubmit();
-  };
-  stop.onclick = () => call("POST", `${url}/stop`);
+  const refresh = follow(url, show);
+  const composer = byId("composer") && openComposer(url, draftKey, refresh);
 
-  const events = new EventSource(`${url}/events`);
-  events.onerror = () => {
-    if (events.readyState === EventSource.CLOSED) complain("The server was restarted. Open the link that it printed.");
+  const renaming = byId("renaming");
+  const { name } = renaming.elements;
+  byId("rename").onclick = () => {
+    renaming.hidden = false;
+    name.value = document.querySelector("h1").textContent;
+    name.focus();
+    name.select();
   };
-  events.onmessage = ({ data }) => {
-    const { items, busy, files } = JSON.parse(data);
-    const scroller = byId("scroller");
-    const follows = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 120;
-    const slots = byId("conversation");
-    // The server's templates have escaped this HTML.
-    for (const [number, html] of Object.entries(items)) {
-      while (slots.children.length <= number) slots.append(document.createElement("div"));
-      slots.children[number].innerHTML = html;
-    }
-    if (files !== undefined) byId("files").innerHTML = files;
-    send.hidden = busy;
-    stop.hidden = byId("working").hidden = !busy;
-    if (follows) scroller.scrollTop = scroller.scrollHeight;
+  renaming.onreset = () => {
+    renaming.hidden = true;
+    byId("rename").focus();
   };
+  renaming.onkeydown = ({ key }) => key === "Escape" && renaming.reset();
+  renaming.onsubmit = oneAtATime(async () => {
+    await call("PATCH", url, { name: name.value });
+    renaming.reset();
+    refresh();
+  });
+
+  byId("delete").onclick = () => byId("deleting").showModal();
+  byId("deleting").querySelector("[value=delete]").onclick = oneAtATime(async () => {
+    byId("deleting").close();
+    await call("DELETE", url);
+    localStorage.removeItem(draftKey);
+    location = "/";
+  });
+
+  const test = oneAtATime(async ({ target }) => {
+    await call("POST", `${url}/test?${target.dataset.test}`);
+    if (composer) composer.started();
+    else location = `/projects/${id}`;
+  });
+  byId("plugins").onclick = (event) => {
+    if (event.target.dataset.test && event.detail < 2) test(event);
+  };
+}
+
+async function listModels() {
+  const { models, problem } = await (await fetch("/api/models")).json();
+  const inCode = (textContent) => Object.assign(document.createElement("code"), { textContent });
+  byId("set-up").append(...(problem ?? "").split("`").map((text, n) => (n % 2 ? inCode(text) : text)));
+  byId("set-up").hidden = !problem;
+  const choice = byId("composer")?.elements.model;
+  const listed = [...(choice?.options ?? [])].map((option) => option.value);
+  for (const name of models) if (!listed.includes(name)) choice?.add(new Option(name));
 }

@@ -1,0 +1,61 @@
+"""Tests as cards in the conversation, whether the agent or the user started them."""
+
+import asyncio
+from functools import partial
+
+from plugincompass.builder.conversation import Conversation
+from plugincompass.builder.projects import Item
+from plugincompass.mcp_server.feed import digest_of
+from plugincompass.models.events import Event, StepFinished, describe
+from plugincompass.models.result import RunResult
+from plugincompass.models.settings import Settings
+from plugincompass.run.caller import Caller
+from plugincompass.run.entry import run_test
+from plugincompass.run.verdict import new_session_id
+
+
+class Cards:
+    def __init__(self, conversation: Conversation) -> None:
+        self._conversation = conversation
+        self._by_run: dict[str, Item] = {}
+
+    def card(self, session_id: str) -> Item:
+        if session_id not in self._by_run:
+            self._by_run[session_id] = self._conversation.add(Item(kind="test"))
+        return self._by_run[session_id]
+
+    def progress(self, session_id: str, event: Event) -> None:
+        card = self.card(session_id)
+        if isinstance(event, StepFinished):
+            card.steps.append(event.step)
+        else:
+            card.text = describe(event)
+        self._conversation.changed(card, lasting=False)
+
+    def finish(self, session_id: str, result: RunResult | None, digest: str) -> None:
+        card = self.card(session_id)
+        if result and all(error.code != "interrupted" for error in result.errors):
+            card.result, card.steps, card.digest = result, [], digest
+        card.failed = not card.result
+        self._conversation.changed(card)
+
+    def close(self) -> None:
+        """Marks the tests that are still running as stopped."""
+        for session_id, card in self._by_run.items():
+            if not card.result:
+                self.finish(session_id, None, "")
+
+
+async def run_without_agent(conversation: Conversation, settings: Settings, folder: str) -> None:
+    """Tests the files as they are, so it writes no fix."""
+    cards, session_id = Cards(conversation), new_session_id()
+    caller = Caller("builder", (conversation.workspace,), session_id)
+    request = {"plugin_path": folder, "auto_fix": False}
+    cards.card(session_id)
+    try:
+        digest = await asyncio.to_thread(digest_of, request, settings, caller)
+        hear = partial(cards.progress, session_id)
+        result = await run_test(request, settings=settings, on_event=hear, caller=caller)
+        cards.finish(session_id, result, digest)
+    finally:
+        cards.close()
