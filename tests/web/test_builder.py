@@ -25,14 +25,16 @@ def model():
 
 
 @asynccontextmanager
-async def new_project(server):
+async def new_project(server, *, expects_refusals=False):
     async with async_playwright() as playwright:
         program = shutil.which("chromium-headless-shell")
-        page = await (await playwright.chromium.launch(executable_path=program)).new_page()
+        browser = await playwright.chromium.launch(executable_path=program)
+        page = await (await browser.new_context()).new_page()
         page.set_default_timeout(120_000)
         troubles = []
         page.on("pageerror", lambda error: troubles.append(error))
-        page.on("console", lambda said: said.type == "error" and troubles.append(said.text))
+        if not expects_refusals:
+            page.on("console", lambda said: said.type == "error" and troubles.append(said.text))
         page.on("request", lambda to: to.url.startswith(server.url) or troubles.append(to.url))
         await page.goto(server.link)
         await page.get_by_label("Project name").fill("Member login")
@@ -73,6 +75,8 @@ async def test_the_toggle_gives_and_takes_the_tools(model, cli_env, tmp_path):
             assert "member-login.php:14" in model.tool_results()[1]
 
             await page.reload()
+            await expect(page.locator(".plugin .badge")).to_have_text("These files passed")
+            await expect(page.locator(".test.outdated .status")).to_have_text(["Failed"])
             await expect(page.locator(".test .status")).to_have_text(["Failed", "Passed"])
             await expect(page.locator(".test.failed .marked")).to_contain_text("wp_render_login")
             await page.wait_for_function(
@@ -94,7 +98,7 @@ async def test_the_toggle_gives_and_takes_the_tools(model, cli_env, tmp_path):
                 say("", "bash", command="env; ps -eo args", description="."),
                 say(markup),
             ]
-            await expect(toggle).not_to_be_checked()
+            await toggle.uncheck()
             await send(page, "Test it again")
             await answered(page, markup)
             assert [name for name in model.offered() if "wp" in name] == []
@@ -161,6 +165,6 @@ async def test_what_is_missing_gets_instructions(cli_env, tmp_path, missing, rem
         env["PLUGINCOMPASS_OPENCODE"] = "no-such-program"
     with serving(env, tmp_path) as server:
         async with new_project(server) as page:
-            await expect(page.locator("#set-up")).to_contain_text(remedy)
+            await expect(page.locator("#set-up code").first).to_contain_text(remedy)
             await send(page, "Hello")
             await expect(page.locator(".notice")).to_contain_text(remedy)

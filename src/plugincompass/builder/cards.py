@@ -34,7 +34,7 @@ class Cards:
 
     def finish(self, session_id: str, result: RunResult | None, digest: str) -> None:
         card = self.card(session_id)
-        if result and all(error.code != "interrupted" for error in result.errors):
+        if result:
             card.result, card.steps, card.digest = result, [], digest
         card.failed = not card.result
         self._conversation.changed(card)

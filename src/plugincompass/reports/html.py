@@ -1,6 +1,9 @@
 """A result as one page that needs no other file and runs no script."""
 
+import re
+
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 from plugincompass.models.result import RunResult
 from plugincompass.reports.digest import duration, how_much_ran, meaning
@@ -17,6 +20,11 @@ def _as_text(value: object) -> object:
     return printable(value) if type(value) is str else value
 
 
+def _with_code(text: str) -> Markup:
+    """Text in which only `backticks` mean anything."""
+    return Markup(re.sub(r"(?<!`)`([^`\n]+)`(?!`)", r"<code>\1</code>", escape(printable(text))))
+
+
 TEMPLATES = Environment(
     loader=PackageLoader("plugincompass.reports"),
     autoescape=True,
@@ -25,6 +33,7 @@ TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+TEMPLATES.filters["with_code"] = _with_code
 TEMPLATES.filters |= {"duration": duration, "jpeg": lambda path: as_jpeg(path, _SCREENSHOT_SIZE)}
 TEMPLATES.globals |= {"meaning": meaning, "how_much_ran": how_much_ran}
 TEMPLATES.globals |= {"reproduction": reproduction, "reproduction_title": TITLE}

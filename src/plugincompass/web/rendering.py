@@ -19,7 +19,10 @@ _PAGES = TEMPLATES.overlay(
         [PackageLoader("plugincompass.web"), PackageLoader("plugincompass.reports")]
     )
 )
-_PAGES.filters["markdown"] = lambda text: Markup(_MARKDOWN.render(printable(text)))
+# A keyboard can scroll a long block only if it can reach it.
+_PAGES.filters["markdown"] = lambda text: Markup(
+    _MARKDOWN.render(printable(text)).replace("<pre>", '<pre tabindex="0">')
+)
 
 
 def render(template: str, **values: Any) -> str:
