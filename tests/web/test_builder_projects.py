@@ -113,7 +113,9 @@ async def test_a_project_from_its_first_name_to_its_deletion(cli_env, tmp_path):
             await renaming(page)
 
             await button(page, "Delete").click()
-            await expect(page.get_by_role("dialog")).to_contain_text("conversation and all its files")
+            await expect(page.get_by_role("dialog")).to_contain_text(
+                "conversation and all its files"
+            )
             await assert_usable(page, "deleting")
             await button(page, "Cancel").click()
             await expect(button(page, "Delete")).to_be_focused()

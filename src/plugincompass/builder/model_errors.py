@@ -75,7 +75,9 @@ _TOO_LONG = _Kind(
     "The conversation is too long for the model, and OpenCode could not shorten it.",
     "Send a shorter message, or choose a model with a larger context.",
 )
-_OTHER = _Kind((), "", "The request to the model failed.", "Send the message again, or choose another model.")
+_OTHER = _Kind(
+    (), "", "The request to the model failed.", "Send the message again, or choose another model."
+)
 
 
 def _kind_of(status: int | None, words: str) -> _Kind:
@@ -99,7 +101,9 @@ def explain_error(error: Mapping[str, Any]) -> tuple[str, str]:
 def explain_retry(said: str, attempt: int, seconds: int) -> tuple[str, str]:
     kind = _kind_of(None, said)
     wait = f"{seconds} s" if seconds < 120 else f"{round(seconds / 60)} min"
-    cause = f"{kind.cause} Retry {attempt} follows in {wait}. OpenCode reports: {said[:_MOST_QUOTED]}"
+    cause = (
+        f"{kind.cause} Retry {attempt} follows in {wait}. OpenCode reports: {said[:_MOST_QUOTED]}"
+    )
     remedy = "" if kind is _OTHER else f" If it goes on: {kind.remedy}"
     return cause, f"Wait, or press Stop.{remedy}"
 
@@ -108,4 +112,6 @@ def remedy_for_exit(said: str) -> str:
     """For an OpenCode that ended without reporting an error of the model."""
     if (kind := _kind_of(None, said)) is not _OTHER:
         return kind.remedy
-    return "Send the message again. If this repeats, try `opencode run hello` as this server's user."
+    return (
+        "Send the message again. If this repeats, try `opencode run hello` as this server's user."
+    )
