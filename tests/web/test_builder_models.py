@@ -86,6 +86,8 @@ async def a_lost_session(page, model, env, folder):
     (record.parent / "workspace/notes.txt").write_text("Still here")
     lost = json.loads(record.read_text())["session"]
     deleting = [env["PLUGINCOMPASS_OPENCODE"], "session", "delete", lost]
+    # With a state folder of its own, the lock that it leaves delays nothing.
+    env = env | {"XDG_STATE_HOME": str(folder / "other-state")}
     subprocess.run(deleting, env=env, cwd=record.parent / "workspace", check=True, timeout=120)
     model.script = [say("", "read", filePath="notes.txt"), say("I am back.")]
     await send(page, "Are you there?")

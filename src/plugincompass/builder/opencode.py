@@ -7,6 +7,7 @@ import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import psutil
 
@@ -60,7 +61,10 @@ class ModelList:
 async def _ask_for_models(settings: Settings) -> list[str]:
     folder = settings.state_dir
     argv = [find_opencode(settings), "models"]
-    done = await run_process(argv, env=agent_environment({}, folder), cwd=folder, seconds=60)
+    # It exits holding a lock in its state folder, for which the next message would wait a minute.
+    with TemporaryDirectory() as state:
+        env = agent_environment({}, folder) | {"XDG_STATE_HOME": state}
+        done = await run_process(argv, env=env, cwd=folder, seconds=60)
     if models := re.findall(f"^{MODEL_PATTERN}$", done.stdout, re.MULTILINE):
         return models
     said = without_colours(done.stderr)[-300:]
@@ -81,7 +85,8 @@ async def running_opencode(
     argv += ["--format=json", f"--title={project.name}", f"--dir={workspace}"]
     argv += [f"--model={project.model}"] if project.model else []
     argv += [f"--session={project.session}"] if project.session else []
-    env = {**with_config(env, _OUR_CONFIG), "PWD": str(workspace)}
+    # Before it loads a plugin it asks npm for a package, and offline would retry for a minute.
+    env = {"npm_config_fetch_retries": "0", **with_config(env, _OUR_CONFIG), "PWD": str(workspace)}
     with (scratch / "events").open("ab") as out, (scratch / "errors").open("ab") as errors:
         outputs = {"stdout": out.fileno(), "stderr": errors.fileno()}
         async with tethered(argv, env=env, cwd=workspace, **outputs) as process:
