@@ -41,7 +41,7 @@ function openProject(id) {
     renaming.hidden = true;
     byId("rename").focus();
   };
-  renaming.onkeydown = ({ key }) => key === "Escape" && renaming.reset();
+  renaming.addEventListener("keydown", ({ key }) => key === "Escape" && renaming.reset());
   renaming.onsubmit = oneAtATime(async () => {
     await call("PATCH", url, { name: name.value });
     renaming.reset();
