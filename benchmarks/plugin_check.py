@@ -94,7 +94,8 @@ async def main():
             home=private_home(Path(scratch, "home")), cleanup_delay=0, step_timeout=300
         )
         if not options.plugins:
-            return await score_cases(options.plugin_check, settings)
+            await score_cases(options.plugin_check, settings)
+            return
         said = await reports(sorted(options.plugins.iterdir()), options.plugin_check, settings)
         for plugin, lines in said.items():
             print(plugin.name, dict(Counter(line[2] for line in lines)))
