@@ -26,6 +26,7 @@ from plugincompass.hosts.base import Site
 from plugincompass.models.events import Emit
 from plugincompass.models.problems import HostError
 from plugincompass.models.result import Audit
+from plugincompass.plugins.dependency import Dependency
 
 if TYPE_CHECKING:
     from plugincompass.checks.browser.tab import BrowserResources
@@ -46,6 +47,7 @@ class AuditState:
 
     browser: "BrowserResources | None" = None
     update: Update | None = None
+    plugin_check: Dependency | None = None
     report: Audit = field(default_factory=Audit)
     observed: Observations = field(default_factory=Observations)
     # Those of the scenarios' site.

@@ -54,6 +54,8 @@ class Check:
     is_on_by_default: bool
     # Whether it has nothing to work on without those that it comes after, and so turns them on.
     builds_on_them: bool = False
+    # It runs after the others, on a fresh site where the plugin is as written, and not active.
+    has_own_site: bool = False
 
     @property
     def summary(self) -> str:
@@ -72,6 +74,7 @@ def check(
     seconds: float = 20,
     on_by_default: bool = True,
     builds_on_them: bool = False,
+    own_site: bool = False,
 ) -> Callable[[Work], Work]:
     """Declares a check. The first paragraph of its docstring is what users read."""
 
@@ -80,7 +83,7 @@ def check(
         if id in _CHECKS or id in get_args(Category) or not description:
             raise ValueError(f"The check {id} needs an id of its own, and a docstring.")
         _CHECKS[id] = Check(
-            id, category, description, run, needs, after, seconds, on_by_default, builds_on_them
+            id, category, description, run, needs, after, seconds, on_by_default, builds_on_them, own_site
         )
         return run
 
@@ -122,7 +125,8 @@ def select_checks(request: RunRequest) -> Selection:
     wanted = [
         check
         for check in all_checks()
-        if (request.audit and check.is_on_by_default) or {check.id, check.category} & {*enable}
+        if check.id in enable
+        or (check.is_on_by_default and (request.audit or check.category in enable))
     ]
     brought = {id for check in wanted if check.builds_on_them for id in check.after}
     wanted = [check for check in all_checks() if check in wanted or check.id in brought]

@@ -12,10 +12,11 @@ from plugincompass.checks.site.session import SessionOptions
 from plugincompass.findings.finding_set import FindingSet
 from plugincompass.hosts.base import Site
 from plugincompass.models.events import Emit
-from plugincompass.models.result import Audit
+from plugincompass.models.result import Audit, StepResult
 
 PREPARATION = "preparation"
 _MOST_SECONDS = 90
+OpenSite = Callable[[], Awaitable[Site]]
 
 
 class Scheduler:
@@ -30,6 +31,8 @@ class Scheduler:
         self.state = state
         self.logs = {PREPARATION: Log(PREPARATION)}
         self._selection = selection
+        self._sharing = [check for check in selection.chosen if not check.has_own_site]
+        self._apart = [check for check in selection.chosen if check.has_own_site]
         self._options = options
         self._setup = setup
         self._emit = emit
@@ -42,9 +45,9 @@ class Scheduler:
     def note_scenarios_done(self) -> None:
         self._finish(EVERYTHING)
 
-    async def run(self, open_site: Callable[[], Awaitable[Site]], sites: int) -> None:
-        self._waiting = sorted(self._selection.chosen, key=lambda check: -check.seconds)
-        self._unfinished |= {check.id for check in self._waiting}
+    async def run(self, open_site: OpenSite, sites: int, open_own_site: OpenSite) -> None:
+        self._waiting = sorted(self._sharing, key=lambda check: -check.seconds)
+        self._unfinished |= {check.id for check in self._selection.chosen}
         count = min(sites, len(self._waiting))
         workers = [asyncio.create_task(self._work(open_site, number)) for number in range(count)]
         try:
@@ -52,6 +55,17 @@ class Scheduler:
                 await worker
         finally:
             await asyncio.shield(self._stop(workers))
+        for check in self._apart:
+            await self._run_apart(check, await open_own_site())
+
+    async def _run_apart(self, check: Check, site: Site) -> None:
+        session = AuditSession(site, self._options, self._emit, self.state)
+        session.log = self.logs[check.id] = Log(check.id)
+        try:
+            await check.run(session)
+            self._finish(check.id)
+        finally:
+            await asyncio.shield(asyncio.gather(session.close(), site.close(None)))
 
     async def _stop(self, workers: list[asyncio.Task[None]]) -> None:
         for worker in workers:
@@ -59,7 +73,7 @@ class Scheduler:
         await asyncio.gather(*workers, return_exceptions=True)
         await asyncio.gather(*self._closing, return_exceptions=True)
 
-    async def _work(self, open_site: Callable[[], Awaitable[Site]], number: int) -> None:
+    async def _work(self, open_site: OpenSite, number: int) -> None:
         site = await open_site()
         session = AuditSession(site, self._options, self._emit, self.state)
         try:
@@ -107,7 +121,7 @@ class Scheduler:
     def _is_ready(self, check: Check) -> bool:
         before = {PREPARATION, *check.after}
         if EVERYTHING in before:
-            before |= {c.id for c in self._selection.chosen if EVERYTHING not in c.after}
+            before |= {c.id for c in self._sharing if EVERYTHING not in c.after}
         return not before & self._unfinished
 
     def _finish(self, name: str) -> None:
@@ -119,15 +133,22 @@ class Scheduler:
         """The checks that ran every one of their steps."""
         return {id for id, log in self.logs.items() if log.is_complete} - self._unfinished
 
+    @property
+    def test_steps(self) -> list[StepResult]:
+        """The author's own tests, which the result lists beside the scenarios."""
+        logs = (self.logs[check.id] for check in self._apart if check.id in self.logs)
+        return [step for log in logs for step in log.steps]
+
     def collect(self, findings: FindingSet) -> Audit:
         """In a fixed order, whichever site was quicker."""
         report = self.state.report
-        for id in (PREPARATION, *(check.id for check in self._selection.chosen)):
+        for id in (PREPARATION, *(check.id for check in (*self._sharing, *self._apart))):
             if log := self.logs.get(id):
                 findings.absorb(log.findings)
                 report.exercised += log.exercised
                 report.skipped += log.skipped
         findings.drop_foretold()
+        findings.drop_repeats()
         report.not_run.sort()
         report.disabled = list(self._selection.disabled)
         report.plugin_types = self.state.survey.plugin_types()

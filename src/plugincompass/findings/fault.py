@@ -44,6 +44,9 @@ class Fault:
     reproduce: Sequence[dict[str, Any]] = ()
     # For one found in the source: where PHP would report it, should a request get there.
     foretells: Sequence[Origin] = ()
+    # For one that another tool found: its code there, and our codes for the same fault.
+    foreign_code: str = ""
+    repeats: Sequence[str] = ()
 
     @property
     def is_plugins(self) -> bool:
@@ -60,7 +63,7 @@ class Fault:
     def finding(self) -> Finding:
         is_usual_source = self.origin.source == self.type.source
         return Finding(
-            code=self.type.code,
+            code=".".join(filter(None, (self.type.code, self.foreign_code))),
             category=self.type.category,
             message=self.message[:_LONGEST_MESSAGE],
             hint=self.hint or (self.type.remedy if is_usual_source else None),

@@ -62,6 +62,15 @@ class FindingSet:
         met = {fault.origin for fault in self.at("error") if fault.php}
         self._faults = {k: f for k, f in self._faults.items() if met.isdisjoint(f.foretells)}
 
+    def drop_repeats(self) -> None:
+        """What another tool found and we found too is told once, in our words."""
+        ours = {(fault.type.code, fault.origin) for fault in self if fault.level != "note"}
+        self._faults = {
+            key: fault
+            for key, fault in self._faults.items()
+            if ours.isdisjoint((code, fault.origin) for code in fault.repeats)
+        }
+
     def _keep_if_graver(self, fault: Fault) -> None:
         known, group = self._faults.get(identity(fault)), (fault.origin.source, fault.level)
         if known and known.level == fault.level and not known.reproduce:

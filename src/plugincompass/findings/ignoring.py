@@ -8,7 +8,9 @@ from plugincompass.models.result import Finding
 
 
 def is_ignored(finding: Finding, entries: Sequence[IgnoredFinding]) -> bool:
-    return any(entry.code == finding.code and _is_in(finding.file, entry.file) for entry in entries)
+    # Another tool's code follows ours, after a dot.
+    codes = (finding.code, finding.code.partition(".")[0])
+    return any(entry.code in codes and _is_in(finding.file, entry.file) for entry in entries)
 
 
 def _is_in(file: str | None, wanted: str | None) -> bool:

@@ -75,7 +75,7 @@ class Attempt:
             )
         self.scheduler = Scheduler(
             context.plan.checks,
-            AuditState(self._browser, self._update),
+            AuditState(self._browser, self._update, context.plugin_check),
             self._options,
             request.setup,
             self._emit_audit_progress,
@@ -87,7 +87,7 @@ class Attempt:
         # The previous release is used on one site only, and the fresh install takes the other.
         sites = 1 if context.lane.is_crowded or self._update else _AUDIT_SITES
         auditing = asyncio.create_task(
-            self.scheduler.run(lambda: self._open_site(audit=True), sites)
+            self.scheduler.run(lambda: self._open_site(audit=True), sites, self._open_plain_site)
         )
         try:
             try:
@@ -125,6 +125,11 @@ class Attempt:
         if self._update and not is_fresh:
             deployed = await asyncio.to_thread(instrumented, self._update.previous)
         return await self.context.lane.open_site(self.context.recipe, probe, deployed)
+
+    async def _open_plain_site(self) -> Site:
+        """Other tools must read the author's code, not our instrumented copy."""
+        probe = self.context.plan.probe_settings(self.plugin)
+        return await self.context.lane.open_site(self.context.recipe, probe, self.plugin)
 
     @cached_property
     def _deployed(self) -> asyncio.Task[Bundle]:
@@ -229,7 +234,7 @@ class Attempt:
     def _verdict(self) -> RunResult:
         tests = self.result.test_results
         tests.mode = self.context.plan.request.test_mode
-        tests.add(self.log.steps)
+        tests.add([*self.log.steps, *self.scheduler.test_steps])
         if self._browser:
             tests.visual_tests.screenshots = self._browser.screenshots.screenshots
             tests.visual_tests.traces = self._browser.screenshots.traces

@@ -8,6 +8,7 @@ from plugincompass.hosts.base import Host, Lane, Platform, Recipe
 from plugincompass.models.events import Event
 from plugincompass.models.settings import Settings
 from plugincompass.plugins.bundle import Bundle
+from plugincompass.plugins.dependency import Dependency
 from plugincompass.run.folder import RunFolder
 from plugincompass.run.plan import Plan
 
@@ -27,6 +28,7 @@ class RunContext:
     # The release that each site has before the plugin under test replaces it.
     previous: Bundle | None = None
     platform: Platform = field(default_factory=Platform)
+    plugin_check: Dependency | None = None
 
     def emit(self, event: Event) -> None:
         self.folder.emit(event)

@@ -72,7 +72,7 @@ def _require_ignorable(code: str) -> None:
         for kind in all_finding_types().values()
         if kind.source == "plugin" or kind.severity != "error"
     ]
-    if code not in codes:
+    if code not in codes and not code.startswith("plugin_check."):
         raise InvalidRequest(
             "unknown_code",
             f"ignore names {code[:80]!r}, which is no finding that can be ignored. Did you mean "

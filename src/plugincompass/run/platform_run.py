@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from plugincompass.checks.suites import PLUGIN_CHECK
 from plugincompass.checks.site.clock import Clock
 from plugincompass.checks.site.transport import early_connection
 from plugincompass.checks.template import recipe_for
@@ -16,7 +17,7 @@ from plugincompass.models.request import RequiredPlugin
 from plugincompass.models.result import Finding, RunResult
 from plugincompass.models.settings import Settings
 from plugincompass.plugins.bundle import Bundle
-from plugincompass.plugins.dependencies import resolve_dependencies
+from plugincompass.plugins.dependencies import Dependency, Resolution, required_slugs, resolve_dependencies
 from plugincompass.plugins.previous import previous_release
 from plugincompass.run.attempt import Attempt
 from plugincompass.run.context import RunContext
@@ -71,6 +72,7 @@ class PlatformRun:
 
                 launcher_for(self.settings).start()
             recipe, warnings = await self._template(lane, self.plan.request.required_plugins)
+            plugin_check = await self._plugin_check(lane, warnings)
             context = RunContext(
                 self.folder,
                 self.plan,
@@ -81,6 +83,7 @@ class PlatformRun:
                 self._clock,
                 await self._previous(lane),
                 platform,
+                plugin_check,
             )
             with self._clock.running():
                 attempt = await self._attempt(context)
@@ -95,17 +98,39 @@ class PlatformRun:
         self, lane: Lane, required: Sequence[RequiredPlugin]
     ) -> tuple[Recipe, list[Finding]]:
         self.emit(PhaseStarted(phase="dependencies", message="Resolving dependencies"))
-        resolution = await resolve_dependencies(
+        # In the template, Plugin Check would be on every other check's site too.
+        if self._runs_plugin_check and PLUGIN_CHECK not in required_slugs(self.plugin):
+            required = [entry for entry in required if entry.plugin_slug != PLUGIN_CHECK]
+        resolution = await self._resolve(lane, required, self.plugin)
+        recipe = recipe_for(resolution.dependencies)
+        await lane.prepare(recipe)
+        return recipe, resolution.warnings
+
+    @property
+    def _runs_plugin_check(self) -> bool:
+        return any(check.id == PLUGIN_CHECK for check in self.plan.checks.chosen)
+
+    async def _plugin_check(self, lane: Lane, warnings: list[Finding]) -> Dependency | None:
+        if not self._runs_plugin_check or self.plugin.slug == PLUGIN_CHECK:
+            return None
+        given = [e for e in self.plan.request.required_plugins if e.plugin_slug == PLUGIN_CHECK]
+        wanted = given or [RequiredPlugin(plugin_slug=PLUGIN_CHECK)]
+        # Without headers, since what they require is in the template.
+        resolution = await self._resolve(lane, wanted, replace(self.plugin, headers={}))
+        warnings += resolution.warnings
+        return resolution.dependencies[-1]
+
+    async def _resolve(
+        self, lane: Lane, required: Sequence[RequiredPlugin], plugin: Bundle
+    ) -> Resolution:
+        return await resolve_dependencies(
             required,
-            self.plugin,
+            plugin,
             php=lane.versions.php,
             wordpress=lane.versions.wordpress,
             settings=self.settings,
             emit=self.emit,
         )
-        recipe = recipe_for(resolution.dependencies)
-        await lane.prepare(recipe)
-        return recipe, resolution.warnings
 
     async def _previous(self, lane: Lane) -> Bundle | None:
         if not (wanted := self.plan.request.upgrade_from):
