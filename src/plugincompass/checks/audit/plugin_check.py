@@ -34,12 +34,12 @@ FAILED = FindingType(
 
 # By the start of Plugin Check's code: ours that mean the same, when they are on the same line.
 SAME_AS = {
-    "WordPress.Security.EscapeOutput": ("unescaped_output",),
+    "WordPress.Security.EscapeOutput": ("output_unescaped",),
     "WordPress.Security.NonceVerification": ("nonce_missing",),
     "WordPress.DB.PreparedSQL": ("sql_injection",),
     "PluginCheck.Security.DirectDB": ("sql_injection",),
     "WordPress.WP.Deprecated": ("php_deprecated",),
-    "WordPress.WP.I18n.TextDomainMismatch": ("text_domain",),
+    "WordPress.WP.I18n.TextDomainMismatch": ("text_domain_mismatch",),
     "Generic.Files.ByteOrderMark": ("early_output",),
 }
 _MOST_FINDINGS = 150

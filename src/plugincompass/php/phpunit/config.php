@@ -7,6 +7,7 @@ namespace PluginCompass;
 
 require_once dirname( __DIR__ ) . '/site.php';
 require_once dirname( __DIR__ ) . '/journal.php';
+require_once dirname( __DIR__ ) . '/root.php';
 
 ( static function () {
 	Site::$config = Site::read( getenv( 'PLUGINCOMPASS_SITE' ) );
