@@ -79,7 +79,9 @@ async def test_a_suite_that_does_not_run_never_passes(run_suite):
 
 @needs_phpunit
 async def test_a_suite_cannot_give_the_test_library_another_database(run_suite):
-    _, result = await run_suite("", "define( 'DB_NAME', 'mine' ); require WP_TESTS_CONFIG_FILE_PATH;")
+    _, result = await run_suite(
+        "", "define( 'DB_NAME', 'mine' ); require WP_TESTS_CONFIG_FILE_PATH;"
+    )
     assert "defines DB_NAME itself" in only(result.errors, "phpunit_not_run").message
 
 

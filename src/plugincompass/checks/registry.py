@@ -83,7 +83,16 @@ def check(
         if id in _CHECKS or id in get_args(Category) or not description:
             raise ValueError(f"The check {id} needs an id of its own, and a docstring.")
         _CHECKS[id] = Check(
-            id, category, description, run, needs, after, seconds, on_by_default, builds_on_them, own_site
+            id,
+            category,
+            description,
+            run,
+            needs,
+            after,
+            seconds,
+            on_by_default,
+            builds_on_them,
+            own_site,
         )
         return run
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from plugincompass.checks.suites import PLUGIN_CHECK
 from plugincompass.checks.site.clock import Clock
 from plugincompass.checks.site.transport import early_connection
+from plugincompass.checks.suites import PLUGIN_CHECK
 from plugincompass.checks.template import recipe_for
 from plugincompass.findings import types
 from plugincompass.findings.fault import Fault, Origin
@@ -17,7 +17,12 @@ from plugincompass.models.request import RequiredPlugin
 from plugincompass.models.result import Finding, RunResult
 from plugincompass.models.settings import Settings
 from plugincompass.plugins.bundle import Bundle
-from plugincompass.plugins.dependencies import Dependency, Resolution, required_slugs, resolve_dependencies
+from plugincompass.plugins.dependencies import (
+    Dependency,
+    Resolution,
+    required_slugs,
+    resolve_dependencies,
+)
 from plugincompass.plugins.previous import previous_release
 from plugincompass.run.attempt import Attempt
 from plugincompass.run.context import RunContext

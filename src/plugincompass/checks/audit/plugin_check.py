@@ -102,5 +102,7 @@ def _fault(row: Row, folder: str) -> Fault:
         f"See {row.docs}" if row.docs else None,
         subject=f"{row.code} {message}",
         foreign_code=row.code,
-        repeats=[c for start, codes in SAME_AS.items() if row.code.startswith(start) for c in codes],
+        repeats=[
+            c for start, codes in SAME_AS.items() if row.code.startswith(start) for c in codes
+        ],
     )

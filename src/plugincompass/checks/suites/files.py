@@ -34,7 +34,9 @@ POLYFILLS = Library(
 def with_development_files(plugin: Bundle) -> dict[str, bytes]:
     """With what .distignore names. The plugin's files win, since they may hold a fix on trial."""
     # A plugin that is one file has no claim on the rest of its folder.
-    if not plugin.folder or (len(plugin.files) == 1 and not (plugin.folder / ".distignore").exists()):
+    if not plugin.folder or (
+        len(plugin.files) == 1 and not (plugin.folder / ".distignore").exists()
+    ):
         return dict(plugin.files)
     return {**_read(plugin.folder), **plugin.files}
 

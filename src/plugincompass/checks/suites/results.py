@@ -53,5 +53,7 @@ def last_started(teamcity_log: str) -> str | None:
 def place_in(text: str, folder: str) -> Origin:
     """The innermost frame that is the author's."""
     frames = re.findall(rf"{re.escape(folder)}/([^\n:]+?\.php)(?::| on line |\()(\d+)", text)
-    own = (Origin("plugin", file, int(line)) for file, line in frames if "/vendor/" not in f"/{file}")
+    own = (
+        Origin("plugin", file, int(line)) for file, line in frames if "/vendor/" not in f"/{file}"
+    )
     return next(own, Origin("plugin"))
