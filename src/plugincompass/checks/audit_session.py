@@ -9,6 +9,7 @@ from plugincompass.checks.assets import check_assets
 from plugincompass.checks.inventory import Survey
 from plugincompass.checks.nonces import GivenNonces
 from plugincompass.checks.pages import judge_page, report_if_broken_off
+from plugincompass.checks.sightings import Sightings
 from plugincompass.checks.site.control import FailsWithoutPlugin
 from plugincompass.checks.site.evidence import FindingFilter, probe
 from plugincompass.checks.site.log import Observations
@@ -60,8 +61,10 @@ class AuditState:
     # What one check found out and others need, by its class.
     shared: dict[type, Any] = field(default_factory=dict)
     uses: Uses = field(default_factory=Uses)
+    sightings: Sightings = field(default_factory=Sightings)
 
     def take_in(self, step: Step) -> None:
+        self.sightings.take_in(step)
         for request, page in step.pages:
             self.nonces.take_in(request, page)
             self.uses.take_in(

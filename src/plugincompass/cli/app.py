@@ -2,12 +2,13 @@
 
 import gc
 import io
+import os
 import sys
 from typing import Annotated, NoReturn
 
 import typer
 
-from plugincompass.cli import checks, config, doctor, host, mcp, serve, sites, test, worker
+from plugincompass.cli import baseline, checks, config, doctor, explain, host, init, mcp, schema, serve, sites, test, worker
 
 app = typer.Typer(
     add_completion=False,
@@ -16,6 +17,10 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 app.command("test")(test.test)
+app.command("init")(init.init)
+app.command("baseline")(baseline.baseline)
+app.command("explain")(explain.explain)
+app.command("schema")(schema.schema)
 app.command("checks")(checks.checks)
 app.command("config")(config.config)
 app.command("mcp")(mcp.mcp)
@@ -49,6 +54,10 @@ def main() -> NoReturn:
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+    if os.environ.get("GITHUB_ACTIONS") == "true":
+        from plugincompass.cli.workflow_log import guard_streams
+
+        guard_streams()
     try:
         # Not standalone, because a bad flag must still give a result under --json.
         status = app(prog_name="plugincompass", standalone_mode=False)

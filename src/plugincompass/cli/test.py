@@ -4,40 +4,24 @@ import gc
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
+
+from plugincompass.cli import options
 
 
 def test(
-    plugin: Annotated[
-        str, Argument(metavar="PLUGIN", help="A plugin's folder, zip or single PHP file.")
-    ],
-    spec: Annotated[
-        Path | None,
-        Option(
-            metavar="FILE",
-            readable=False,
-            help="The request as YAML or JSON. Default: the plugin's plugincompass.yml.",
-        ),
-    ] = None,
-    mode: Annotated[
-        str | None, Option("--mode", metavar="cli|visual|both", help="Which tests to run.")
-    ] = None,
-    require: Annotated[
-        list[str] | None,
-        Option(metavar="SLUG[@RANGE]|URL|PATH", help="A plugin to install first. Repeatable."),
-    ] = None,
+    plugin: options.Plugin,
+    spec: options.Spec = None,
+    mode: options.Mode = None,
+    require: options.Require = None,
     fix: Annotated[
         bool | None, Option("--fix/--no-fix", help="Allow repairs to the plugin's files.")
     ] = None,
     strict: Annotated[
         bool | None, Option("--strict/--no-strict", help="Fail on the plugin's warnings too.")
     ] = None,
-    wp: Annotated[
-        list[str] | None, Option(metavar="VERSION", help="A WordPress version. Repeatable.")
-    ] = None,
-    php: Annotated[
-        list[str] | None, Option(metavar="VERSION", help="A PHP version. Repeatable.")
-    ] = None,
+    wp: options.WordPress = None,
+    php: options.Php = None,
     audit: Annotated[
         bool | None, Option("--audit/--no-audit", help="Run the checks that need no scenarios.")
     ] = None,
@@ -45,18 +29,10 @@ def test(
         bool | None,
         Option("--coverage/--no-coverage", help="Measure what ran. On with the audit."),
     ] = None,
-    enable: Annotated[
-        list[str] | None, Option(metavar="ID", help="Turn on a check or category. Repeatable.")
-    ] = None,
-    disable: Annotated[
-        list[str] | None, Option(metavar="ID", help="Turn off a check or category. Repeatable.")
-    ] = None,
-    upgrade_from: Annotated[
-        str | None, Option(metavar="PATH|VERSION", help="Test an update from this release.")
-    ] = None,
-    timeout: Annotated[
-        str | None, Option(metavar="SECONDS", help="The limit for the whole run.")
-    ] = None,
+    enable: options.Enable = None,
+    disable: options.Disable = None,
+    upgrade_from: options.UpgradeFrom = None,
+    timeout: options.Timeout = None,
     as_json: Annotated[
         bool, Option("--json", help="Print only the result, as JSON, on stdout.")
     ] = False,
@@ -69,12 +45,19 @@ def test(
     lcov: Annotated[
         Path | None, Option(metavar="FILE", readable=False, help="Also write coverage as LCOV.")
     ] = None,
+    sarif: Annotated[
+        Path | None, Option(metavar="FILE", readable=False, help="Also write findings as SARIF.")
+    ] = None,
+    watch: Annotated[
+        bool, Option("--watch", help="Run again whenever the plugin's files change.")
+    ] = False,
 ) -> None:
     """Test a plugin on a fresh WordPress site.
 
     Exit status: 0 passed, 1 failed, 2 invalid request or setting, 3 no verdict.
     """
     from plugincompass.cli.flags import Flags
+    from plugincompass.cli.reporting import Reports
     from plugincompass.cli.runner import run_and_report
 
     # Modules are no garbage, so later collections, and the one at exit, can pass them by.
@@ -97,4 +80,9 @@ def test(
         timeout=timeout,
         upgrade_from=upgrade_from,
     )
-    raise Exit(run_and_report(flags, as_json=as_json, junit=junit, html=html))
+    reports = Reports(plugin, as_json=as_json, junit=junit, html=html, lcov=lcov, sarif=sarif)
+    if watch:
+        from plugincompass.cli.watch import watch_and_report
+
+        raise Exit(watch_and_report(flags, reports))
+    raise Exit(run_and_report(flags, reports))

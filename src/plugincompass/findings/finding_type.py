@@ -22,6 +22,8 @@ class FindingType:
     remedy: str
     # Whose fault it usually is.
     source: Source = "plugin"
+    # Code that has this fault, for `explain`. Without it, the one in examples.yml is shown.
+    example: str = ""
 
     def __post_init__(self) -> None:
         if DECLARED.setdefault(self.code, self) != self:

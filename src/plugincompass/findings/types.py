@@ -252,6 +252,14 @@ SCENARIO_SKIPPED = FindingType(
     "Set test_mode to both.",
     "request",
 )
+IGNORE_UNUSED = FindingType(
+    "ignore_unused",
+    "setup",
+    "warning",
+    "An entry in `ignore` matched nothing, in a run that could have found what it names.",
+    "Remove the entry, so that the fault is reported if it comes back.",
+    "request",
+)
 SCENARIO_WEAK = FindingType(
     "scenario_weak",
     "setup",

@@ -43,6 +43,7 @@ class IgnoredFinding(StrictModel):
     code: Text = Field(description="The finding's code.")
     file: Text | None = Field(None, description="Only in this file of the plugin; * is anything.")
     reason: Text = Field(description="Why it is accepted.")
+    found_with: list[Text] = Field([], description="What a run needs to find it again.")
 
 
 class RunRequest(StrictModel):

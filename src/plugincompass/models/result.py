@@ -179,6 +179,14 @@ class Coverage(BaseModel):
     _blocks: list[MeasuredBlock] = PrivateAttr(default_factory=list)
 
 
+class Sighting(NamedTuple):
+    """Something of the plugin's that the audit saw working."""
+
+    # Does it again. It has no assertions yet.
+    scenario: dict[str, Any]
+    output: str = ""
+
+
 class RunResult(BaseModel):
     """The verdict on a plugin, with its evidence."""
 
@@ -221,6 +229,12 @@ class RunResult(BaseModel):
     _direct_login: str | None = PrivateAttr(None)
     # The request's `return_images`, which its spec file may have given.
     _shows_images: bool = PrivateAttr(True)
+    # Whether something kept the plugin from being tested, which `ignore` cannot accept.
+    _met_obstacle: bool = PrivateAttr(False)
+    # Whether every check that could run did all of its steps.
+    _is_thorough: bool = PrivateAttr(False)
+    # For `plugincompass init`.
+    _sightings: list[Sighting] = PrivateAttr(default_factory=list)
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -1,5 +1,7 @@
 """JUnit XML for CI: a case for each step and error, and never all green unless it passed."""
 
+from itertools import chain, count
+
 from junitparser import Error, Failure, JUnitXml, Skipped, TestCase, TestSuite
 
 from plugincompass.models.result import Finding, RunResult, StepResult
@@ -11,11 +13,20 @@ from plugincompass.reports.reproduction import TITLE, reproduction
 def render_junit(result: RunResult) -> bytes:
     name = one_line(result.plugin_slug or "plugincompass")
     report = JUnitXml(name)
-    report.add_testsuite(_suite(name, result))
-    for run in result.runs:
-        report.add_testsuite(_suite(one_line(f"{name} on {digest.run_label(run)}"), run))
+    names = [name, *(one_line(f"{name} on {digest.run_label(run)}") for run in result.runs)]
+    for own_name, run in zip(_distinct(names), [result, *result.runs], strict=True):
+        report.add_testsuite(_suite(own_name, run))
     report.update_statistics()  # type: ignore[no-untyped-call]
     return bytes(report.tostring())  # type: ignore[no-untyped-call]
+
+
+def _distinct(names: list[str]) -> list[str]:
+    """GitLab shows only one of the cases that share a name and a class name."""
+    taken: dict[str, None] = {}
+    for name in names:
+        numbered = (f"{name} ({number})" for number in count(2))
+        taken[next(one for one in chain([name], numbered) if one not in taken)] = None
+    return list(taken)
 
 
 def _suite(name: str, result: RunResult) -> TestSuite:
@@ -26,10 +37,12 @@ def _suite(name: str, result: RunResult) -> TestSuite:
         suite.add_property("Coverage", digest.how_much_ran(result))
     cases = [_step_case(step, result) for step in digest.steps(result)]
     cases += [_error_case(error) for error in digest.errors_beside_steps(result)]
-    cases.append(_verdict_case(result))
-    for case in cases:
-        case.classname = name
-    suite.add_testcases(cases)
+    verdict = _verdict_case(result)
+    # The verdict keeps its name, even if a scenario has it too.
+    named = [verdict, *cases]
+    for case, own_name in zip(named, _distinct([c.name or "" for c in named]), strict=True):
+        case.name, case.classname = own_name, name
+    suite.add_testcases([*cases, verdict])
     return suite
 
 

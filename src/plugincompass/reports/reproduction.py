@@ -28,12 +28,15 @@ def _text(dumper: _Dumper, text: str) -> yaml.ScalarNode:
 _Dumper.add_representer(str, _text)
 
 
+def as_yaml(value: object) -> str:
+    written = yaml.dump(value, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
+    return printable(written)
+
+
 def reproduction(finding: Finding, most_bytes: int = MOST_BYTES) -> str:
     """All of it or none: a list that was cut short would pass on the broken plugin."""
     if not finding.reproduce:
         return ""
-    spec = {"test_scenarios": finding.reproduce}
-    written = yaml.dump(spec, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
-    text = printable(written).rstrip("\n")
+    text = as_yaml({"test_scenarios": finding.reproduce}).rstrip("\n")
     fits = len(text.encode()) <= most_bytes and max(map(len, text.split("\n"))) <= _LONGEST_LINE
     return text if fits else _TOO_LONG

@@ -246,6 +246,9 @@ class Attempt:
         if self.result.environment:
             self.result.coverage = measure(self._coverage, self.plugin, self.scheduler.state.survey)
         state = self.scheduler.state
+        self.result._met_obstacle = not self.log.is_complete
+        self.result._is_thorough = self.scheduler.logs.keys() <= self.scheduler.completed
+        self.result._sightings = state.sightings.all(state.uses, state.survey)
         mail = [*state.observed_in_scenarios.mail, *state.observed.mail]
         self.result._artifacts[MAIL_FILE] = "".join(f"{text}\n\n{'-' * 72}\n" for text in mail)
         remove_markers(self.result)

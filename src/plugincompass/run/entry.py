@@ -32,6 +32,7 @@ from plugincompass.run.plan import Plan
 from plugincompass.run.platform_run import PlatformRun
 from plugincompass.run.recording import Recording
 from plugincompass.run.site_origin import SiteOrigin
+from plugincompass.run.unused_ignores import unused_ignores
 from plugincompass.run.verdict import new_session_id, refusal
 from plugincompass.storage.history import History
 from plugincompass.storage.listings import save_listings
@@ -171,6 +172,7 @@ async def _test(
     plugin = await asyncio.to_thread(read_plugin, Path(request.plugin_path), request.plugin_slug)
     recording.begin(plugin.slug)
     result = await _on_platforms(request, plan, plugin, settings, folder)
+    result.warnings += unused_ignores(request, result)
     # The source of a plugin that was fixed is saved with its fixes.
     if not any(fix.applied for fix in result.fixes):
         save_listings(folder.path, result, plugin.files)

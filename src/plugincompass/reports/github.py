@@ -1,0 +1,65 @@
+"""A result for GitHub Actions: annotations on the code, and the job's summary."""
+
+from html import escape
+
+from plugincompass.models.result import Finding, RunResult
+from plugincompass.reports import digest
+from plugincompass.reports.printable import one_line, printable
+from plugincompass.reports.repository import Repository
+
+# GitHub shows only a few annotations of a step, and refuses a summary of over 1 MiB.
+_MOST_ANNOTATIONS = 50
+_MOST_ROWS = 50
+
+
+def annotations(result: RunResult, repository: Repository) -> list[str]:
+    return [
+        _annotation(level, finding, repository)
+        for level, findings in (("error", result.errors), ("warning", result.warnings))
+        for finding in findings[:_MOST_ANNOTATIONS]
+    ]
+
+
+def _annotation(level: str, finding: Finding, repository: Repository) -> str:
+    path = repository.path_of(finding)
+    given = {"title": finding.code, "file": path, "line": path and finding.line}
+    properties = ",".join(f"{name}={_property(str(v))}" for name, v in given.items() if v)
+    message = "\n".join(filter(None, [finding.message, finding.hint]))
+    return f"::{level} {properties}::{_data(message)}"
+
+
+def _data(text: str) -> str:
+    return printable(text).replace("%", "%25").replace("\n", "%0A").replace("##[", "## [")
+
+
+def _property(text: str) -> str:
+    return _data(text).replace(":", "%3A").replace(",", "%2C")
+
+
+def job_summary(result: RunResult, repository: Repository) -> str:
+    """Texts stand in HTML blocks with no blank line, where Markdown is not read."""
+    said = [digest.meaning(result), digest.how_much_ran(result), digest.totals(result)]
+    blocks = [f"## PluginCompass: {result.status}", *(f"<p>{_text(s)}</p>" for s in said if s)]
+    for title, findings in (("Errors", result.errors), ("Warnings", result.warnings)):
+        if findings:
+            rows = [_row(finding, repository) for finding in findings[:_MOST_ROWS]]
+            header = "<tr><th>Finding</th><th>Place</th><th>Message</th><th>Hint</th></tr>"
+            blocks += [f"### {title}", "\n".join(["<table>", header, *rows, "</table>"])]
+        if rest := findings[_MOST_ROWS:]:
+            blocks.append(f"The job's log has {len(rest)} more.")
+    not_run = result.audit.not_run if result.audit else []
+    if not_run:
+        items = "".join(f"<li>{_text(check)}</li>" for check in not_run)
+        blocks += ["### Checks that did not run", f"<ul>{items}</ul>"]
+    return "\n" + "\n\n".join(blocks) + "\n"
+
+
+def _row(finding: Finding, repository: Repository) -> str:
+    path = repository.path_of(finding) or ""
+    place = f"{path}:{finding.line}" if path and finding.line else path
+    cells = (finding.code, place, finding.message, finding.hint or "")
+    return "<tr>" + "".join(f"<td>{_text(cell)}</td>" for cell in cells) + "</tr>"
+
+
+def _text(text: str) -> str:
+    return escape(one_line(text, 400))
