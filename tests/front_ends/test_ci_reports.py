@@ -20,7 +20,22 @@ from tests.front_ends.support import run_cli
 from tests.front_ends.test_reports import EVERYTHING, filled_with, printed, quick, result
 from tests.support import EXAMPLE, line_of
 
-PIECES = ["::", ":", "#", "##[", "[", "error", "\n", "\r", " ", "\xa0", ",", "%0A", "<b>", "![a](b)"]
+PIECES = [
+    "::",
+    ":",
+    "#",
+    "##[",
+    "[",
+    "error",
+    "\n",
+    "\r",
+    " ",
+    "\xa0",
+    ",",
+    "%0A",
+    "<b>",
+    "![a](b)",
+]
 pieces = st.lists(st.sampled_from(PIECES), max_size=12)
 HERE = Repository(str(EXAMPLE))
 
@@ -47,7 +62,9 @@ def sarif_run(run, repository=HERE):
         assert found["message"]["text"]
         assert found["occurrenceCount"] >= 1
         place = found["locations"][0]["physicalLocation"]
-        assert re.fullmatch(r"(?!/)([\w./~-]|%[0-9A-F]{2})+", place["artifactLocation"]["uri"], re.A)
+        assert re.fullmatch(
+            r"(?!/)([\w./~-]|%[0-9A-F]{2})+", place["artifactLocation"]["uri"], re.A
+        )
         assert place["region"]["startLine"] >= 1
     return only
 
@@ -136,7 +153,9 @@ def test_no_text_becomes_a_command_however_it_is_cut(parts):
 def test_a_plugins_text_stays_text_in_annotations_and_the_summary(text):
     run = filled_with(f"a{text}")
     for line in annotations(run, HERE):
-        assert re.fullmatch(r"::(error|warning) title=[^:,\s]*[^:,\r\n]*,file=[^:,\r\n]+,line=3::[^\r\n]+", line)
+        assert re.fullmatch(
+            r"::(error|warning) title=[^:,\s]*[^:,\r\n]*,file=[^:,\r\n]+,line=3::[^\r\n]+", line
+        )
     page = LexborHTMLParser(MarkdownIt().render(job_summary(run, HERE)))
     assert len(page.css("td")) == 8
     assert not page.css("b, img, a")

@@ -21,7 +21,11 @@ class Sightings:
             return
         check, (request, page) = step.session.log.check or "", step.pages[0]
         is_sound = page.status == 200 and not page.records.has_crash
-        if is_sound and len(page.text) < _MOST_CHARACTERS and (seen := _sight(check, request, page)):
+        if (
+            is_sound
+            and len(page.text) < _MOST_CHARACTERS
+            and (seen := _sight(check, request, page))
+        ):
             self._seen.setdefault((check, seen[0]), seen[1])
 
     def all(self, uses: Uses, survey: Survey) -> list[Sighting]:

@@ -8,7 +8,21 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from plugincompass.cli import baseline, checks, config, doctor, explain, host, init, mcp, schema, serve, sites, test, worker
+from plugincompass.cli import (
+    baseline,
+    checks,
+    config,
+    doctor,
+    explain,
+    host,
+    init,
+    mcp,
+    schema,
+    serve,
+    sites,
+    test,
+    worker,
+)
 
 app = typer.Typer(
     add_completion=False,

@@ -179,6 +179,9 @@ text_domain_mismatch: |
   esc_html_e( 'Add to cart', 'corner_shop' );
 undefined_name: |
   $name = sanitize_textfield( $name ); // It is sanitize_text_field().
+update_deactivates: |
+  shop/shop.php        # The main file in version 1, which sites have stored as active.
+  shop/corner-shop.php # The main file in version 2.
 update_lacks_column: |
   // Version 2 adds a column in shop_create_tables(), which no update calls.
   register_activation_hook( __FILE__, 'shop_create_tables' );

@@ -29,7 +29,9 @@ async def find_scenarios(
     here = settings.model_copy(update={"temporal_address": None})
 
     async def run(**keys: Any) -> RunResult:
-        return await run_test(request | keys, settings=here, on_event=on_event, caller=Caller("cli"))
+        return await run_test(
+            request | keys, settings=here, on_event=on_event, caller=Caller("cli")
+        )
 
     async with hold_shared_resources():
         audited = await run()

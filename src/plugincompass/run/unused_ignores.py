@@ -19,7 +19,7 @@ _NEEDED_FOR = {
         "request_failed",
     ),
     "plugin woocommerce": ("checkout_failed", "gateway_not_in_block_checkout", "hpos_unsupported"),
-    "update": ("update_lacks_column", "update_loses_data"),
+    "update": ("update_deactivates", "update_lacks_column", "update_loses_data"),
 }
 
 
