@@ -1,6 +1,5 @@
 """The package works away from the checkout. Dependencies are borrowed, to stay offline."""
 
-import json
 import shutil
 import subprocess
 import sys
@@ -8,8 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.front_ends.support import run_cli
-from tests.support import EXAMPLE
+from tests.front_ends.tutorial import follow_tutorial
 
 ROOT = Path(__file__).parents[2]
 PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check", "--no-cache-dir"]
@@ -37,7 +35,7 @@ def as_git_url(source):
 
 @pytest.mark.parametrize("package", [as_wheel, as_git_url])
 @pytest.mark.server
-def test_an_installed_copy_passes_the_example(package, cli_env, tmp_path):
+def test_an_installed_copy_runs_the_tutorial(package, cli_env, tmp_path):
     source, target = tmp_path / "source", tmp_path / "installed"
     shutil.copytree(ROOT / "src", source / "src", ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
@@ -48,7 +46,4 @@ def test_an_installed_copy_passes_the_example(package, cli_env, tmp_path):
     env = cli_env | {"PYTHONPATH": str(target)}
     where = "import plugincompass; print(plugincompass.__file__)"
     assert run(sys.executable, "-c", where, env=env, cwd=tmp_path).startswith(str(target))
-    plugin = shutil.copytree(EXAMPLE, tmp_path / "vendor-login")
-    script = [target / "bin" / "plugincompass"]
-    done = run_cli(env, "test", plugin, "--json", cwd=tmp_path, command=script)
-    assert json.loads(done.stdout)["status"] == "passed", done.stdout
+    follow_tutorial(env, target / "bin", tmp_path)
