@@ -68,7 +68,7 @@ FAILING = {
 MAIL = {"to": "ada@example.com", "subject": "Confirmed", "attachments": ["invite.ics"]}
 PASSING = {
     "mail": step("custom", INVITE, {"mail": [MAIL], "mail_count": 2}),
-    "named user": step("ajax", "me", {"equals": "ada"}, user="ada"),
+    "named user": step("ajax", "me", {"equals": "guest1"}, user="guest1"),
     "json": step("ajax", "list", {"json_length": {"all": 2}, "headers": {"content-type": "json"}}),
     "count": step("shortcode", "guests", {"selector_count": {".entry-content li": 2}}),
     "around": step("shortcode", "guests", selector=".entry-content ul", expected_text="Bob"),
@@ -90,7 +90,7 @@ async def test_each_accidental_pass_fails_or_warns(run_on_both, make_plugin):
     result = await run_on_both(
         make_plugin(PLUGIN),
         *named(FAILING | PASSING | WEAK),
-        setup=["wp user create ada ada@example.com --role=subscriber"],
+        setup=["wp user create guest1 ada@example.com --role=subscriber"],
     )
     steps = {one.name: one for one in result.test_results.cli_tests.results}
     for words in FAILING:

@@ -86,7 +86,7 @@ async def test_the_toggle_gives_and_takes_the_tools(model, cli_env, tmp_path):
                 await page.locator(".test.passed").get_by_text("Open the site").click()
             await expect((await opened.value).locator("#wpadminbar")).to_be_visible()
             async with page.expect_download() as download:
-                await page.get_by_text("Download the plugin").click()
+                await page.get_by_role("link", name="Download the plugin").click()
             with zipfile.ZipFile(await (await download.value).path()) as archive:
                 assert b"wp_login_form" in archive.read(login_story.FILE)
 

@@ -10,7 +10,8 @@ _FUNCTIONS = {
     "7.0": "intdiv random_bytes random_int error_clear_last preg_replace_callback_array",
     "7.1": "is_iterable session_create_id session_gc hash_hkdf",
     "7.2": "spl_object_id stream_isatty mb_chr mb_ord mb_scrub hash_hmac_algos",
-    "7.3": "array_key_first array_key_last is_countable hrtime gc_status net_get_interfaces",
+    # Each WordPress that runs on 7.2 supplies is_countable(), array_key_first() and _last().
+    "7.3": "hrtime gc_status net_get_interfaces",
     "7.4": "mb_str_split get_mangled_object_vars password_algos",
     "8.0": "str_contains str_starts_with str_ends_with fdiv get_debug_type get_resource_id "
     "preg_last_error_msg",

@@ -9,13 +9,15 @@ from plugincompass.findings.finding_type import FindingType
 from plugincompass.findings.records import ProbeData
 from plugincompass.source import tree
 from plugincompass.source.definitions import Name
+from plugincompass.source.plugin_source import PluginSource, Spot
 from plugincompass.source.undefined import Undefined, UndefinedNames
 
 UNDEFINED_NAME = FindingType(
     "undefined_name",
     "crash",
     "error",
-    "The plugin uses a function, class, constant or method that exists nowhere on the site.",
+    "The plugin uses a function, class, constant or method that exists nowhere on the site. "
+    "It is a warning inside a function that the plugin never calls or hooks.",
     "Correct the name. If it is another plugin's, test that it exists before using it, or add "
     "that plugin to required_plugins.",
 )
@@ -34,7 +36,18 @@ async def undefined_names(session: AuditSession) -> None:
     existing = await _existing(session, sorted({n for one in found for n in one.use.names}))
     for undefined in found:
         if existing.isdisjoint(undefined.use.names):
-            session.report(_fault(undefined))
+            fault = _fault(undefined)
+            fault.severity = "warning" if _is_never_called(session.source, undefined.spot) else None
+            session.report(fault)
+
+
+def _is_never_called(source: PluginSource, spot: Spot) -> bool:
+    """In a function that the plugin names nowhere else, such as a leftover of an old release."""
+    function = tree.enclosing(spot.node, "function_definition")
+    if not function:
+        return False
+    name = tree.name_of(function)
+    return len(list(source.identifiers(name))) == 1 and not any(source.strings(name))
 
 
 async def _existing(session: AuditSession, names: list[Name]) -> set[Name]:

@@ -15,12 +15,14 @@ async def answers_in_time(step: "Step", sending: asyncio.Future[Any]) -> bool:
     """Waiting for a worker does not count."""
     began, limit = None, step.limit
     allowed = limit.seconds + limit.grace
+    # PHP's own limit, which names the line, is in whole seconds and must get its turn first.
+    least_work = max(limit.seconds / 2, min(limit.cpu_seconds, limit.seconds / 3) + 2)
     while not (await asyncio.wait([sending], timeout=0.2))[0]:
         if began is None and await step.session.journal.running(step.tag):
             began = time.monotonic()
         if began is None or (elapsed := time.monotonic() - began) < allowed:
             continue
-        if step.without_plugin or elapsed / await _slowdown(step) >= limit.seconds / 2:
+        if step.without_plugin or elapsed / await _slowdown(step) >= least_work:
             (await step.records()).append(Hang(seconds=elapsed))
             await step.session.site.stop_requests()
             return False
