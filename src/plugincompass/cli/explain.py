@@ -15,7 +15,7 @@ def explain(
     from plugincompass.reports.explanation import render_explanation
 
     kinds = all_finding_types()
-    kind = kinds.get(code) or kinds.get(code.lower().replace("-", "_"))
+    kind = kinds.get(code.partition(".")[0]) or kinds.get(code.lower().replace("-", "_"))
     with exit_on_problem():
         if not kind:
             raise InvalidRequest(

@@ -201,3 +201,7 @@ widget_value_lost: |
   public function update( $new, $old ) {
       return [ 'title' => sanitize_text_field( $new['title'] ) ]; // The form also has a count.
   }
+plugin_check: |
+  echo $title; // Reported as plugin_check.WordPress.Security.EscapeOutput.OutputNotEscaped.
+phpunit_failed: |
+  $this->assertSame( 120, shop_gross( 100 ) ); // The function gives 100.

@@ -22,7 +22,9 @@ def _as_text(value: object) -> object:
 
 def _with_code(text: str) -> Markup:
     """Text in which only `backticks` mean anything."""
-    return Markup(re.sub(r"(?<!`)`([^`\n]+)`(?!`)", r"<code>\1</code>", escape(printable(text))))
+    # On Markup itself, the substitution would escape the tags that it adds.
+    escaped = str(escape(printable(text)))
+    return Markup(re.sub(r"(?<!`)`([^`\n]+)`(?!`)", r"<code>\1</code>", escaped))
 
 
 TEMPLATES = Environment(

@@ -9,8 +9,9 @@ from plugincompass.run.unused_ignores import circumstances
 
 
 def can_be_accepted(finding: Finding) -> bool:
-    """An entry for a failed scenario would also accept the failure of every other one."""
-    return finding.source == "plugin" and finding.code != types.SCENARIO_FAILED.code
+    """An entry for a failed scenario or test would also accept the failure of every other one."""
+    failures = (types.SCENARIO_FAILED.code, "phpunit_failed")
+    return finding.source == "plugin" and finding.code not in failures
 
 
 def baseline_entries(request: RunRequest, result: RunResult, reason: str) -> list[dict[str, Any]]:
