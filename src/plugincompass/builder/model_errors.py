@@ -27,6 +27,13 @@ _NO_CREDIT = _Kind(
 _KINDS = (
     _NO_CREDIT,
     _Kind(
+        (),
+        # The server in these words is OpenCode's own.
+        r"Unexpected server error\. Check server logs",
+        "OpenCode failed before it asked a model, as it does when none is set up.",
+        MODEL_HINT,
+    ),
+    _Kind(
         (401,),
         r"ProviderAuthError|api.?key|unauthori[sz]ed",
         "The model's provider did not accept the login.",
