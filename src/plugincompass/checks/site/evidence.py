@@ -208,3 +208,16 @@ def with_made_up_file(source: PluginSource) -> FindingFilter:
         return [fault for fault in faults if _cause(fault) in causes]
 
     return with_input(source, undefined, {})
+
+
+def without_its_service(source: PluginSource) -> FindingFilter:
+    """For a page whose outside call we blocked. It would crash so only while that service is down."""
+
+    def keep(faults: list[Fault]) -> list[Fault]:
+        certain = probe(source)(faults)
+        for fault in faults:
+            if fault.type is types.PHP_FATAL and fault not in certain:
+                fault.severity = "warning"
+        return faults
+
+    return keep
