@@ -87,6 +87,7 @@ class _Trial:
         self.replayer.undo()
         scenarios = carrier.marked(markers)
         if not (page := await self.replayer.run(scenarios)):
+            self.session.skip(f"markers in {carrier.name}", "it could not be repeated")
             return set()
         is_later_page = bool(page.earlier)
         found = self._judge(
