@@ -9,6 +9,7 @@ from mcp import Client
 
 from plugincompass import run_test
 from plugincompass.mcp_server.server import build_server
+from plugincompass.models.problems import InvalidRequest
 from plugincompass.models.request import parse_request
 from plugincompass.plugins.confinement import confine
 from plugincompass.plugins.own_spec import find_own_spec, with_spec
@@ -85,6 +86,22 @@ async def test_a_zips_spec_keeps_to_the_zip(plugin_with, settings):
         result = await run_test({"plugin_path": plugin_with(spec, zipped=True)}, settings=settings)
         assert [error.code for error in result.errors] == [code]
         assert result.spec_file.endswith("sample.zip/plugincompass.yml")
+
+
+@pytest.mark.parametrize("key", ["file", "value"])
+@pytest.mark.parametrize(
+    ("tests", "test"), [("test_scenarios", LOOKS), ("visual_tests", {"url": "/"})]
+)
+def test_a_zips_browser_uploads_keep_to_the_zip(plugin_with, tmp_path, key, tests, test):
+    def uploaded(path):
+        action = {"action": "upload", "selector": "input", key: str(path)}
+        plugin = plugin_with({tests: [test | {"actions": [action]}]}, zipped=True)
+        return getattr(merged(plugin), tests)[0].actions[0].file
+
+    assert base64.b64decode(uploaded("a/b.txt").base64) == b"bytes"
+    (outside := tmp_path / "outside.txt").write_text("private")
+    with pytest.raises(InvalidRequest, match="is not in the zip"):
+        uploaded(outside)
 
 
 async def test_a_confined_callers_spec_is_confined(plugin_with, make_plugin, settings, tmp_path):

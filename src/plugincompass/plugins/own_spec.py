@@ -16,7 +16,13 @@ from plugincompass.plugins.archive import ZipTree, open_zip
 from plugincompass.plugins.confinement import inside, require_version_numbers
 from plugincompass.plugins.folder import explaining_os_errors
 from plugincompass.plugins.header import may_be_main_file
-from plugincompass.plugins.spec_file import DEFAULT_NAMES, default_spec, parse_spec, read_spec
+from plugincompass.plugins.spec_file import (
+    DEFAULT_NAMES,
+    default_spec,
+    parse_spec,
+    read_spec,
+    upload_actions,
+)
 from plugincompass.plugins.uploads import MOST_UPLOAD_BYTES, bad_upload
 
 _TESTS = ("test_scenarios", "visual_tests")
@@ -100,22 +106,32 @@ def _file_in(tree: ZipTree, place: tuple[str, ...], most: int) -> bytes | None:
     return tree.read(entry.place, most) if entry and entry.kind == "file" else None
 
 
+def _places_of_uploads(keys: dict[str, Any]) -> Iterator[tuple[dict[str, Any], str]]:
+    """Each mapping and key that may hold the path of a file to upload."""
+    scenarios = keys.get("test_scenarios")
+    for scenario in scenarios if isinstance(scenarios, list) else []:
+        if isinstance(scenario, dict) and isinstance(files := scenario.get("files"), dict):
+            yield from ((files, field) for field in files)
+    for action in upload_actions(keys):
+        # The path may stand in `value`, which can hold nothing but text.
+        if action.get("value") and not action.get("file"):
+            action["file"] = action.pop("value")
+        yield action, "file"
+
+
 def _carry_uploads(keys: dict[str, Any], tree: ZipTree, archive: Path) -> None:
     """Puts the content of each uploaded file in place of its path, which must be in the zip."""
     room, root = MOST_UPLOAD_BYTES, os.path.normpath(archive)
-    scenarios = keys.get("test_scenarios")
-    for scenario in scenarios if isinstance(scenarios, list) else []:
-        files = scenario.get("files") if isinstance(scenario, dict) else None
-        for field, file in files.items() if isinstance(files, dict) else ():
-            if not isinstance(file, str):
-                continue
-            path, content = Path(os.path.normpath(file)), None
-            if path.is_relative_to(root):
-                content = _file_in(tree, path.relative_to(root).parts, room + 1)
-            if content is None:
-                raise bad_upload(file, "is not in the zip", "Zip it too, or give {name, content}.")
-            if (room := room - len(content)) < 0:
-                cause = "brings the uploads over the limit of 1 MB"
-                raise bad_upload(file, cause, "Use smaller files.")
-            encoded = base64.b64encode(content).decode()
-            scenario["files"][field] = {"name": path.name, "base64": encoded}
+    for holder, key in _places_of_uploads(keys):
+        if not isinstance(file := holder.get(key), str):
+            continue
+        path, content = Path(os.path.normpath(file)), None
+        if path.is_relative_to(root):
+            content = _file_in(tree, path.relative_to(root).parts, room + 1)
+        if content is None:
+            raise bad_upload(file, "is not in the zip", "Zip it too, or give {name, content}.")
+        if (room := room - len(content)) < 0:
+            raise bad_upload(
+                file, "brings the uploads over the limit of 1 MB", "Use smaller files."
+            )
+        holder[key] = {"name": path.name, "base64": base64.b64encode(content).decode()}

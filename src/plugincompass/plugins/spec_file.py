@@ -84,7 +84,7 @@ def _read(path: Path) -> bytes:
     )
 
 
-def _upload_actions(spec: dict[str, Any]) -> list[dict[str, Any]]:
+def upload_actions(spec: dict[str, Any]) -> list[dict[str, Any]]:
     def items(holder: dict[str, Any], key: str) -> list[dict[str, Any]]:
         listed = holder.get(key)
         return [i for i in listed if isinstance(i, dict)] if isinstance(listed, list) else []
@@ -120,7 +120,7 @@ def _anchor_paths(spec: dict[str, Any], folder: Path) -> None:
     for scenario in scenarios if isinstance(scenarios, list) else []:
         if isinstance(scenario, dict) and isinstance(files := scenario.get("files"), dict):
             scenario["files"] = {name: anchored(file) for name, file in files.items()}
-    for action in _upload_actions(spec):
+    for action in upload_actions(spec):
         action.update({key: anchored(action[key]) for key in action.keys() & {"file", "value"}})
     required = spec.get("required_plugins")
     for plugin in required if isinstance(required, list) else []:
