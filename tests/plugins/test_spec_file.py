@@ -119,6 +119,21 @@ def test_a_mistake_is_named(tmp_path, cause):
         read(tmp_path, text, name)
 
 
+@pytest.mark.parametrize(
+    ("text", "remedy"),
+    [
+        ("```yaml\nstrict: true\n```\n", "Line 1 is a Markdown fence"),
+        ("# Ours\r\nstrict:\xa0true\r\naudit: false\r\n", "Line 2 has a no-break space"),
+        ("setup:\n  - wp a\n\xa0\xa0- wp b\n", "Line 3 has a no-break space"),
+        ("setup:\n\t- echo a\xa0b\n", "Indent with spaces"),
+    ],
+)
+def test_what_came_with_pasted_text_is_named(tmp_path, text, remedy):
+    with pytest.raises(InvalidRequest) as refused:
+        read(tmp_path, text, "a.yml")
+    assert refused.value.hint.startswith(remedy)
+
+
 @pytest.mark.parametrize("name", ["missing.yml", ".", "pipe"])
 def test_what_is_not_a_file_is_refused(tmp_path, name):
     os.mkfifo(tmp_path / "pipe")

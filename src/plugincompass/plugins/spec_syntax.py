@@ -9,6 +9,11 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 from plugincompass.models.request import MAX_SPEC_BYTES
 
 _JSON_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[^\s,:\[\]{}]+|[\[\]{}\n]')
+# What comes with text that was copied from a chat or a web page, and is easy to overlook.
+_PASTED = {
+    r"^```": "is a Markdown fence. Remove it, and any other",
+    r"^[ -]*(?:\w+:)?\xa0": "has a no-break space. Replace each one with an ordinary space",
+}
 
 
 class SpecMistake(Exception):
@@ -75,7 +80,7 @@ def _parse_yaml(text: str) -> Node | None:
         raise SpecMistake(
             error.problem_mark.line + 1 if error.problem_mark else 1,
             f"not valid YAML ({context}{error.problem})",
-            "Indent with spaces, not tabs, and put quotes around text with : # [ { or * in it.",
+            _remedy_for_yaml(text),
         ) from error
     except yaml.reader.ReaderError as error:
         raise SpecMistake(
@@ -86,6 +91,14 @@ def _parse_yaml(text: str) -> Node | None:
     if root is not None:
         _expanded_size(root, {})
     return root
+
+
+def _remedy_for_yaml(text: str) -> str:
+    for pattern, remedy in _PASTED.items():
+        if found := re.search(pattern, text, re.MULTILINE):
+            line = text.count("\n", 0, found.start()) + 1
+            return f"Line {line} {remedy}."
+    return "Indent with spaces, not tabs, and put quotes around text with : # [ { or * in it."
 
 
 def _expanded_size(node: Node, sizes: dict[Node, int]) -> int:
