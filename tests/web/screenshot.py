@@ -19,7 +19,7 @@ async def main(folder, model):
     env |= offline_opencode(folder / "user", model.opencode_config())
     with serving(env, folder) as server:
         async with new_project(server) as page:
-            await page.set_viewport_size({"width": 1240, "height": 1110})
+            await page.set_viewport_size({"width": 1240, "height": 1260})
             await page.get_by_label("External WP CLI testing").check()
             await send(page, "Build a plugin that gives members a login page.")
             await answered(page, "passes on a real site")
