@@ -18,6 +18,7 @@ if ( ! empty( Site::$config['authorization'] ) ) {
 	require_once __DIR__ . '/probe/basic-auth.php';
 }
 require_once __DIR__ . '/probe/housekeeping.php';
+require_once __DIR__ . '/probe/fonts.php';
 require_once __DIR__ . '/probe/plugin.php';
 require_once __DIR__ . '/probe/assets.php';
 require_once __DIR__ . '/probe/coverage.php';

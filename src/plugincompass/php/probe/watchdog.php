@@ -9,6 +9,21 @@ final class Watchdog {
 	const LARGE_MEMORY = 150 * 1024 * 1024;
 	/** Processor time to finish in, once the run has stopped reading an oversized page. */
 	const SECONDS_UNREAD = 1;
+	/** Nearly every loop fires one of these filters. A hook on `all` would cost each page a tenth more. */
+	const COMMON_FILTERS = array(
+		'alloptions',
+		'attribute_escape',
+		'clean_url',
+		'esc_html',
+		'get_post_metadata',
+		'pre_do_shortcode_tag',
+		'pre_http_request',
+		'pre_render_block',
+		'query',
+		'the_content',
+		'the_title',
+		'user_has_cap',
+	);
 
 	private static $seconds;
 	private static $cpu_seconds;
@@ -28,16 +43,18 @@ final class Watchdog {
 		if ( self::$is_read_by_run ) {
 			ignore_user_abort( true );
 		}
-		// PHP's own limit catches the loop that fires no hook; it comes second, as it gives no stack.
+		// PHP's own limit catches the loop that fires none of those; it comes second, as it gives no stack.
 		if ( function_exists( 'set_time_limit' ) ) {
 			set_time_limit( (int) ceil( self::$cpu_seconds + 0.2 ) );
 		}
-		// Called thousands of times a request, and a closure is the cheapest thing to call.
 		$hooks         = 0;
-		self::$on_hook = static function () use ( &$hooks ) {
-			++$hooks & 63 || self::look();
+		self::$on_hook = static function ( $value = null ) use ( &$hooks ) {
+			++$hooks & 15 || self::look();
+			return $value;
 		};
-		add_action( 'all', self::$on_hook );
+		foreach ( self::COMMON_FILTERS as $filter ) {
+			add_filter( $filter, self::$on_hook, PHP_INT_MIN );
+		}
 		if ( function_exists( 'pcntl_alarm' ) ) {
 			pcntl_async_signals( true );
 			pcntl_signal( SIGALRM, array( self::class, 'on_alarm' ), false );
@@ -89,7 +106,9 @@ final class Watchdog {
 	}
 
 	private static function stop() {
-		remove_action( 'all', self::$on_hook );
+		foreach ( self::COMMON_FILTERS as $filter ) {
+			remove_filter( $filter, self::$on_hook, PHP_INT_MIN );
+		}
 		remove_all_actions( 'shutdown' );
 		$facts = array(
 			'seconds'     => Lifetime::seconds(),
