@@ -243,10 +243,10 @@ async def test_the_agent_answers_while_it_makes_and_removes_sites(ssh_settings):
 
 
 @pytest.mark.parametrize("place", ["sqlite", "ssh"], indirect=True)
-async def test_a_lane_is_crowded_once_each_core_has_a_run(place):
+async def test_the_audit_gets_one_site_once_each_core_has_a_run(place):
     cores = os.cpu_count()
     host = choose_host(place[0].model_copy(update={"max_concurrent": cores + 1}))
     async with hold_shared_resources(), AsyncExitStack() as held:
         for others in range(cores + 1):
             lane = await held.enter_async_context(host.lane(place[1], ignore_event))
-            assert lane.is_crowded == (others == cores)
+            assert (lane.audit_sites == 1) == (others == cores)

@@ -37,7 +37,7 @@ class Scheduler:
         self._setup = setup
         self._emit = emit
         self._waiting: list[Check] = []
-        self._unfinished = {PREPARATION, EVERYTHING}
+        self._unfinished = {PREPARATION, EVERYTHING, *(check.id for check in selection.chosen)}
         self._closing: list[asyncio.Task[None]] = []
         self._changed = asyncio.Event()
         self._deadline = time.monotonic() + min(_MOST_SECONDS, options.clock.remaining * 0.6)
@@ -45,9 +45,13 @@ class Scheduler:
     def note_scenarios_done(self) -> None:
         self._finish(EVERYTHING)
 
+    def note_stop(self, reason: str) -> None:
+        """For an audit that is given up: each check that it did not finish says why."""
+        left = (check.id for check in self._selection.chosen if check.id in self._unfinished)
+        self.state.report.not_run += [f"{id}: {reason}" for id in left]
+
     async def run(self, open_site: OpenSite, sites: int, open_own_site: OpenSite) -> None:
         self._waiting = sorted(self._sharing, key=lambda check: -check.seconds)
-        self._unfinished |= {check.id for check in self._selection.chosen}
         count = min(sites, len(self._waiting))
         workers = [asyncio.create_task(self._work(open_site, number)) for number in range(count)]
         try:

@@ -18,6 +18,7 @@ from plugincompass.source.plugin_source import is_own_code
 
 Found = TypeVar("Found")
 _MOST_KEPT = 40
+_SECONDS_AT_A_TIME = 0.01
 
 
 class _Fingerprints(ProbeData):
@@ -80,7 +81,7 @@ async def in_own_files(
     """What `find` gives for each of the plugin's own PHP files, until the check's time is up."""
     files = list(filter(is_own_code, session.source.php_files))
     found: list[Found] = []
-    read = 0
+    read, rested = 0, time.monotonic()
     for file in files:
         if time.monotonic() > session.log.deadline:
             session.skip(f"{what} in {len(files) - read} PHP files", "its time ran out")
@@ -91,7 +92,9 @@ async def in_own_files(
         except RecursionError:
             session.skip(f"{what} in {file}", "its code is nested too deeply")
         read += 1
-        # The other site's requests go on meanwhile.
-        await asyncio.sleep(0)
+        # Another site's request needs many turns of the event loop, and must not wait for each.
+        if time.monotonic() > rested + _SECONDS_AT_A_TIME:
+            await asyncio.sleep(_SECONDS_AT_A_TIME / 5)
+            rested = time.monotonic()
     session.log.exercised.append(f"{what} in {read} PHP files")
     return found

@@ -33,6 +33,7 @@ def baseline(
     flags = Flags(
         plugin=plugin,
         spec=spec,
+        fail_fast=False,
         mode=mode,
         require=require or [],
         fix=False,

@@ -22,6 +22,7 @@ class Flags:
     require: list[str] = field(default_factory=list)
     fix: bool | None = None
     strict: bool | None = None
+    fail_fast: bool | None = None
     wp: list[str] = field(default_factory=list)
     php: list[str] = field(default_factory=list)
     audit: bool | None = None
@@ -47,6 +48,7 @@ def build_request(flags: Flags) -> dict[str, Any]:
         "required_plugins": _with_requirements(spec.get("required_plugins"), flags.require),
         "auto_fix": flags.fix,
         "strict": flags.strict,
+        "fail_fast": flags.fail_fast,
         "wordpress_version": _one_or_many(flags.wp),
         "php_version": _one_or_many(flags.php),
         "audit": flags.audit,

@@ -1,4 +1,4 @@
-"""A spinner for the current step and a bar for each download, erased when the run ends."""
+"""A spinner for the current step and a bar for each download, erased when the run ends. Errors stay."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +9,7 @@ from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextC
 from rich.spinner import Spinner
 from rich.text import Text
 
-from plugincompass.models.events import Downloading, Emit, Event, describe
+from plugincompass.models.events import Downloading, Emit, Event, PhaseStarted, describe
 from plugincompass.reports.printable import one_line
 
 
@@ -22,6 +22,9 @@ def live_progress() -> Iterator[Emit]:
     bars: dict[str, TaskID] = {}
 
     def on_event(event: Event) -> None:
+        if isinstance(event, PhaseStarted) and event.error:
+            console.print(Text(one_line(event.message), style="red"))
+            return
         if not isinstance(event, Downloading):
             spinner.update(text=Text(one_line(describe(event))))
             return

@@ -20,6 +20,9 @@ def test(
     strict: Annotated[
         bool | None, Option("--strict/--no-strict", help="Fail on the plugin's warnings too.")
     ] = None,
+    fail_fast: Annotated[
+        bool | None, Option("--fail-fast/--no-fail-fast", help="Stop at the plugin's first error.")
+    ] = None,
     wp: options.WordPress = None,
     php: options.Php = None,
     audit: Annotated[
@@ -70,6 +73,7 @@ def test(
         require=require or [],
         fix=fix,
         strict=strict,
+        fail_fast=fail_fast,
         wp=wp or [],
         php=php or [],
         audit=audit,

@@ -113,8 +113,8 @@ class Lane(ABC):
     versions: Versions
     # A web server that is up before the site is, and so can be connected to meanwhile.
     web_address: str | None = None
-    # When the lane was taken, the host had at least as many other live runs as processor cores.
-    is_crowded: bool = False
+    # How many the audit may use side by side, beside the scenarios' site.
+    audit_sites: int = 2
 
     @abstractmethod
     async def prepare(self, recipe: Recipe) -> None:

@@ -5,13 +5,15 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from plugincompass.models.result import StepResult
+from plugincompass.models.result import Finding, StepResult
 
 
 class PhaseStarted(BaseModel):
     kind: Literal["phase"] = "phase"
     phase: str
     message: str
+    # An error that is certain already. The phase goes on, and the message tells the error.
+    error: Finding | None = None
 
 
 class Downloading(BaseModel):

@@ -78,6 +78,7 @@ class RunRequest(StrictModel):
         description="Test an update from this release: a folder, a zip or a wordpress.org version.",
     )
     strict: bool = Field(False, description="The plugin's warnings fail the run too.")
+    fail_fast: bool = Field(False, description="Stop at the plugin's first error, and try no fix.")
     setup: list[ShellLine] = Field(
         [], description="WP-CLI lines run after activation, to seed options and content."
     )
@@ -106,6 +107,18 @@ class RunRequest(StrictModel):
         if needs_browser and "test_mode" not in self.model_fields_set:
             return self.model_copy(update={"test_mode": "both"})
         return self
+
+    def with_fixing_implied(self) -> Self:
+        """A fix is proven by whole runs before and after it, which fail_fast rules out."""
+        if not (self.fail_fast and self.auto_fix):
+            return self
+        if "auto_fix" in self.model_fields_set:
+            raise InvalidRequest(
+                "invalid_request",
+                "fail_fast stops a run early, and auto_fix needs a whole run to prove a fix.",
+                "Turn off one of the two.",
+            )
+        return self.model_copy(update={"auto_fix": False})
 
     @field_validator("plugin_path", "upgrade_from", mode="before")
     @classmethod

@@ -28,6 +28,7 @@ from plugincompass.plugins.bundle import Bundle
 from plugincompass.plugins.versions import unmet_requirements
 from plugincompass.run.context import RunContext
 from plugincompass.run.coverage import measure, remove_markers
+from plugincompass.run.early_errors import STOPPED, EarlyErrors
 from plugincompass.run.folder import MAIL_FILE, PHP_LOG_FILE
 from plugincompass.run.scenarios import run_scenarios
 from plugincompass.run.verdict import give_verdict, status_of
@@ -36,8 +37,6 @@ from plugincompass.source.instrumentation import instrumented
 from plugincompass.source.markers import Markers
 from plugincompass.source.plugin_source import PluginSource
 
-# With the scenarios' site, that makes three in a lane.
-_AUDIT_SITES = 2
 _AFTER_AN_UPDATE = (
     "This site was updated: if a run without upgrade_from passes, migrate what the previous "
     "release stored."
@@ -57,6 +56,7 @@ class Attempt:
         request, self._browser = context.plan.request, context.new_browser()
         source = PluginSource(plugin)
         self._coverage = LiveCoverage(source, Markers() if context.plan.measures_coverage else None)
+        self._errors = EarlyErrors(request, context.folder.announce)
         self._options = SessionOptions(
             source,
             context.clock,
@@ -65,6 +65,7 @@ class Attempt:
             keeps_behaviour=request.auto_fix,
             coverage=self._coverage,
             cache=context.settings.cache_dir,
+            on_fault=self._errors.hear,
         )
         self._update: Update | None = None
         if context.previous:
@@ -85,10 +86,11 @@ class Attempt:
     async def run(self) -> RunResult:
         context, site, keep_until = self.context, None, None
         # The previous release is used on one site only, and the fresh install takes the other.
-        sites = 1 if context.lane.is_crowded or self._update else _AUDIT_SITES
+        sites = 1 if self._update else context.lane.audit_sites
         auditing = asyncio.create_task(
             self.scheduler.run(lambda: self._open_site(audit=True), sites, self._open_plain_site)
         )
+        self._errors.stop.add_done_callback(lambda _: auditing.cancel())
         try:
             try:
                 async with asyncio.timeout(context.clock.remaining):
@@ -162,7 +164,11 @@ class Attempt:
         self._are_scenarios_done = True
         self.scheduler.note_scenarios_done()
         try:
-            await auditing
+            await asyncio.wait([auditing, self._errors.stop], return_when=asyncio.FIRST_COMPLETED)
+            if auditing.done() and not auditing.cancelled():
+                auditing.result()
+            else:
+                self.scheduler.note_stop(STOPPED)
         finally:
             self.result.audit = self.scheduler.collect(self.log.findings)
 
@@ -185,7 +191,7 @@ class Attempt:
             obstacle = await self._start_plugin(session)
             self.log.is_complete = not obstacle
             context.emit(PhaseStarted(phase="scenarios", message="Running the scenarios"))
-            await run_scenarios(session, context.plan, self._browser, obstacle)
+            await run_scenarios(session, context.plan, self._browser, obstacle, self._errors.stop)
             context.emit(PhaseStarted(phase="finish", message="Finishing"))
             listed = await session.call("plugins", Plugins, with_log=True)
             result.installed_plugins = [InstalledPlugin(**dict(p)) for p in listed.plugins]
@@ -247,7 +253,8 @@ class Attempt:
             self.result.coverage = measure(self._coverage, self.plugin, self.scheduler.state.survey)
         state = self.scheduler.state
         self.result._met_obstacle = not self.log.is_complete
-        self.result._is_thorough = self.scheduler.logs.keys() <= self.scheduler.completed
+        is_whole = self.scheduler.logs.keys() <= self.scheduler.completed
+        self.result._is_thorough = is_whole and not self._errors.stop.done()
         self.result._sightings = state.sightings.all(state.uses, state.survey)
         mail = [*state.observed_in_scenarios.mail, *state.observed.mail]
         self.result._artifacts[MAIL_FILE] = "".join(f"{text}\n\n{'-' * 72}\n" for text in mail)

@@ -150,6 +150,7 @@ async def _run(
             spec_file = str(spec.path)
             request = confined(await asyncio.to_thread(with_spec, request, spec, caller.folders))
         request = with_uploads_read(request, caller.folders).with_mode_implied()
+        request = request.with_fixing_implied()
         shows_images = request.return_images
         result = await _test(request, settings, folder, recording)
     except Problem as problem:

@@ -10,7 +10,7 @@ from typing import Self
 
 from plugincompass.findings.secrets import Secrets
 from plugincompass.models.events import Emit, Event, PhaseStarted, StepFinished, describe
-from plugincompass.models.result import RunResult
+from plugincompass.models.result import Finding, RunResult
 from plugincompass.models.settings import Settings
 from plugincompass.source.markers import without_markers
 from plugincompass.storage.history import LOG_FILE, RESULT_FILE
@@ -58,10 +58,21 @@ class RunFolder:
         self._note_progress(event)
         self._listener(event)
 
-    def _note_progress(self, event: Event) -> None:
-        def clean(text: str) -> str:
-            return self.secrets.remove_from(without_markers(text))
+    def announce(self, error: Finding) -> None:
+        """A fix is tried on a copy, whose errors say nothing of the plugin as it is."""
+        if self._is_fixing:
+            return
+        error = error.model_copy(update={"message": self._clean(error.message), "reproduce": []})
+        error.hint, error.step = (text and self._clean(text) for text in (error.hint, error.step))
+        place = ":".join(str(part) for part in (error.file, error.line) if part)
+        message = f"Error{place and f' at {place}'}: {error.message[:300]}"
+        self.emit(PhaseStarted(phase=self._phase, message=message, error=error))
 
+    def _clean(self, text: str) -> str:
+        return self.secrets.remove_from(without_markers(text))
+
+    def _note_progress(self, event: Event) -> None:
+        clean = self._clean
         if self.result:
             return
         if not isinstance(event, StepFinished):

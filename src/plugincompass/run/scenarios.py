@@ -1,5 +1,6 @@
 """A request's scenarios and visual tests, in order."""
 
+import asyncio
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from plugincompass.models.problems import InvalidRequest
 from plugincompass.models.result import StepResult
 from plugincompass.models.scenario import Scenario
 from plugincompass.models.visual import VisualTest
+from plugincompass.run.early_errors import STOPPED
 from plugincompass.run.plan import Plan
 
 if TYPE_CHECKING:
@@ -21,9 +23,13 @@ _MOST_HANGS = 2
 
 
 async def run_scenarios(
-    session: SiteSession, plan: Plan, resources: "BrowserResources | None", obstacle: str | None
+    session: SiteSession,
+    plan: Plan,
+    resources: "BrowserResources | None",
+    obstacle: str | None,
+    stop: asyncio.Future[None],
 ) -> None:
-    """`obstacle` is why none can run, if there is such a reason."""
+    """`obstacle` is why none can run, if there is such a reason. None starts once `stop` is done."""
     request = plan.request
     tests: list[Scenario | VisualTest] = [*request.test_scenarios, *request.visual_tests]
     if resources:
@@ -49,6 +55,8 @@ async def run_scenarios(
         elif obstacle:
             session.log.is_complete = False
             _skip(session, test.name, kind, obstacle)
+        elif stop.done():
+            _skip(session, test.name, kind, f"{STOPPED}.")
         else:
             try:
                 await _run(session, resources, test)

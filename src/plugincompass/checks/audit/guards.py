@@ -15,7 +15,7 @@ from plugincompass.checks.uses import USING_CHECKS, Use, target_of
 @check("guards", "security", after=USING_CHECKS, builds_on_them=True, seconds=30)
 async def guards(session: AuditSession) -> None:
     """Repeats up to 30 requests that stored something: without their nonce, and as lower roles."""
-    replayer = Replayer(session, await session.checkpoint("guards"))
+    replayer = Replayer(session, await session.checkpoint("guards"), ("subscriber", "author"))
     uses = [use for use in session.audit.uses.all() if use.writes and not use.is_handled_by_core]
     # What the plugin offers to visitors is meant for them.
     uses = [use for use in uses if use.kind in ("action", "route") or use.request.user != ANONYMOUS]

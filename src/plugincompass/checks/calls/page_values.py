@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from plugincompass.checks.audit_session import AuditSession
 
@@ -32,10 +33,16 @@ def plain_key(name: str) -> str:
     return re.sub(r"[_-]", "", name).lower()
 
 
+@lru_cache(maxsize=4 * _MOST_PAGES)
+def _tags_and_scripts(page: str) -> tuple[list[str], list[str]]:
+    return _TAG.findall(page), _LOCALIZED.findall(page)
+
+
 def _pairs(page: str, mark: str) -> Iterator[tuple[str, str]]:
-    for tag in _TAG.findall(page):
+    tags, scripts = _tags_and_scripts(page)
+    for tag in tags:
         if mark in tag:
             yield from ((key, html.unescape(value)) for key, _, value in _DATA.findall(tag))
-    for script in _LOCALIZED.findall(page):
+    for script in scripts:
         if mark in script:
             yield from re.findall(r'"(\w+)":"([^"\\]*)"', script)

@@ -20,9 +20,12 @@ _CPU_SHARE = 1 / 6
 class Replayer:
     """What it finds can be reproduced, since it runs the very scenarios that a finding carries."""
 
-    def __init__(self, session: AuditSession, start: Checkpoint) -> None:
+    def __init__(self, session: AuditSession, start: Checkpoint, roles: Sequence[str] = ()) -> None:
+        """`roles` are logged in once for each history, and not again after each undo."""
         self.session = session
         self._start = self._ready = start
+        self._roles = roles
+        self._logged_in: Checkpoint | None = None
 
     def new_step(self) -> Step:
         return self.session.unjudged(self.session.clock.limit(_CPU_SHARE))
@@ -30,22 +33,32 @@ class Replayer:
     async def bring_to(self, history: Sequence[Told]) -> None:
         """It goes on from the last history where this one continues that."""
         done = self._ready.history
+        if tuple(history) == done and self._logged_in:
+            self.undo()
+            return
         if tuple(history[: len(done)]) != done:
             self._ready, done = self._start, ()
+        self._logged_in = None
         self.undo()
         if rest := history[len(done) :]:
             await self.run(rest)
             self.session.history = tuple(history)
             self._ready = await self.session.checkpoint("ready")
+        # After the history, which may name the users that it added by their ids.
+        if missing := [role for role in self._roles if role not in self.session.logins]:
+            for role in missing:
+                await self.session.login(role)
+            self._logged_in = await self.session.checkpoint("logged-in")
 
     def undo(self) -> None:
-        self.session.restore(self._ready)
+        self.session.restore(self._logged_in or self._ready)
 
-    async def run(self, scenarios: Sequence[Told]) -> Page | None:
-        """The last one's answer. None if one of them could not be done."""
+    async def run(self, scenarios: Sequence[Told], *, follows: bool = True) -> Page | None:
+        """The last one's answer, after its redirects if it `follows`. None if one could not be done."""
         page = None
-        for told in scenarios:
+        for number, told in enumerate(scenarios, 1):
             step = self.new_step()
+            step.follows = follows or number < len(scenarios)
             try:
                 scenario = filled(Scenario.model_validate(told), self.session)
                 await perform(step, scenario)

@@ -49,8 +49,10 @@ class Trial:
 
     async def _stored_by(self, scenarios: Scenarios) -> list[Write]:
         self.replayer.undo()
-        page = await self.replayer.run(scenarios)
-        writes = plugins_writes(page.first.records, self.session.blame) if page else []
+        if not (page := await self.replayer.run(scenarios, follows=False)):
+            self.session.skip(f"one guard of {self.use.name}", "the request could not be repeated")
+            return []
+        writes = plugins_writes(page.records, self.session.blame)
         return reserved.telling_writes(self.session, self.use, writes)
 
     def _report(
@@ -147,7 +149,7 @@ class Trial:
         first = set(TOKEN.findall(json.dumps(proof[-1])))
         again = json.loads(TOKEN.sub(lambda found: token_for(found[0]), json.dumps(proof[-1])))
         self.replayer.undo()
-        page = await self.replayer.run([*proof, again])
+        page = await self.replayer.run([*proof, again], follows=False)
         writes = plugins_writes(page.first.records, self.session.blame) if page else []
         same = [write for write in writes if target_of(write) == target_of(option)]
         return bool(same) and not first & {*TOKEN.findall(same[-1].query)}

@@ -48,10 +48,10 @@ def _quote(text: str) -> str:
 async def check_assertions(step: Step, scenario: Scenario, outputs: list[Output]) -> None:
     expected = scenario.assertions
     text = "\n".join(output.text for output in outputs)
-    came = " and ".join(output.quoted() for output in outputs)
     for wanted in expected.contains:
         if wanted not in text:
             near = _near_miss(wanted, text)
+            came = " and ".join(output.quoted() for output in outputs)
             step.fail(f"Expected the output to contain {wanted!r}{near}; got {came}.")
     if expected.not_contains:
         own = await _without_others_scripts(step, text, expected.not_contains)

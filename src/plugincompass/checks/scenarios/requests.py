@@ -118,15 +118,15 @@ async def post_ajax(step: Step, scenario: Scenario) -> Output:
 
 def check_status(step: Step, scenario: Scenario, page: Page) -> None:
     expected = scenario.assertions.status_code
-    said = page_output(page).quoted()
+    said = page_output(page).quoted
     if page.redirect_loop:
         step.fail(f"Expected a page; got redirects without end at {page.url}.")
     elif not page.status:
         step.fail("Expected a response; got none in time.")
     elif expected and page.status != expected:
-        step.fail(f"Expected HTTP {expected}; got {page.status} with {said}.")
+        step.fail(f"Expected HTTP {expected}; got {page.status} with {said()}.")
     elif not (expected or scenario.assertions.any_status) and page.status >= 400:
-        step.fail(f"Expected an HTTP status below 400; got {page.status} with {said}.")
+        step.fail(f"Expected an HTTP status below 400; got {page.status} with {said()}.")
 
 
 def describe(step: Step, request: Request, page: Page) -> None:

@@ -4,6 +4,7 @@ import asyncio
 import random
 import ssl
 from collections.abc import Mapping
+from functools import lru_cache
 
 import httpx
 from socksio import SOCKSError
@@ -16,6 +17,12 @@ from plugincompass.models.problems import InvalidRequest
 from plugincompass.storage.processes import MAX_OUTPUT_BYTES
 
 _BUSY = "x-plugincompass-busy"
+_SMALL_CHUNK = 2000
+
+
+@lru_cache(maxsize=2048)
+def _without_query(url: str) -> str:
+    return str(httpx.URL(url).copy_with(query=None, fragment=None))
 
 
 class SiteClient:
@@ -37,10 +44,11 @@ class SiteClient:
 
     def is_own(self, url: str) -> bool:
         try:
-            plain = str(httpx.URL(url).copy_with(query=None, fragment=None))
+            return f"{_without_query(url)}/".startswith(
+                _without_query(self._site.url).rstrip("/") + "/"
+            )
         except httpx.InvalidURL:
             return False
-        return f"{plain}/".startswith(f"{httpx.URL(self._site.url)}".rstrip("/") + "/")
 
     async def send(self, method: str, url: str, headers: Mapping[str, str], body: bytes) -> Page:
         sent = httpx.Headers(headers, encoding="utf-8")
@@ -71,6 +79,9 @@ class SiteClient:
                 if len(content) > MAX_OUTPUT_BYTES:
                     page.truncated = True
                     break
+                # PHP sends each echo by itself, and reading each as it comes costs more than the page.
+                if len(chunk) < _SMALL_CHUNK < len(content):
+                    await asyncio.sleep(0.001)
         # A plugin can send a wrong Content-Length or Content-Encoding; the journal tells the rest.
         except httpx.RequestError:
             page.truncated = True

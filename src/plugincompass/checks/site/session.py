@@ -1,7 +1,7 @@
 """All that a check or a scenario knows of a site."""
 
 import time
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,6 +14,7 @@ from plugincompass.checks.site.client import SiteClient
 from plugincompass.checks.site.clock import Clock, Limit
 from plugincompass.checks.site.coverage import LiveCoverage
 from plugincompass.checks.site.journal import Journal
+from plugincompass.checks.site.known_answers import KnownAnswers
 from plugincompass.checks.site.log import Log, Observations
 from plugincompass.checks.site.login import Login
 from plugincompass.checks.site.replies import LoginReply, PluginEntry, Plugins, Versions
@@ -57,6 +58,8 @@ class SessionOptions:
     coverage: LiveCoverage | None = None
     # For answers that hold beyond this run.
     cache: Path | None = None
+    # Hears of each fault at once, on whichever site it shows.
+    on_fault: Callable[[Fault], None] = lambda _: None
 
 
 class SiteSession:
@@ -69,6 +72,7 @@ class SiteSession:
         self.coverage = options.coverage or LiveCoverage(self.source)
         self.journal = Journal(site, self.coverage.reached)
         self.checkpoints = Checkpoints(self.journal)
+        self.known_answers = KnownAnswers()
         self.log = Log()
         self.observed = Observations()
         self.logins = {ANONYMOUS: Login()}
@@ -142,6 +146,7 @@ class SiteSession:
         fault.check = self.log.check
         self.observed.has_crashed |= fault.type in types.FATAL and fault.level == "error"
         self.log.findings.add(fault)
+        self._options.on_fault(fault)
 
     def counts_as_error(self, fault: Fault) -> bool:
         return fault.level == "error" and not is_ignored(fault.finding(), self._options.ignore)
@@ -200,7 +205,8 @@ class SiteSession:
         """Saves the database, the uploads and the logins. It replaces an older one of that name."""
         await self.apply_checkpoints()
         logins = {role: login.copy() for role, login in self.logins.items()}
-        checkpoint = Checkpoint(name, logins, self.history, self.holds_guessed_words)
+        state = self.checkpoints.untouched or object()
+        checkpoint = Checkpoint(name, logins, self.history, self.holds_guessed_words, state)
         self.checkpoints.save(checkpoint)
         return checkpoint
 
@@ -214,7 +220,9 @@ class SiteSession:
         if not (current := self.checkpoints.current):
             return await self.checkpoint("step")
         logins = {role: login.copy() for role, login in self.logins.items()}
-        return Checkpoint(current.name, logins, self.history, self.holds_guessed_words)
+        return Checkpoint(
+            current.name, logins, self.history, self.holds_guessed_words, current.state
+        )
 
     async def apply_checkpoints(self) -> None:
         """For when what comes next is no request that could carry them."""

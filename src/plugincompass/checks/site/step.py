@@ -15,6 +15,7 @@ from plugincompass.checks.site.deadline import answers_in_time
 from plugincompass.checks.site.ending import early_ending
 from plugincompass.checks.site.evidence import FindingFilter
 from plugincompass.checks.site.inline_scripts import broken_inline_code
+from plugincompass.checks.site.known_answers import key_of
 from plugincompass.checks.site.login import Login
 from plugincompass.checks.site.request import CALL_HEADER, Page, Request, Told
 from plugincompass.checks.site.retelling import retell
@@ -51,6 +52,8 @@ class Step:
         self.is_binding = True
         # Keeps the faults that are evidence, when the request was made up.
         self.evidence: FindingFilter | None = None
+        # False where only the first answer matters, and not the page that it redirects to.
+        self.follows = True
         # Whether the site stays as a made-up request left it.
         self.keeps_effects = False
         # How to do it again on any site, where that is not each of its requests in turn.
@@ -107,7 +110,12 @@ class Step:
             login.keep_cookies(page)
             url = urljoin(url, page.headers.get("location", ""))
             is_redirect = page.status in (301, 302, 303, 307, 308) and "location" in page.headers
-            follows = request.follow and page.status != request.stop_at and client.is_own(url)
+            follows = (
+                request.follow
+                and self.follows
+                and page.status != request.stop_at
+                and client.is_own(url)
+            )
             if not (is_redirect and follows):
                 break
             if page.status < 307 and CALL_HEADER not in request.headers:
@@ -121,9 +129,7 @@ class Step:
 
     async def _send(self, request: Request, url: str, login: Login) -> Page:
         session = self.session
-        instructions = self.instructions | session.checkpoints.pending
-        headers = {f"X-PluginCompass-{name}": value for name, value in instructions.items()}
-        cookies = [login.cookie_header(url)]
+        headers, cookies = {}, [login.cookie_header(url)]
         for name, value in request.headers.items():
             if name.lower() == "cookie":
                 cookies.append(value)
@@ -131,7 +137,24 @@ class Step:
                 headers[name] = value
         if any(cookies):
             headers["Cookie"] = "; ".join(filter(None, cookies))
+        # A scenario is the caller's own request, and a control must show the site as it is now.
+        may_recall = session.log.check and not self.without_plugin
+        state = session.checkpoints.untouched if may_recall else None
+        key = key_of(state, request.method, url, headers)
+        if page := session.known_answers.recall(key):
+            (await self.records()).extend(page.records)
+            return page
+        page = await self._fetch(request, url, headers)
+        session.known_answers.keep(key, page)
+        return page
+
+    async def _fetch(self, request: Request, url: str, headers: dict[str, str]) -> Page:
+        session = self.session
+        instructions = self.instructions | session.checkpoints.pending
+        headers = {f"X-PluginCompass-{n}": value for n, value in instructions.items()} | headers
         pending, session.checkpoints.pending = session.checkpoints.pending, {}
+        if headers.get(CALL_HEADER) != "nothing":
+            session.checkpoints.untouched = None
         sending = asyncio.ensure_future(
             session.client.send(request.method, url, headers, request.body)
         )

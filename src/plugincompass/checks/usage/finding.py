@@ -16,7 +16,7 @@ from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS, Request
 from plugincompass.checks.usage.following import open_link
 from plugincompass.checks.usage.links import Link, own_links
 from plugincompass.checks.usage.screens import Screen, View, open_screen
-from plugincompass.findings.records import Callback
+from plugincompass.findings.records import Callback, End
 
 _MOST_LINKED_SCREENS = 16
 _SETTINGS_SCREENS = ("general", "writing", "reading", "discussion", "media")
@@ -129,7 +129,7 @@ async def follow_links(
 ) -> list[View]:
     """Opens what tabs and other links that only show something lead to, and so on from there."""
     seen = {Link(view.screen.request.url, "").shape for view in (*views, *known)}
-    ahead, found = list(views), list[View]()
+    ahead, found, opened = list(views), list[View](), 0
     while ahead:
         view = ahead.pop(0)
         links = [link for link in own_links(session, view) if not link.is_action]
@@ -137,13 +137,26 @@ async def follow_links(
         for link in sorted(links, key=lambda link: "orderby" in link.query):
             if link.shape in seen or link.is_scripted:
                 continue
-            if len(found) == _MOST_LINKED_SCREENS:
+            if opened == _MOST_LINKED_SCREENS:
                 session.skip(f"further links{when}", f"over the limit of {_MOST_LINKED_SCREENS}")
                 return found
             seen.add(link.shape)
             screen = link.screen(view.screen)
             screen.first_faults = set(view.screen.first_faults)
             if linked := await open_link(session, view, link, screen, when):
-                found.append(linked)
-                ahead.append(linked)
+                opened += 1
+                if "orderby" not in link.query or _runs_more(linked, [*known, *views, *found]):
+                    found.append(linked)
+                    ahead.append(linked)
     return found
+
+
+def _runs_more(view: View, others: Sequence[View]) -> bool:
+    """Where one view of a list does not, later work on it would repeat that on the others."""
+
+    def blocks_of(one: View) -> set[int]:
+        return {id for end in one.page.records.of(End) for id in end.blocks}
+
+    slug, blocks = slug_of(view.screen.request.url), blocks_of(view)
+    same_list = (other for other in others if slug_of(other.screen.request.url) == slug)
+    return not blocks or not any(blocks <= blocks_of(other) for other in same_list)

@@ -129,7 +129,7 @@ class EmbeddedLane(Lane):
         return None
 
     def stock_spares(self) -> None:
-        """Get sites like this run's ready for the next: one, and one for the audit."""
+        """Get sites like this run's ready for the next."""
         # A database server is too large to leave idle, and a chosen WordPress may be pruned.
         if not self._opened or self.runtime.mysql or self._platform.wordpress:
             return
@@ -142,7 +142,7 @@ class EmbeddedLane(Lane):
                 await recipe.warm_up(site, is_wanted)
             return site
 
-        _spares().stock(self._spare_kind(recipe), min(len(self._opened), 2), make)
+        _spares().stock(self._spare_kind(recipe), min(len(self._opened), 3), make)
 
 
 def _spares() -> Spares[EmbeddedSite]:

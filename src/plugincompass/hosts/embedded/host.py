@@ -44,6 +44,11 @@ from plugincompass.storage.shared_resources import expects_more_runs
 _REAPED_PER_RUN = 10
 
 
+def audit_sites(cores: int, other_runs: int) -> int:
+    """A run's share of the cores. Past four, checks would mostly wait for those that they follow."""
+    return 1 if other_runs >= cores else max(2, min(4, cores // (other_runs + 1)))
+
+
 class EmbeddedHost(Host):
     kind = "embedded"
 
@@ -61,7 +66,7 @@ class EmbeddedHost(Host):
             emit(PhaseStarted(phase="queue", message="Taking a lane"))
             async with take_lane(self.settings, emit):
                 others = live_tickets(self.settings.state_dir / "lanes") - 1
-                lane.is_crowded = others >= (os.cpu_count() or 2)
+                lane.audit_sites = audit_sites(os.cpu_count() or 2, others)
                 reaping = asyncio.create_task(
                     asyncio.to_thread(reap_expired, self.sites, _REAPED_PER_RUN)
                 )

@@ -73,7 +73,7 @@ class SshHost(Host):
                 raise queue_timeout(settings, answer["place"])
             await install_code(agent, remote)
             lane = SshLane(agent, remote, settings, set(answer["templates"]), emit)
-            lane.is_crowded = answer["is_crowded"]
+            lane.audit_sites = 1 if answer["is_crowded"] else 2
             yield lane
 
     async def _records(self) -> list[dict[str, Any]]:
