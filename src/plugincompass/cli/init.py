@@ -21,5 +21,7 @@ def init(
     from plugincompass.cli.spec_writing import write_first_spec
 
     with exit_on_problem():
-        status = write_first_spec(Flags(plugin, require=require or [], fix=False, fail_fast=False, timeout=timeout))
+        status = write_first_spec(
+            Flags(plugin, require=require or [], fix=False, fail_fast=False, timeout=timeout)
+        )
     raise Exit(status)

@@ -76,6 +76,13 @@ class Site(ABC):
         """Run a shell line in which `wp` is bound to this site."""
 
     @abstractmethod
+    def private_path(self, name: str) -> str:
+        """Where a shell line finds the file that `write_private` gives this name."""
+
+    @abstractmethod
+    async def write_private(self, name: str, content: bytes) -> None: ...
+
+    @abstractmethod
     async def read_journal(self) -> bytes:
         """What the probe has written since the last call."""
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 # Each costs a whole step's time, and the second shows that the first was no accident.
 _MOST_HANGS = 2
+_STEPS_AHEAD = 4
 
 
 async def run_scenarios(
@@ -35,7 +36,7 @@ async def run_scenarios(
     if resources:
         # Even with nothing to show it, a mode that cannot work must not pass.
         await resources.launcher.started()
-    for test in tests:
+    for number, test in enumerate(tests):
         kind = test.type if isinstance(test, Scenario) else "visual"
         if session.observed.hangs >= _MOST_HANGS:
             obstacle = obstacle or "The plugin keeps hanging."
@@ -58,10 +59,20 @@ async def run_scenarios(
         elif stop.done():
             _skip(session, test.name, kind, f"{STOPPED}.")
         else:
+            await session.expect_command(_next_command(plan, tests[number : number + _STEPS_AHEAD]))
             try:
                 await _run(session, resources, test)
             except InvalidRequest as problem:
                 session.report(replace(fault_of_problem(problem), step=test.name))
+
+
+def _next_command(plan: Plan, ahead: list[Scenario | VisualTest]) -> str | None:
+    """None where it holds a placeholder, whose value may change."""
+    scenarios = (test for test in ahead if isinstance(test, Scenario))
+    line = next(
+        (s.wp_cli_command for s in scenarios if s.wp_cli_command and plan.includes(s)), None
+    )
+    return None if not line or "{" in line else line
 
 
 def _skip(session: SiteSession, name: str, kind: str, reason: str) -> None:

@@ -20,6 +20,7 @@ from plugincompass.checks.site.login import Login
 from plugincompass.checks.site.replies import LoginReply, PluginEntry, Plugins, Versions
 from plugincompass.checks.site.request import AJAX_URL, ANONYMOUS, Answer, Page, Request, Told
 from plugincompass.checks.site.step import Step
+from plugincompass.checks.site.waiting_command import WaitingCommand, can_wait
 from plugincompass.findings import types
 from plugincompass.findings.blame import Blame
 from plugincompass.findings.fault import Fault
@@ -73,6 +74,7 @@ class SiteSession:
         self.journal = Journal(site, self.coverage.reached)
         self.checkpoints = Checkpoints(self.journal)
         self.known_answers = KnownAnswers()
+        self.waiting_command: WaitingCommand | None = None
         self.log = Log()
         self.observed = Observations()
         self.logins = {ANONYMOUS: Login()}
@@ -97,7 +99,16 @@ class SiteSession:
         options.secrets.add_hexadecimal(site.facts.secret)
 
     async def close(self) -> None:
+        await self.expect_command(None)
         await self.client.close()
+
+    async def expect_command(self, line: str | None) -> None:
+        """Starts the line that a later step will run, if it can wait until then."""
+        if self.waiting_command and self.waiting_command.line != line:
+            await self.waiting_command.discard()
+            self.waiting_command = None
+        if line and not self.waiting_command and can_wait(line):
+            self.waiting_command = WaitingCommand(self.site, line, self.clock.remaining)
 
     # Steps
 

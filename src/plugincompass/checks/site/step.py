@@ -212,7 +212,7 @@ class Step:
         await self.records()
         journal.current_step = self.tag
         try:
-            done = await self.session.site.run(line, env, seconds)
+            done = await self._run(line, env, seconds)
             if done.exit_code is not None and not done.truncated:
                 await journal.wait_for_requests(self.tag)
         finally:
@@ -220,6 +220,13 @@ class Step:
         if done.truncated:
             await self.note_stop()
         return done
+
+    async def _run(self, line: str, env: dict[str, str], seconds: float) -> Completed:
+        waiting = self.session.waiting_command
+        if not (waiting and waiting.line == line and waiting.is_waiting):
+            return await self.session.site.run(line, env, seconds)
+        self.session.waiting_command = None
+        return await waiting.run(env, seconds)
 
     async def note_stop(self) -> None:
         """We ended its PHP ourselves, so that is no trouble in the host."""

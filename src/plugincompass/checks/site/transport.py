@@ -3,6 +3,7 @@
 import asyncio
 import os
 import ssl
+import sys
 from contextlib import suppress
 from functools import cache
 from urllib.request import getproxies, proxy_bypass
@@ -84,6 +85,12 @@ async def request_core_file(url: str, authorization: str) -> httpx.Response:
         return await _request_headers(transport, url, authorization)
 
 
+def _import_http_client() -> None:
+    import httpcore  # noqa: F401
+    from anyio import connect_tcp  # noqa: F401
+    from anyio._backends import _asyncio  # noqa: F401
+
+
 class EarlyConnection:
     """Connects to the last run's web server while the next run's site is still being made.
 
@@ -96,6 +103,9 @@ class EarlyConnection:
         self._transport: httpx.AsyncHTTPTransport | None = None
 
     def open(self) -> None:
+        # A command's first request would wait for these imports, which can go on while its site starts.
+        if "httpcore" not in sys.modules:
+            asyncio.get_running_loop().run_in_executor(None, _import_http_client)
         if self.address and (not self._opening or self._opening.done()):
             self._transport = self._transport or new_transport(self.address)
             self._opening = asyncio.create_task(self._open(self._transport, self.address))

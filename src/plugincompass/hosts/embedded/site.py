@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import secrets
 import shlex
 import shutil
 import socket
@@ -179,7 +180,7 @@ class EmbeddedSite(Site):
     async def run(self, line: str, env: Mapping[str, str], seconds: float) -> Completed:
         shell = shutil.which("bash", path="/bin:/usr/bin") or "/bin/sh"
         # A file keeps the line, which may hold a key, out of the process list.
-        script = self.folder.control / f"line-{id(line):x}.sh"
+        script = self.folder.control / f"line-{secrets.token_hex(6)}.sh"
         script.write_text(line)
         try:
             return await run_process(
@@ -190,6 +191,12 @@ class EmbeddedSite(Site):
             )
         finally:
             script.unlink(missing_ok=True)
+
+    def private_path(self, name: str) -> str:
+        return str(self.folder.control / name)
+
+    async def write_private(self, name: str, content: bytes) -> None:
+        Path(self.private_path(name)).write_bytes(content)
 
     async def read_journal(self) -> bytes:
         return self._journal.read()

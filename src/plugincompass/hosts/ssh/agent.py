@@ -88,9 +88,21 @@ class Agent:
     async def run(
         self, line: str, cwd: str, env: Mapping[str, str], seconds: float, bin: str = ""
     ) -> Completed:
+        return Completed(**await self.start_program("run", env, seconds, bin, line=line, cwd=cwd))
+
+    async def start_program(
+        self, op: str, env: Mapping[str, str], seconds: float, bin: str = "", **arguments: Any
+    ) -> Any:
+        """For an operation that runs a program. To cancel it ends the program."""
         limits = {"seconds": seconds, "most_bytes": MAX_OUTPUT_BYTES, "tether": TETHER}
         env = {"WP_CLI_ALLOW_ROOT": "1", "WP_CLI_DISABLE_AUTO_CHECK_UPDATE": "1", **env}
-        return Completed(**await self.call("run", line=line, cwd=cwd, env=env, bin=bin, **limits))
+        answer = self.call(op, env=env, bin=bin, **limits, **arguments)
+        number = next(reversed(self._waiting))
+        try:
+            return await answer
+        except asyncio.CancelledError:
+            self._write({"cancel": number})
+            raise
 
     async def read(self, file: str) -> bytes | None:
         content = await self.call("read", file=file)

@@ -10,6 +10,8 @@ from plugincompass.models.settings import Settings
 
 def wp_cli_command(remote: Remote, settings: Settings) -> list[str]:
     """A script that wraps WP-CLI chooses its own PHP, by WP_CLI_PHP or the PATH."""
+    if remote.wp_cli_entry:
+        return [remote.php_program, remote.wp_cli_entry]
     php = [remote.php_program] if settings.php and remote.wp_cli_is_php else []
     return [*php, str(remote.wp_cli)]
 

@@ -39,6 +39,9 @@ class Remote(BaseModel):
     disabled_functions: list[str]
     wp_cli: str | None
     wp_cli_is_php: bool
+    # The script that starts our unpacked copy of it.
+    wp_cli_entry: str | None
+    can_unpack_wp_cli: bool
     free_bytes: int
     is_hooked: bool
     has_code: bool
@@ -137,3 +140,7 @@ async def install_code(agent: Agent, remote: Remote) -> None:
     if not remote.has_code:
         files = {name: code.decode() for name, code in code_files().items()}
         await agent.call("install_code", code=code_digest(), files=files)
+    if remote.can_unpack_wp_cli:
+        remote.wp_cli_entry = await agent.start_program(
+            "unpack_wp_cli", {}, 120, program=remote.wp_cli
+        )

@@ -140,6 +140,12 @@ class SshSite(Site):
         }
         return await self._agent.run(line, self._files_dir, {**bound, **env}, seconds, helpers)
 
+    def private_path(self, name: str) -> str:
+        return f"{self._folder}/bin/{name}"
+
+    async def write_private(self, name: str, content: bytes) -> None:
+        await self._agent.write(self.private_path(name), content, 0o600)
+
     async def read_journal(self) -> bytes:
         self._agent.require_alive()
         journal = self._agent.journals[self.facts.id]

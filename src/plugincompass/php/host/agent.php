@@ -70,7 +70,9 @@ final class Agent {
 	}
 
 	private static function accept( $request ) {
-		if ( isset( $request['op'] ) ) {
+		if ( isset( $request['cancel'] ) ) {
+			unset( self::$tasks[ $request['cancel'] ] );
+		} elseif ( isset( $request['op'] ) ) {
 			$task = ( static function () use ( $request ) {
 				yield;
 				$result = ( __NAMESPACE__ . '\op_' . $request['op'] )( $request );

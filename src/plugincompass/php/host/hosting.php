@@ -36,7 +36,7 @@ function describe_hosting( array $request ) {
 	$wp_cli = find_program( $request['wp_cli'] );
 	$known  = Home::$private . '/lanes/site-php';
 	$is_new = Home::$private && @filemtime( $known ) > time() - SECONDS_TO_TRUST_PHP;
-	return array(
+	return describe_wp_cli( $wp_cli ) + array(
 		'php_program'        => find_program( $request['php'] ) ?: PHP_BINARY,
 		'wp_cli_is_php'      => $wp_cli && preg_match( '/^#!.*php/', (string) @file_get_contents( $wp_cli, false, null, 0, 200 ) ),
 		'site_php'           => $is_new ? file_get_contents( $known ) : null,

@@ -27,6 +27,14 @@ namespace PluginCompass;
 			$run( "UPDATE {$prefix}sitemeta SET meta_value = %s WHERE meta_key = 'siteurl'", "$url/" );
 		}
 		$run( "UPDATE {$prefix}options SET option_value = %s WHERE option_name IN ('siteurl', 'home')", $url );
+		// The list of the theme's patterns is filed under the theme's path, and takes long to make again.
+		$patterns        = '_site_transient_wp_theme_files_patterns-';
+		[ $table, $key ] = Site::$config['multisite'] ? array( 'sitemeta', 'meta_key' ) : array( 'options', 'option_name' );
+		$known           = $wpdb->get_col( "SELECT $key FROM $prefix$table WHERE $key LIKE '$patterns%'" );
+		if ( 1 === count( $known ) && ! glob( Site::$config['scratch'] . '/address-*' ) ) {
+			$theme = WP_CONTENT_DIR . '/themes/' . get_option( 'stylesheet' );
+			$run( "UPDATE $prefix$table SET $key = %s WHERE $key = %s", $patterns . md5( $theme ), $known[0] );
+		}
 		wp_cache_flush();
 	}
 	array_map( 'unlink', glob( Site::$config['scratch'] . '/address-*' ) ?: array() );

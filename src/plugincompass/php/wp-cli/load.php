@@ -5,6 +5,7 @@
 
 namespace PluginCompass;
 
+require_once __DIR__ . '/gate.php';
 require_once dirname( __DIR__ ) . '/site.php';
 require_once dirname( __DIR__ ) . '/journal.php';
 require_once __DIR__ . '/guard.php';
