@@ -7,6 +7,7 @@ import argparse
 import json
 import subprocess
 import sys
+from compileall import compile_dir
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
@@ -14,12 +15,22 @@ from tempfile import TemporaryDirectory
 
 from plugincompass import Settings
 from tests.stack.client import environment
-from tests.support import private_home
+from tests.support import EXAMPLE, ROOT, private_home
 
 
 def audit(plugin, flags, env):
     command = [sys.executable, "-m", "plugincompass", "test", plugin, "--json", *flags]
     return json.loads(subprocess.run(command, env=env, capture_output=True).stdout)
+
+
+def at_commit(commit, scratch, env):
+    """The environment in which the command runs that commit's source."""
+    archive = subprocess.run(
+        ["git", "archive", commit, "src"], cwd=ROOT, capture_output=True, check=True
+    )
+    subprocess.run(["tar", "-x", "-C", scratch], input=archive.stdout, check=True)
+    compile_dir(f"{scratch}/src", quiet=1)
+    return env | {"PYTHONPATH": f"{scratch}/src"}
 
 
 def ran(*results):
@@ -44,15 +55,22 @@ def main():
     parser.add_argument("folder", type=Path, help="holds plugins, as folders or zips")
     parser.add_argument("--jobs", type=int, default=1, help="plugins to test at once")
     parser.add_argument("--results", type=Path, help="a folder for each result's JSON")
+    parser.add_argument("--against", metavar="COMMIT", help="also time each plugin at that commit")
     options, flags = parser.parse_known_args()
     plugins = sorted(p for p in options.folder.iterdir() if p.is_dir() or p.suffix == ".zip")
-    results = []
+    results, seconds_before = [], []
     with TemporaryDirectory() as scratch, ThreadPoolExecutor(options.jobs) as pool:
         env = environment(Settings(home=private_home(Path(scratch, "home")), cleanup_delay=0))
-        for plugin, result in zip(
-            plugins, pool.map(lambda p: audit(p, flags, env), plugins), strict=True
-        ):
+        envs = [env, *([at_commit(options.against, scratch, env)] if options.against else [])]
+        for one in envs:
+            # Builds the template, which the first plugin should not pay for.
+            audit(EXAMPLE, flags, one)
+        turns = pool.map(lambda plugin: [audit(plugin, flags, one) for one in envs], plugins)
+        for plugin, (result, *earlier) in zip(plugins, turns, strict=True):
             show(plugin.name, result)
+            for other in earlier:
+                seconds_before.append(other["duration"] / 1000)
+                print(f"    At {options.against}: {other['status']}, {seconds_before[-1]:.1f} s")
             results.append(result)
             if options.results:
                 options.results.mkdir(parents=True, exist_ok=True)
@@ -67,6 +85,11 @@ def main():
         f"{passed} of {len(results)} passed: {errors} errors, {warnings} warnings, median {seconds:.1f} s"
     )
     print(f"In all: {ran(*results)}")
+    if seconds_before:
+        before = median(seconds_before)
+        print(
+            f"The median is {seconds / before:.2f} times that at {options.against} ({before:.1f} s)"
+        )
 
 
 if __name__ == "__main__":

@@ -8,13 +8,15 @@ from plugincompass.checks.scenarios.command import run_setup
 from plugincompass.checks.site.replies import StoredNames
 from plugincompass.checks.site.request import DASHBOARD, Request
 from plugincompass.checks.surveying import survey_site
-from plugincompass.checks.update.updating import update_site
 from plugincompass.findings.records import Activated
 
 
 async def _start_plugin(session: AuditSession, setup: Sequence[str]) -> bool:
     """Its faults are reported from the scenarios' site."""
     if update := session.audit.update:
+        # It brings much of the audit with it, which a run without one need not import.
+        from plugincompass.checks.update.updating import update_site
+
         return await update_site(session, update, setup, uses_it=True)
     step = session.unjudged()
     await switch_plugin(step, "activate")

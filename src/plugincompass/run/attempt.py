@@ -15,7 +15,6 @@ from plugincompass.checks.site.replies import Plugins
 from plugincompass.checks.site.request import ADMINISTRATOR, DASHBOARD, Request
 from plugincompass.checks.site.session import SessionOptions, SiteSession
 from plugincompass.checks.update.state import Update
-from plugincompass.checks.update.updating import update_site
 from plugincompass.findings import types
 from plugincompass.findings.fault import fault_of_problem
 from plugincompass.findings.woocommerce import untested_without_woocommerce
@@ -206,6 +205,8 @@ class Attempt:
         """Gives the reason why no scenario can run, if there is one."""
         request = self.context.plan.request
         if self._update:
+            from plugincompass.checks.update.updating import update_site
+
             if not await update_site(session, self._update, request.setup, uses_it=False):
                 return "The plugin could not be started after the update."
         elif not await activate(session):

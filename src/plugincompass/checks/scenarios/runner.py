@@ -5,7 +5,6 @@ import re
 from plugincompass.checks.placeholders import fill, placeholders
 from plugincompass.checks.scenarios.assertions import Output, check_assertions
 from plugincompass.checks.scenarios.capture import capture_values, has_what_it_uses
-from plugincompass.checks.scenarios.checkout import check_out
 from plugincompass.checks.scenarios.command import run_command
 from plugincompass.checks.scenarios.form import submit_form
 from plugincompass.checks.scenarios.hook import inspect_hook
@@ -21,12 +20,20 @@ from plugincompass.models.assertions import ExpectedMail
 from plugincompass.models.scenario import Assertions, Capture, Scenario
 from plugincompass.models.visual import VisualAction
 
+
+async def _check_out(step: Step, scenario: Scenario) -> Output:
+    """Few runs have a store, and the others should not wait for these imports."""
+    from plugincompass.checks.scenarios.checkout import check_out
+
+    return await check_out(step, scenario)
+
+
 _BY_TYPE = {
     "ajax": post_ajax,
     "shortcode": render_shortcode,
     "hook": inspect_hook,
     "form": submit_form,
-    "checkout": check_out,
+    "checkout": _check_out,
 }
 
 
