@@ -49,7 +49,7 @@ class Check:
     needs: tuple[Need, ...]
     # The ids of the checks whose observations it uses. It runs even if they are turned off.
     after: tuple[str, ...]
-    # Its budget. The checks that may take longest start first.
+    # Its budget on a quiet machine. The checks that may take longest start first.
     seconds: float
     is_on_by_default: bool
     # Whether it has nothing to work on without those that it comes after, and so turns them on.

@@ -1,10 +1,10 @@
 """Owns the audit's order, time and sites. Checks run side by side, each alone on its site."""
 
 import asyncio
-import time
 from collections.abc import Awaitable, Callable, Sequence
 
 from plugincompass.checks.audit_session import AuditSession, AuditState
+from plugincompass.checks.budget import Budget
 from plugincompass.checks.preparation import prepare_first_site, prepare_further_site
 from plugincompass.checks.registry import EVERYTHING, NEEDS, Check, Need, Selection
 from plugincompass.checks.site.log import Log
@@ -15,7 +15,6 @@ from plugincompass.models.events import Emit
 from plugincompass.models.result import Audit, StepResult
 
 PREPARATION = "preparation"
-_MOST_SECONDS = 90
 OpenSite = Callable[[], Awaitable[Site]]
 
 
@@ -27,6 +26,7 @@ class Scheduler:
         options: SessionOptions,
         setup: Sequence[str],
         emit: Emit,
+        seconds: float,
     ) -> None:
         self.state = state
         self.logs = {PREPARATION: Log(PREPARATION)}
@@ -40,7 +40,8 @@ class Scheduler:
         self._unfinished = {PREPARATION, EVERYTHING, *(check.id for check in selection.chosen)}
         self._closing: list[asyncio.Task[None]] = []
         self._changed = asyncio.Event()
-        self._deadline = time.monotonic() + min(_MOST_SECONDS, options.clock.remaining * 0.6)
+        self._budget = Budget(seconds, options.clock.remaining, state.observed)
+        self._sites = 1
 
     def note_scenarios_done(self) -> None:
         self._finish(EVERYTHING)
@@ -52,7 +53,7 @@ class Scheduler:
 
     async def run(self, open_site: OpenSite, sites: int, open_own_site: OpenSite) -> None:
         self._waiting = sorted(self._sharing, key=lambda check: -check.seconds)
-        count = min(sites, len(self._waiting))
+        count = self._sites = min(sites, len(self._waiting))
         workers = [asyncio.create_task(self._work(open_site, number)) for number in range(count)]
         try:
             for worker in asyncio.as_completed(workers):
@@ -88,7 +89,7 @@ class Scheduler:
                 if unmet := [need for need in check.needs if not self._has(need)]:
                     self.state.report.not_run.append(f"{check.id}: it needs {NEEDS[unmet[0]]}")
                 else:
-                    deadline = min(self._deadline, time.monotonic() + check.seconds)
+                    deadline = self._budget.deadline_for(check.seconds, self._sites)
                     session.log = self.logs[check.id] = Log(check.id, deadline)
                     session.restore(start)
                     session.later_survey = None

@@ -63,7 +63,7 @@ def recipe_for(dependencies: Sequence[Dependency] = ()) -> Recipe:
             await session.close()
 
     key = " ".join(f"{needed.slug}:{needed.digest}:{needed.activate}" for needed in dependencies)
-    return Recipe(key or "base", build, _warm_up)
+    return Recipe(key or "base", build, _warm_up, bool(dependencies))
 
 
 def _session_without_plugin(site: Site) -> SiteSession:

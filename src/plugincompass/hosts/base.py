@@ -106,6 +106,7 @@ class Recipe:
     build: Callable[[Site], Awaitable[None]]
     # Loads the pages that a run will, on a clone that waits for one, until the event is set.
     warm_up: Callable[[Site, asyncio.Event], Awaitable[None]] | None = None
+    has_plugins: bool = False
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import cached_property
 
 from plugincompass.checks.audit_session import AuditState
+from plugincompass.checks.budget import MOST_SECONDS, USUAL_SECONDS
 from plugincompass.checks.lifecycle import activate, load_page
 from plugincompass.checks.scenarios.command import run_setup
 from plugincompass.checks.scheduler import Scheduler
@@ -73,12 +74,14 @@ class Attempt:
                 lambda: asyncio.shield(self._deployed),
                 lambda: self._open_site(is_fresh=True),
             )
+        has_more_to_do = self._browser or self._update or context.recipe.has_plugins
         self.scheduler = Scheduler(
             context.plan.checks,
             AuditState(self._browser, self._update, context.plugin_check),
             self._options,
             request.setup,
             self._emit_audit_progress,
+            MOST_SECONDS if has_more_to_do else USUAL_SECONDS,
         )
         self._are_scenarios_done = False
 

@@ -38,9 +38,18 @@ class Observations:
     added_options: set[str] = field(default_factory=set)
     # The pages that show something of the plugin's, by the check that found them.
     own_pages: dict[str, list[Request]] = field(default_factory=dict)
+    # How long PHP's requests took, and how much of that they had a processor.
+    seconds: float = 0
+    cpu_seconds: float = 0
+
+    @property
+    def slowdown(self) -> float:
+        return max(1, self.seconds / self.cpu_seconds) if self.cpu_seconds else 1
 
     def take_in(self, records: Records) -> None:
         self.added_options |= {option.name for option in records.of(OptionAdded)}
         self.mail += [mail.text for mail in records.of(Mail)]
         for end in records.of(End):
+            self.seconds += end.seconds
+            self.cpu_seconds += end.cpu_seconds
             self.loaded_assets |= {asset.file for asset in end.assets if asset.printed}
