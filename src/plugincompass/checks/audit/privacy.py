@@ -157,9 +157,11 @@ async def _read(
     for asked, id in ids.items() if takes_id else [(None, 0)]:
         replayer.undo()
         session.captured[_ID[1:-1]] = str(id)
-        page = await replayer.run(scenarios)
+        if not (page := await replayer.run(scenarios)):
+            session.skip(f"hidden posts in {name}", "the request could not be repeated")
+            return
         for post in [asked] if asked else ids:
-            if shown := [secret for secret in post.secrets if page and secret in page.text]:
+            if shown := [secret for secret in post.secrets if secret in page.text]:
                 message = f"A visitor gets the text of {post.name} from {name}."
                 fault = Fault(PRIVATE_CONTENT_SHOWN, reading_line(session, callback), message)
                 absent = ANY_ANSWER | {"not_contains": shown}
