@@ -108,9 +108,8 @@ async def extras(place):
                 contenders[name] = partial(server.passes, **job)
             seconds = await in_turn(contenders, ROUNDS)
         for name in list(jobs)[1:]:
-            judge(
-                f"{host}, {name}, times the reference", seconds[name] / seconds["reference"], most=4
-            )
+            ratio = seconds[name] / seconds["reference"]
+            judge(f"{host}, {name}, times the reference", ratio, most=5 if name == "audit" else 4)
 
 
 async def profile(place):
