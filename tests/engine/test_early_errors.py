@@ -30,12 +30,15 @@ async def test_an_error_is_told_once_before_the_run_ends(settings, make_plugin):
     assert not any("fail_fast" in entry for entry in result.audit.not_run)
 
 
-async def test_fail_fast_stops_the_audit_and_says_what_did_not_run(run_on_both, make_plugin):
+async def test_fail_fast_stops_the_audit_and_says_what_did_not_run(
+    run_on_both, make_plugin, settings
+):
     plugin = make_plugin(CRASH_IN_AUDIT)
     result = await run_on_both(plugin, audit=True, fail_fast=True)
     assert (result.status, codes(result.errors)) == ("failed", ["php_fatal"])
     assert result.errors[0].line == line_of(plugin, "count_stock")
     assert "guards: fail_fast stopped the run at its first error" in result.audit.not_run
+    assert {site.name for site in settings.state_dir.glob("sites/*")} <= {result.site_id}
 
 
 async def test_fail_fast_passes_an_ignored_error_by_and_stops_at_the_next(run, make_plugin):

@@ -60,7 +60,9 @@ class Settings(BaseModel):
         "The user for the host's basic authentication.",
         pattern="^[^:]*$",
     )
-    http_password: SecretStr | None = _setting("TEST_WP_HTTP_PASSWORD", None, "The password of that user.")
+    http_password: SecretStr | None = _setting(
+        "TEST_WP_HTTP_PASSWORD", None, "The password of that user."
+    )
     base_url: BaseUrl | None = _setting(
         "TEST_WP_BASE_URL", None, "The host's URL. Unset: the one WordPress gives."
     )
@@ -74,7 +76,9 @@ class Settings(BaseModel):
         pattern=r"^[A-Za-z0-9.-]+(:\d+)?$",
     )
     max_concurrent: int = _setting("TEST_MAX_CONCURRENT", 20, "Runs at once on the host.", ge=1)
-    queue_timeout: float = _setting("TEST_QUEUE_TIMEOUT", 300, "Seconds to wait for a free place on the host.", ge=0)
+    queue_timeout: float = _setting(
+        "TEST_QUEUE_TIMEOUT", 300, "Seconds to wait for a free place on the host.", ge=0
+    )
     timeout: float = _setting("TEST_TIMEOUT", 300, "Seconds for a run that sets no timeout.", gt=0)
     step_timeout: float = _setting(
         "TEST_STEP_TIMEOUT", 30, "Seconds for one request or command.", gt=0
@@ -109,7 +113,9 @@ class Settings(BaseModel):
     temporal_address: str | None = _setting(
         "TEST_TEMPORAL_ADDRESS", None, "The Temporal server of a fleet."
     )
-    temporal_namespace: str = _setting("TEST_TEMPORAL_NAMESPACE", "default", "The Temporal namespace.")
+    temporal_namespace: str = _setting(
+        "TEST_TEMPORAL_NAMESPACE", "default", "The Temporal namespace."
+    )
     temporal_api_key: SecretStr | None = _setting("TEST_TEMPORAL_API_KEY", None, "Its API key.")
     temporal_tls: bool | None = _setting(
         "TEST_TEMPORAL_TLS", None, "Whether to use TLS. Unset: with an API key or a certificate."

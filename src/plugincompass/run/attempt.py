@@ -110,7 +110,9 @@ class Attempt:
                     self.result._direct_login = site.facts.login_url()
                 self.result.cleanup_scheduled = None if keep_until == NEVER else keep_until
         finally:
-            auditing.cancel()
+            # A second cancellation would not wait for its sites to be removed.
+            if not auditing.cancelling():
+                auditing.cancel()
             endings = [auditing, self._leave(site, keep_until) if site else None]
             await asyncio.shield(asyncio.gather(*filter(None, endings), return_exceptions=True))
         return self._verdict()
