@@ -81,7 +81,7 @@ async def faults(place):
     async def run(number):
         plugin = known_plugin(place.scratch, number, visual=number % 5 == 0)
         async with turns:
-            audit = "--audit" if number % 7 == 0 else "--no-audit"
+            audit = "--audit" if number % 7 < 3 else "--no-audit"
             process = await start_command(hosts[number % 2], plugin, audit)
             saboteur.clients.add(process.pid)
             result = await result_of(process)
