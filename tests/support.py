@@ -5,6 +5,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 EXAMPLE = ROOT / "examples" / "vendor-login"
 RSVP = ROOT / "examples" / "event-rsvp"
+# Its release in broken/ works on a fresh site, and crashes after an update from that in previous/.
+BAD_UPDATE = ROOT / "tests/fixtures/cases/journeys/update-option-shape-changed"
 # Filled by `python -m tests.prefetch`, so that the tests themselves need no network.
 CACHE = ROOT / ".cache" / "tests"
 NPM_CACHE = ROOT / ".cache" / "npm"

@@ -47,6 +47,14 @@ async def test_a_renamed_setting_is_lost_unless_it_is_migrated(run_on_both, make
     assert (result.status, result.errors, result.warnings) == ("passed", [], [])
 
 
+async def test_a_version_number_is_fetched_from_the_directory(run, make_plugin, directory):
+    directory.add_plugin("sample", "1.0", OLD)
+    directory.add_plugin("sample", "1.1", NEW)
+    asked = {"upgrade_from": "1.0", "using": directory.settings}
+    result = await run(make_plugin(NEW), option_is("activated_by", "strip_text"), **asked)
+    assert (result.status, directory.downloads) == ("passed", ["sample.1.0.zip"])
+
+
 async def test_a_previous_release_that_cannot_start_gives_no_verdict(run, make_plugin):
     result = await run(make_plugin(NEW), upgrade_from=make_plugin("no_such_function();"))
     assert (result.status, result.errors[0].code) == ("error", "previous_release_failed")

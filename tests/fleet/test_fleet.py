@@ -23,7 +23,7 @@ from plugincompass.storage.shared_resources import hold_shared_resources
 from tests.front_ends.support import HANGS, processes_during_hang, run_cli, survivors
 from tests.known_plugins import is_right, known_plugin
 from tests.stack.client import environment
-from tests.support import EXAMPLE, codes
+from tests.support import BAD_UPDATE, EXAMPLE, codes
 from tests.web.server import serving
 
 FIXABLE = "add_action( 'wp', fn() => get_home_path() );"
@@ -115,6 +115,14 @@ async def test_large_plugins_fixes_and_screenshots_travel(fleet, make_plugin, ss
         [(True, False)],
     )
     assert worker.wait(60) == 0
+
+
+async def test_the_previous_release_travels(fleet):
+    fleet.start_worker("one")
+    new, old = (BAD_UPDATE / release / "top-strip" for release in ("broken", "previous"))
+    assert (await submit(fleet, new)).status == "passed"
+    updated = await submit(fleet, new, upgrade_from=old)
+    assert (updated.status, updated.errors[0].code) == ("failed", "php_fatal")
 
 
 async def test_a_worker_whose_host_is_down_hands_over_and_waits(

@@ -16,7 +16,7 @@ from plugincompass import Settings
 from plugincompass.web import builder_routes, operator_routes, runs_api
 from tests.front_ends.support import HANGS, named, processes_during_hang, run_cli, survivors
 from tests.stack.client import environment
-from tests.support import EXAMPLE, private_home
+from tests.support import BAD_UPDATE, EXAMPLE, private_home
 from tests.web.server import serving
 
 HEADER = "<?php\n/* Plugin Name: One */\n"
@@ -40,6 +40,7 @@ ROUTES = [
 def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("server")
     shutil.copytree(EXAMPLE, folder / "shared/vendor-login")
+    shutil.copytree(BAD_UPDATE, folder / "shared/update")
     (folder / "shared/link").symlink_to(EXAMPLE)
     settings = Settings(home=private_home(folder / "home"), plugin_root=folder / "shared")
     with serving(env := environment(settings), folder) as running:
@@ -148,6 +149,7 @@ def test_a_plugins_output_stays_text(server):
         {"plugin_path": "../home"},
         {"plugin_path": "link"},
         {"required_plugins": [{"plugin_slug": "a", "source_url": str(EXAMPLE)}]},
+        {"upgrade_from": str(EXAMPLE)},
         {"php_version": ["8.2", "/usr/bin/php"]},
         {"php_version": "latest"},
         {"wordpress_version": "7"},
@@ -184,6 +186,23 @@ async def test_mcp_over_http_keeps_to_the_shared_folder(server):
         ]
     assert inside.structured_content["status"] == "passed"
     assert outside.structured_content["errors"][0]["code"] == "path_not_allowed"
+
+
+async def test_an_update_is_tested_through_the_api_and_mcp(server):
+    request = {
+        "plugin_path": "update/broken/top-strip",
+        "upgrade_from": "update/previous/top-strip",
+        "audit": False,
+        "auto_fix": False,
+    }
+    _, from_api = events_of(server, submit(server, **request))[-1]
+    async with (
+        create_mcp_http_client(server.headers) as http,
+        Client(streamable_http_client(f"{server.url}/mcp", http_client=http)) as client,
+    ):
+        from_mcp = await client.call_tool("test_plugin_external_wp", request)
+    for result in (from_api, from_mcp.structured_content):
+        assert (result["status"], result["errors"][0]["code"]) == ("failed", "php_fatal")
 
 
 def test_a_workspaces_links_lead_nowhere(server):
