@@ -39,3 +39,40 @@ async def test_without_a_browser_the_editor_is_said_to_be_untested(run):
     assert result.status == "passed"
     assert sorted(codes(result.warnings)) == ["editor_untested", "scenario_skipped"]
     assert "both" in only(result.warnings, "editor_untested").hint
+
+
+CHARTS = """
+add_action('init', function () {
+    wp_register_script('editor-side', plugins_url('editor.js', __FILE__), ['wp-blocks', 'wp-element']);
+    foreach (['sound', 'broken'] as $name) {
+        wp_register_script($name, plugins_url("$name.js", __FILE__), [], false, true);
+        register_block_type("sample/$name", [
+            'editor_script' => 'editor-side',
+            'view_script' => $name,
+            'render_callback' => fn($given) => sprintf('<p id="%s">0</p>', esc_attr($given['id'] ?? '')),
+        ]);
+    }
+});
+"""
+CHART_SCRIPTS = {
+    "editor.js": """for (const name of ['sound', 'broken']) wp.blocks.registerBlockType(`sample/${name}`, {
+    apiVersion: 3, title: name, attributes: {id: {type: 'string'}}, save: () => null,
+    edit(given) {
+        wp.element.useEffect(() => given.setAttributes({id: `chart-${name}`}), []);
+        return wp.element.createElement('p', wp.blockEditor.useBlockProps(), 'A chart');
+    },
+});""",
+    "sound.js": "document.getElementById('chart-sound').textContent = 1;",
+    "broken.js": "document.getElementById('chrat-broken').textContent = 1;",
+}
+
+
+async def test_a_blocks_script_is_judged_on_the_markup_that_the_editor_saves(run, make_plugin):
+    plugin = make_plugin(CHARTS, files=CHART_SCRIPTS)
+    in_browser = ["blocks", "browser-pages", "browser-buttons"]
+    result = await run(plugin, test_mode="both", enable_checks=[*in_browser, "block-editor"])
+    assert [(error.code, error.file) for error in result.errors] == [("js_exception", "broken.js")]
+
+    result = await run(plugin, test_mode="both", enable_checks=in_browser)
+    assert result.errors == []
+    assert any("sample/broken: the editor did not" in line for line in result.audit.skipped)

@@ -58,6 +58,8 @@ class AuditState:
     stored_before: dict[str, list[str]] = field(default_factory=dict)
     nonces: GivenNonces = field(default_factory=GivenNonces)
     network_names: list[str] | None = None
+    # By its name, the markup that the editor saves for a block that was just inserted.
+    inserted_blocks: dict[str, str] = field(default_factory=dict)
     # What one check found out and others need, by its class.
     shared: dict[type, Any] = field(default_factory=dict)
     uses: Uses = field(default_factory=Uses)

@@ -13,13 +13,16 @@ from plugincompass.models.visual import VisualTest
 if TYPE_CHECKING:
     from plugincompass.checks.browser.tab import BrowserResources
 
-_FIND_PAGES = ("rewrite-rules", "admin-pages", "shortcodes", "blocks")
+_FIND_PAGES = ("rewrite-rules", "admin-pages", "shortcodes", "blocks", "block-editor")
 
 
 @check("browser-pages", "crash", needs=("browser",), after=_FIND_PAGES, seconds=90)
 async def browser_pages(session: AuditSession) -> None:
     """Opens the front page, a post, the dashboard and the plugin's pages, 12 in all, with screenshots."""
-    own = [page for id in _FIND_PAGES for page in session.observed.own_pages.get(id, [])]
+    from plugincompass.checks.browser.inserted_blocks import as_inserted
+
+    found = (page for id in _FIND_PAGES for page in session.observed.own_pages.get(id, []))
+    own = filter(None, (as_inserted(session, page) for page in found))
     pages = [Request("/"), Request("/hello-world/"), DASHBOARD, *own]
     assert session.audit.browser
     for request in session.at_most(12, pages, "pages in the browser"):

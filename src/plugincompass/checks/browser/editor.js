@@ -93,7 +93,8 @@
 			try {
 				// serialize() hides what save() throws.
 				blocks.getSaveContent( block.name, block.attributes, block.innerBlocks );
-				found.invalid = invalidity( blocks.parse( blocks.serialize( [ block ] ) ) );
+				found.markup = blocks.serialize( [ block ] );
+				found.invalid = invalidity( blocks.parse( found.markup ) );
 			} catch ( error ) {
 				found.thrown = `${ error }\n${ error?.stack ?? '' }`;
 			}

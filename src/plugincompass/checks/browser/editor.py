@@ -39,6 +39,7 @@ class Contents(BaseModel):
 class BlockState(BaseModel):
     is_there: bool
     attributes: dict[str, Any] = {}
+    markup: str = ""
     # The blocks that show the editor's crash warning.
     crashed: list[str] = []
     # Whether the whole editor has crashed.
