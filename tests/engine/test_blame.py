@@ -202,6 +202,12 @@ async def test_a_command_that_hangs_by_itself_is_not_the_plugins(run, make_plugi
     assert (result.status, codes(result.errors)) == ("invalid", ["command_timeout"])
 
 
+async def test_a_wp_that_is_killed_before_it_loads_the_site_is_no_verdict(run_on_both, make_plugin):
+    dying = """wp option get home --exec='exec("ki" . "ll -9 " . getmypid());'"""
+    result = await run_on_both(make_plugin(), custom("read", dying))
+    assert (result.status, codes(result.errors)) == ("error", ["site_unreachable"])
+
+
 async def test_a_plugins_command_that_has_to_be_killed_is_blamed(run, make_plugin):
     command = f"WP_CLI::add_command( 'stuck', function () {{ {UNSTOPPABLE} }} )"
     plugin = make_plugin(f"defined( 'WP_CLI' ) && {command};")

@@ -1,6 +1,7 @@
 """Shell lines: the wp_cli_command of a scenario, and the lines of setup."""
 
 import re
+import signal
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ from plugincompass.checks.placeholders import fill_shell_line, placeholders
 from plugincompass.checks.scenarios.assertions import Output
 from plugincompass.checks.scenarios.weak import warn
 from plugincompass.checks.site.control import command_never_ends, plugin_verbs
+from plugincompass.checks.site.journal import php_was_killed
 from plugincompass.checks.site.session import (
     SiteSession,
 )
@@ -25,6 +27,8 @@ _SHELL_COMPLAINT = re.compile(r"\.sh: (?:line )?\d+: (.*(?:not found|[Ss]yntax e
 _NOTE_FAILURES = """[ -z "$BASH_VERSION" ] || trap 'echo "plugincompass: line $LINENO" >&2' ERR; """
 _FAILED_LINE = re.compile(r"plugincompass: line (\d+)\n")
 _MISTYPED = re.compile(r"is not a registered (wp command|subcommand)|unknown --\S+ parameter")
+_KILLED = 128 + signal.SIGKILL
+_KILLS_ON_PURPOSE = re.compile(r"\b(p?kill|killall|timeout|exit)\b")
 
 
 async def _run_noting_failures(step: Step, line: str) -> Completed:
@@ -62,6 +66,10 @@ async def run_line(step: Step, line: str) -> Completed:
             f"The shell cannot run {line[:200]!r}: {complaint[1]}",
             "Give a shell line, such as: wp option get blogname",
         )
+    # A `wp` that is killed before it loads the site leaves nothing in the journal.
+    is_killed = done.exit_code == _KILLED and not (done.truncated or records.of(Hang))
+    if is_killed and not _KILLS_ON_PURPOSE.search(line):
+        raise php_was_killed()
     if done.exit_code is None and not records.of(Hang):
         if not await session.journal.running(step.tag):
             raise command_never_ends(step)

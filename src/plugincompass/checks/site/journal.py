@@ -90,12 +90,16 @@ class Journal:
             if begun <= {record.request for record in records.of(End, ShutDown, Fatal)}:
                 return
             if time.monotonic() > give_up:
-                raise HostError(
-                    "site_unreachable",
-                    "PHP was killed, or crashed, in the middle of a request or command.",
-                    "Check that the host has memory to spare, then run again.",
-                )
+                raise php_was_killed()
             await asyncio.sleep(0.05)
 
     def forget(self, step: str) -> None:
         self._by_step.pop(step, None)
+
+
+def php_was_killed() -> HostError:
+    return HostError(
+        "site_unreachable",
+        "PHP was killed, or crashed, in the middle of a request or command.",
+        "Check that the host has memory to spare, then run again.",
+    )
