@@ -44,6 +44,16 @@ def test_marked_code_keeps_its_lines_and_its_behaviour(start, shapes):
     assert without_markers(changed.decode()).encode() == instrument("a.php", code)
 
 
+@pytest.mark.parametrize("shape", SHAPES)
+def test_each_kind_of_block_is_found_alone_and_in_capitals(shape):
+    assert len(blocks_of(f"<?php {shape.replace('@', '').upper()}".encode())) == SHAPES[shape]
+
+
+def test_a_table_of_data_is_not_parsed(monkeypatch):
+    monkeypatch.setattr("plugincompass.source.blocks.parse_once", pytest.fail)
+    assert blocks_of(b"<?php return [ 'format' => 'https://example.org/{gif}' ];") == ()
+
+
 def test_only_the_blocks_that_run_are_marked_as_run():
     code = (
         f"<?php function f() {{ if ( 0 ) {{}} else {{}} }} function g() {{}} f(); {PRINT_REACHED}"

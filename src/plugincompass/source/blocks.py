@@ -25,6 +25,8 @@ _BRANCHES = {
     "catch_clause",
     "finally_clause",
 }
+# Every block is inside a statement or declaration with one of these words. A table of data has none.
+_KEYWORDS = re.compile(rb"\b(function|class|trait|if|for|foreach|while|try|switch)\b")
 _LONGEST_HEADING = 80
 
 
@@ -51,8 +53,10 @@ def parse_once(content: bytes) -> Node:
 @lru_cache(maxsize=8192)
 def blocks_of(content: bytes) -> tuple[Block, ...]:
     """In the order of the file. A file that cannot safely be changed has none."""
+    if not _KEYWORDS.search(lowered := content.lower()):
+        return ()
     # What follows __halt_compiler is found by its offset.
-    if b"__halt_compiler" in content.lower() or (root := parse_once(content)).has_error:
+    if b"__halt_compiler" in lowered or (root := parse_once(content)).has_error:
         return ()
     is_code = _certain_code(root, content)
     bodies = filter(None, map(_body, tree.find_all(root, *_BRACES, *_CASES, "for_statement")))

@@ -13,12 +13,13 @@ _POSITIONS = {
     **dict.fromkeys(("_x", "_ex", "esc_html_x", "esc_attr_x", "_n_noop"), 2),
     **{"_n": 3, "_nx_noop": 3, "_nx": 4},
 }
+_NAMES = re.compile(rf"({'|'.join(_POSITIONS)})\b".encode())
 _LOADERS = ("load_plugin_textdomain", "load_textdomain", "load_muplugin_textdomain")
 _LIBRARY = re.compile(r"(^|/)(libs?|librar(y|ies)|third-?party|external|packages|sdk)/", re.I)
 
 
 def domains_in(source: PluginSource, file: str) -> Iterator[tuple[str, Spot]]:
-    if _LIBRARY.search(file):
+    if _LIBRARY.search(file) or not _NAMES.search(source.plugin.files[file].lower()):
         return
     for call in tree.find_all(source.root(file), "function_call_expression"):
         if position := _POSITIONS.get(tree.called_name(call)):
