@@ -6,7 +6,7 @@ from plugincompass.checks.site.log import Observations
 
 MOST_SECONDS = 90
 # On a quiet machine, with nothing but WordPress beside the plugin.
-USUAL_SECONDS = 45
+USUAL_SECONDS = 30
 _LEAST_SECONDS = 1.5
 
 
