@@ -11,7 +11,8 @@ from plugincompass.source.plugin_source import PluginSource
 from plugincompass.source.requirements import Requirements
 from plugincompass.source.undefined import UndefinedNames
 
-PHP = Part(functions=dict.fromkeys(("function_exists", "class_exists", "defined", "fdiv"), ""))
+PHP_FUNCTIONS = ("function_exists", "class_exists", "defined", "fdiv", "get_called_class")
+PHP = Part(functions=dict.fromkeys(PHP_FUNCTIONS, ""))
 CORE = Part(
     functions={"add_action": "1.2.0", "str_contains": "5.9.0", "wp_admin_notice": "6.4.0"},
     classes={
@@ -62,6 +63,7 @@ def test_a_name_that_exists_nowhere_is_found(code, name):
         "namespace A; use WP_Error as E; new E(); add_action();",
         'try {} catch (Gone $e) {} $e instanceof Gone; echo Gone::class, "$e[key]";',
         "$u = new WP_User(); $u->anything(); WP_CLI::log(); imagecreate();",
+        "if ('Gone' === get_called_class()) { new Gone(); }",
         "function own($e) { if (!$e) { $e = new WP_Error(); } $e->put(); }",
     ],
 )
@@ -73,6 +75,15 @@ def test_a_file_is_as_guarded_as_its_require():
     assert undefined("", "add_action('init', 'own'); function own() { gone(); }") == []
     assert undefined("require 'other.php';", "gone();") == ["gone()"]
     assert undefined("if (defined('GONE')) require 'other.php';", "gone();") == []
+
+
+def test_a_file_whose_require_is_commented_out_is_a_leftover():
+    lists_a_folder, slip = (
+        "namespace A; \\function_exists('glob(');",
+        "namespace A; new WP_Error();",
+    )
+    assert undefined(lists_a_folder, slip) == ["A\\WP_Error"]
+    assert undefined(f"{lists_a_folder} // require __DIR__ . '/other.php';", slip) == []
 
 
 @pytest.mark.parametrize(

@@ -52,8 +52,16 @@ def query(record: SqlError) -> str:
 
 
 def is_sqlite_gap(record: SqlError) -> bool:
-    known = (_BAD_SYNTAX, _MISSING_TABLE, _REFUSED_BY_BOTH, _TROUBLE)
+    known = [_BAD_SYNTAX, _REFUSED_BY_BOTH, _TROUBLE]
+    # The drop-in has only some of MySQL's own tables, and names a missing one without its schema.
+    named = _MISSING_NAME.search(reason(record))
+    if not (named and f"information_schema.{named[2]}".lower() in _unquoted(record.query)):
+        known.append(_MISSING_TABLE)
     return record.sqlite and not any(pattern.search(reason(record)) for pattern in known)
+
+
+def _unquoted(sql: str) -> str:
+    return sql.replace("`", "").lower()
 
 
 def is_sqlite_syntax(record: SqlError) -> bool:

@@ -25,7 +25,7 @@ _EXISTS: dict[str, Kind] = {
 }
 _ASKS_ABOUT_SITE = re.compile(
     r"method_exists|extension_loaded|version_compare|phpversion|is_(wp|php)_version_compatible"
-    r"|is_a|is_subclass_of|get_class|get_(template|stylesheet)|wp_get_(theme|wp_version)"
+    r"|is_a|is_subclass_of|get_(called_)?class|get_(template|stylesheet)|wp_get_(theme|wp_version)"
     r"|(post_type|taxonomy|shortcode)_exists|current_theme_supports|php_sapi_name|get_plugins"
 )
 _NAMES_THE_SITE = re.compile(

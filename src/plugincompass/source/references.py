@@ -23,6 +23,7 @@ _ONLY_ASKING = re.compile(
     r"|\w+_url|add_query_arg|in_array|stri?pos"
 )
 _LISTS_FOLDER = re.compile(rb"\b(glob|scandir|readdir)\s*\(|DirectoryIterator")
+_INCLUDE_IN_COMMENT = re.compile(rb"//[ \t]*(?:require|include)(?:_once)?\b.*;")
 _NOT_LEADING = ("namespace_use_clause", "named_type", "binary_expression", "namespace_name")
 
 
@@ -48,6 +49,8 @@ class References:
         in_full = file.encode(errors="replace")
         if in_full in self._loaders or b"./" + stem + b".php" in self._loaders:
             return True
+        if re.search(rb"[/'\"]" + re.escape(stem) + rb"\.php", self._includes_in_comments):
+            return False
         return self._lists_folders or (
             self._computes_paths and any(self._source.strings(stem.decode()))
         )
@@ -57,6 +60,11 @@ class References:
         files = self._source.plugin.files
         ends = ("block.json", "composer.json", "autoload_files.php")
         return b"\n".join(files[name] for name in files if name.endswith(ends))
+
+    @cached_property
+    def _includes_in_comments(self) -> bytes:
+        own = (self._source.plugin.files[f] for f in self._source.php_files if is_own_code(f))
+        return b"\n".join(line for text in own for line in _INCLUDE_IN_COMMENT.findall(text))
 
     @cached_property
     def _lists_folders(self) -> bool:

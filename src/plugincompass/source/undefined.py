@@ -26,6 +26,7 @@ class Undefined(NamedTuple):
     nearest: Name | None
     # The nearest is the same name in another namespace.
     lacks_import: bool
+    way: Way
 
 
 class UndefinedNames:
@@ -47,9 +48,8 @@ class UndefinedNames:
             namesake = self._namesake(name)
             is_mistake = namesake or name.owner or self._is_slip(name)
             if is_mistake or (way is Way.OPEN and not self._is_optional(spot, name)):
-                yield Undefined(
-                    spot, use, namesake or self._nearest(name, _SIMILAR), bool(namesake)
-                )
+                nearest = namesake or self._nearest(name, _SIMILAR)
+                yield Undefined(spot, use, nearest, bool(namesake), way)
 
     def _is_missing(self, use: Use) -> bool:
         known, name = self._definitions, use.names[-1]

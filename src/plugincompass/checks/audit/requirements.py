@@ -1,18 +1,21 @@
 """Code that cannot run on the oldest PHP or WordPress that the header allows."""
 
+from itertools import filterfalse
+
 from plugincompass.checks.audit_session import AuditSession
 from plugincompass.checks.registry import check
 from plugincompass.checks.site_definitions import definitions_of, in_own_files
 from plugincompass.findings.fault import Fault, Origin
 from plugincompass.findings.finding_type import FindingType
 from plugincompass.plugins.versions import release_name
-from plugincompass.source.requirements import PHP, WORDPRESS, Requirements, TooNew
+from plugincompass.source.requirements import PHP, WORDPRESS, Requirements, TooNew, version_numbers
 
 NEWER_THAN_DECLARED = FindingType(
     "newer_than_declared",
     "compatibility",
     "error",
-    "The plugin uses syntax or a name that is newer than its Requires PHP or Requires at least.",
+    "The plugin uses syntax or a name that is newer than its Requires PHP or Requires at least. "
+    "It is a warning for what WordPress had before 5.0, which hardly a site lacks.",
     "Raise the header's version, or do without the newer feature.",
 )
 
@@ -28,12 +31,25 @@ async def requirements(session: AuditSession) -> None:
     first: dict[str, TooNew] = {}
     for use in await in_own_files(session, "required versions", declared.in_file):
         first.setdefault(use.what, use)
-    for spot, header, what, version in first.values():
-        product = "PHP" if header == PHP else "WordPress"
-        message = (
-            f"The header says {header}: {headers[header]}, but this line uses {what}, which came "
-            f"with {product} {version}. On an older one it is a fatal error."
-        )
-        hint = f"Set {header} to {release_name(version)}, or do without it."
-        origin = Origin("plugin", spot.file, spot.line)
-        session.report(Fault(NEWER_THAN_DECLARED, origin, message, hint, what, foretells=[origin]))
+    for use in filterfalse(_is_on_nearly_every_site, first.values()):
+        session.report(_fault(use, headers[use.header]))
+    if old := list(filter(_is_on_nearly_every_site, first.values())):
+        fault = _fault(max(old, key=lambda use: version_numbers(use.version)), headers[WORDPRESS])
+        fault.severity = "warning"
+        session.report(fault)
+
+
+def _is_on_nearly_every_site(use: TooNew) -> bool:
+    return use.header == WORDPRESS and version_numbers(use.version) < (5, 0, 0)
+
+
+def _fault(use: TooNew, declared: str) -> Fault:
+    spot, header, what, version = use
+    product = "PHP" if header == PHP else "WordPress"
+    message = (
+        f"The header says {header}: {declared}, but this line uses {what}, which came "
+        f"with {product} {version}. On an older one it is a fatal error."
+    )
+    hint = f"Set {header} to {release_name(version)}, or do without it."
+    origin = Origin("plugin", spot.file, spot.line)
+    return Fault(NEWER_THAN_DECLARED, origin, message, hint, what, foretells=[origin])

@@ -9,7 +9,8 @@ from plugincompass.findings.finding_type import FindingType
 from plugincompass.findings.records import ProbeData
 from plugincompass.source import tree
 from plugincompass.source.definitions import Name
-from plugincompass.source.plugin_source import PluginSource, Spot
+from plugincompass.source.plugin_source import PluginSource
+from plugincompass.source.reach import Way
 from plugincompass.source.undefined import Undefined, UndefinedNames
 
 UNDEFINED_NAME = FindingType(
@@ -17,7 +18,7 @@ UNDEFINED_NAME = FindingType(
     "crash",
     "error",
     "The plugin uses a function, class, constant or method that exists nowhere on the site. "
-    "It is a warning inside a function that the plugin never calls or hooks.",
+    "It is a warning inside a function or method that the plugin never calls or hooks.",
     "Correct the name. If it is another plugin's, test that it exists before using it, or add "
     "that plugin to required_plugins.",
 )
@@ -37,14 +38,15 @@ async def undefined_names(session: AuditSession) -> None:
     for undefined in found:
         if existing.isdisjoint(undefined.use.names):
             fault = _fault(undefined)
-            fault.severity = "warning" if _is_never_called(session.source, undefined.spot) else None
+            fault.severity = "warning" if _is_never_called(session.source, undefined) else None
             session.report(fault)
 
 
-def _is_never_called(source: PluginSource, spot: Spot) -> bool:
+def _is_never_called(source: PluginSource, undefined: Undefined) -> bool:
     """In a function that the plugin names nowhere else, such as a leftover of an old release."""
-    function = tree.enclosing(spot.node, "function_definition")
-    if not function:
+    function = tree.enclosing(undefined.spot.node, "function_definition", "method_declaration")
+    # PHP or a parent class may call a method that the plugin never names.
+    if not function or undefined.way is Way.OPEN:
         return False
     name = tree.name_of(function)
     return len(list(source.identifiers(name))) == 1 and not any(source.strings(name))

@@ -8,7 +8,7 @@ from plugincompass.checks.guards import reserved
 from plugincompass.checks.guards.locating import handler_line
 from plugincompass.checks.guards.raw_calls import RawCall
 from plugincompass.checks.guards.replaying import Replayer
-from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS, Told
+from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS, EMPTY_AJAX, Told
 from plugincompass.checks.site.step import Step
 from plugincompass.checks.uses import Target, Use, plugins_writes, target_of
 from plugincompass.findings.fault import Fault
@@ -53,7 +53,17 @@ class Trial:
             self.session.skip(f"one guard of {self.use.name}", "the request could not be repeated")
             return []
         writes = plugins_writes(page.records, self.session.blame)
-        return reserved.telling_writes(self.session, self.use, writes)
+        telling = reserved.telling_writes(self.session, self.use, writes)
+        if not telling or any(TOKEN.search(write.query) for write in telling):
+            return telling
+        anyway = await self._stored_anyway(scenarios[-1]["user"])
+        return [write for write in telling if _effect(write) not in anyway]
+
+    async def _stored_anyway(self, role: str) -> set[tuple[Target, bool]]:
+        """By a request that asks for nothing, as when something that the plugin keeps has expired."""
+        self.replayer.undo()
+        page = await self.replayer.new_step().request(replace(EMPTY_AJAX, user=role))
+        return set(map(_effect, plugins_writes(page.records, self.session.blame)))
 
     def _report(
         self, kind: FindingType, what: str, write: Write, proof: Scenarios, *, is_sure: bool
@@ -84,7 +94,7 @@ class Trial:
             if await self._is_offered_to(role):
                 return role == "author"
             write = await self._reserved_of(writes, proof)
-            if write and role == "author" and write.table != "options":
+            if write and role == "author" and self._is_left_to_authors(write):
                 return True
             what = f"{_WHO[role]} can change {{changed}} through {{use}}."
             if write:
@@ -94,6 +104,15 @@ class Trial:
             return bool(write)
         self.is_guarded = user not in _ROLES[:2]
         return self.is_guarded
+
+    def _is_left_to_authors(self, write: Write) -> bool:
+        """Content, or a choice such as a report's period, on a page that the plugin opens to them."""
+        if write.table != "options":
+            return True
+        action, nonces = self.call.nonce_action, self.session.audit.nonces
+        giving = nonces.page_giving(action, "author") or nonces.page_giving(action, ADMINISTRATOR)
+        is_a_choice = write.verb != "delete" and not TOKEN.search(write.query)
+        return bool(is_a_choice and self.use.kind == "action" and giving and "page=" in giving.url)
 
     def settle_doubt(self, guarded: set[Target]) -> None:
         """`guarded` is what the plugin's other requests let no lower role write."""
@@ -173,6 +192,10 @@ class Trial:
                 )
                 self._report(NONCE_MISSING, what, writes[0], proof, is_sure=is_sure)
                 return
+
+
+def _effect(write: Write) -> tuple[Target, bool]:
+    return target_of(write), write.verb == "delete"
 
 
 def _link_name(use: Use) -> str:
