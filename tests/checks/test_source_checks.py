@@ -21,7 +21,12 @@ CORE = Part(
         "wpdb": Class(methods={"get_row": ""}),
     },
     constants=["ABSPATH"],
-    hooks={"init": Hook(1, ""), "wp_head": Hook(1, ""), "wp_ajax_*": Hook(1, "")},
+    hooks={
+        "init": Hook(1, ""),
+        "wp_head": Hook(1, ""),
+        "wp_ajax_*": Hook(1, ""),
+        "user_*": Hook(3, ""),
+    },
 )
 OWN = Part(functions={"own": "", "has_it": ""})
 
@@ -64,6 +69,7 @@ def test_a_name_that_exists_nowhere_is_found(code, name):
         'try {} catch (Gone $e) {} $e instanceof Gone; echo Gone::class, "$e[key]";',
         "$u = new WP_User(); $u->anything(); WP_CLI::log(); imagecreate();",
         "if ('Gone' === get_called_class()) { new Gone(); }",
+        "if ($wpdb->use_mysqli) {} else { mysql_get_client_info(); }",
         "function own($e) { if (!$e) { $e = new WP_Error(); } $e->put(); }",
     ],
 )
@@ -115,6 +121,11 @@ def test_the_plugin_is_held_to_its_header(code, wordpress, too_new):
 )
 def test_a_slip_in_a_hook_is_told_from_another_plugins_hook(hook, meant):
     assert hooking.meant_hook(*site(f"add_action('{hook}', 'own');"), hook) == meant
+
+
+def test_one_shared_word_does_not_make_a_hook_wordpresss():
+    assert hooking.passed_arguments(*site(""), "user_switching_redirect_to") is None
+    assert hooking.passed_arguments(*site(""), "wp_ajax_save") == 1
 
 
 def test_one_dropped_character_is_a_slip_and_two_are_not():

@@ -75,3 +75,87 @@ async def test_a_system_table_that_sqlite_lacks_is_not_the_plugins(run, make_plu
     code = f"""add_action( 'wp_head', fn () => $GLOBALS['wpdb']->get_var( "{query}" ) );"""
     result = await run(make_plugin(code))
     assert result.ok and "sql_missing_table" not in codes(result.warnings)
+
+
+async def test_a_column_that_is_asked_for_and_missing_is_not_described(run, make_plugin):
+    code = """
+    register_activation_hook( __FILE__, function () {
+        global $wpdb;
+        foreach ( array( 'added', 'not added again' ) as $_ ) {
+            $wpdb->query( "DESCRIBE $wpdb->terms `place`" )
+                || $wpdb->query( "ALTER TABLE $wpdb->terms ADD `place` INT" );
+        }
+    } );
+    add_action( 'wp_head', fn () => $GLOBALS['wpdb']->get_var( 'SELECT place FROM wp_terms' ) );
+    """
+    result = await run(make_plugin(code), database="sqlite")
+    assert result.ok and result.warnings == []
+
+
+async def test_a_function_that_an_add_on_may_bring_is_a_warning(run, make_plugin):
+    code = """
+    function sample_list_entries() {}
+    add_action( 'delete_user', function ( $id ) {
+        function_exists( 'sample_pro_start' ) && sample_pro_start();
+        if ( 7 === $id ) {
+            sample_export_invoices();
+            sample_list_entris();
+        }
+    } );
+    """
+    result = await run(make_plugin(code), enable_checks=["undefined-names"])
+    assert "sample_export_invoices()" in only(result.warnings, "undefined_name").message
+    assert "sample_list_entris()" in only(result.errors, "undefined_name").message
+
+
+async def test_a_busy_settings_page_is_blamed_for_nothing(run, make_plugin):
+    """It stamps each visit, exports with a second button, and has a choice that only a script reads."""
+    code = """
+    add_action( 'admin_init', function () {
+        if ( isset( $_POST['export'] ) && current_user_can( 'manage_options' ) ) {
+            header( 'Content-Disposition: attachment; filename=sample.txt' );
+            exit( 'Nothing yet.' );
+        }
+    } );
+    add_action( 'admin_menu', function () {
+        add_options_page( 'Sample', 'Sample', 'manage_options', 'sample', 'sample_page' );
+    } );
+    function sample_page() {
+        $kept = get_option( 'sample_settings', array( 'loud' => false ) );
+        if ( isset( $_POST['_wpnonce'] ) && check_admin_referer( 'sample' ) ) {
+            $kept['loud'] = isset( $_POST['loud'] );
+        }
+        update_option( 'sample_settings', array( 'seen' => microtime() ) + $kept );
+        ?>
+        <div class="wrap"><h1>Sample</h1><form method="post"><?php wp_nonce_field( 'sample' ); ?>
+        <input type="checkbox" name="loud" value="1" <?php checked( $kept['loud'] ); ?>>
+        <?php foreach ( array( 1, 2 ) as $revision ) : ?>
+            <input type="radio" name="revision" value="<?php echo $revision; ?>">
+        <?php endforeach; ?>
+        <button>Save</button> <button name="export" value="1">Export</button></form></div>
+        <?php
+    }
+    """
+    assert (await run(make_plugin(code), audit=True)).errors == []
+
+
+@pytest.mark.parametrize(("public", "errors"), [("false", []), ("true", ["private_content_shown"])])
+async def test_a_password_counts_only_for_a_post_type_with_pages(run, make_plugin, public, errors):
+    code = f"""
+    add_action( 'init', function () {{
+        $always = array( 'show_ui' => true, 'rewrite' => false );
+        register_post_type( 'snippet', array( 'public' => {public} ) + $always );
+    }} );
+    add_shortcode( 'snippets', function () {{
+        $posts = get_posts( array( 'post_type' => 'snippet' ) );
+        return wp_kses_post( implode( ' ', wp_list_pluck( $posts, 'post_content' ) ) );
+    }} );
+    """
+    assert codes((await run(make_plugin(code), audit=True)).errors) == errors
+
+
+async def test_a_librarys_missing_callback_is_a_warning_until_it_is_called(run, make_plugin):
+    library = {"vendor/kit/kit.php": "<?php add_action( 'delete_user', 'kit_forget' );"}
+    plugin = make_plugin("require __DIR__ . '/vendor/kit/kit.php';", files=library)
+    result = await run(plugin, enable_checks=["callbacks"])
+    assert result.ok and only(result.warnings, "callback_missing").file == "vendor/kit/kit.php"

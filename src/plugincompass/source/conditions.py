@@ -29,7 +29,7 @@ _ASKS_ABOUT_SITE = re.compile(
     r"|(post_type|taxonomy|shortcode)_exists|current_theme_supports|php_sapi_name|get_plugins"
 )
 _NAMES_THE_SITE = re.compile(
-    r"PHP_(\w+_)?VERSION(_ID)?|PHP_SAPI|PHP_OS\w*|\$wp_(db_)?version|\$GLOBALS"
+    r"PHP_(\w+_)?VERSION(_ID)?|PHP_SAPI|PHP_OS\w*|\$wp_(db_)?version|\$GLOBALS|\$wpdb->use_mysqli"
     r"|.(active_(sitewide_)?plugins|version|template)."
 )
 _PLUGIN_FILE = re.compile(r"""['"]([\w.-]+)/[\w.-]+\.php['"]""")

@@ -83,16 +83,19 @@ class Index:
             )
         return name.name.lower() in (self.functions if name.kind == "function" else self.classes)
 
-    def hook(self, name: str) -> Hook | None:
+    def hook(self, name: str, *, is_sure: bool = False) -> Hook | None:
+        """Not sure is a name that shares just one word with a computed one, as with `user_*`."""
         if name not in self.hooks and "transition_post_status" in self.hooks:
             if _STATUS_CHANGE.fullmatch(name):
                 return Hook(1, "")
             if _STATUS_AND_TYPE.fullmatch(name):
                 return Hook(3, "")
-        return self.hooks.get(name) or max(
-            (self.hooks[key] for pattern, key in self._computed_hooks if pattern.fullmatch(name)),
-            default=None,
-        )
+        if name in self.hooks:
+            return self.hooks[name]
+        keys = [key for pattern, key in self._computed_hooks if pattern.fullmatch(name)]
+        if is_sure and all(len(re.findall(r"[^\W_]+", key)) < 2 for key in keys):
+            return None
+        return max((self.hooks[key] for key in keys), default=None)
 
     @cached_property
     def _computed_constants(self) -> list[tuple[re.Pattern[str], str]]:

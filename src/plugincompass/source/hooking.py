@@ -92,7 +92,7 @@ def required_arguments(function: Node) -> int:
 
 def passed_arguments(source: PluginSource, definitions: Definitions, hook: str) -> int | None:
     """The most that the hook passes. None if nothing on the site fires it."""
-    fired = definitions.all.hook(hook)
+    fired = definitions.all.hook(hook, is_sure=True)
     counts = [fired.arguments] if fired else []
     if hook not in definitions.in_core.hooks:
         for _, call in source.calls_naming(hook, *_SCHEDULERS):

@@ -18,6 +18,7 @@ from plugincompass.source.uses import Use, uses_in
 _TESTS = ("function_exists", "class_exists", "interface_exists", "defined", "is_callable")
 # How alike two names must be for one to be a slip of the other, and to be worth suggesting.
 _SLIP, _SIMILAR = 0.9, 0.6
+_ONE_LETTER_OFF = 0.95
 
 
 class Undefined(NamedTuple):
@@ -70,6 +71,21 @@ class UndefinedNames:
 
     def _is_tested(self, name: Name) -> bool:
         return any(self._source.calls_naming(tree.last_part(name.name), *_TESTS))
+
+    def may_be_an_add_ons(self, undefined: Undefined) -> bool:
+        """A free edition keeps branches for its paid one, and tests for only some of its functions."""
+        name, node = undefined.use.names[-1], undefined.spot.node
+        is_in_a_branch = any(is_chosen for _, is_chosen in conditions_over(node, tree.FUNCTIONS))
+        is_named_so = name.kind == "function" and _prefix_of(name.name) in self._add_on_prefixes
+        return is_named_so and is_in_a_branch and not self._nearest(name, _ONE_LETTER_OFF)
+
+    @cached_property
+    def _add_on_prefixes(self) -> set[str]:
+        known, calls = self._definitions, self._source.calls("function_exists")
+        tested = filter(None, (tree.string_value(tree.argument(call, 0)) for _, call in calls))
+        absent = {_prefix_of(name) for name in tested if not known.has(Name("function", name))}
+        own, others = (set(map(_prefix_of, p.functions)) for p in (known.plugin, known.core))
+        return absent & own - others
 
     def _is_optional(self, spot: Spot, name: Name) -> bool:
         """Whether it may be another plugin's, which an ordinary condition can stand guard for."""

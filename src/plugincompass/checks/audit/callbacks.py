@@ -10,7 +10,7 @@ from plugincompass.checks.site.replies import UnfiredHooks
 from plugincompass.findings.php_errors import missing_callback_fault
 from plugincompass.findings.records import Callback
 from plugincompass.source import tree
-from plugincompass.source.plugin_source import PluginSource
+from plugincompass.source.plugin_source import PluginSource, is_own_code
 
 # Hooks whose names WordPress puts together as it runs, so that no search finds them.
 _COMPOSED = re.compile(
@@ -43,7 +43,8 @@ async def callbacks(session: AuditSession) -> None:
         session.report(missing_callback_fault(callback.name, session.blame))
     for callback in hooked:
         fault = missing_callback_fault(callback.name, session.blame)
-        if callback.hook in idle or _is_never_called(callback, session):
+        is_a_librarys = not is_own_code(fault.origin.file or "")
+        if is_a_librarys or callback.hook in idle or _is_never_called(callback, session):
             fault.severity = "warning"
             fault.message = (
                 f"The callback {fault.subject} does not exist, though nothing was seen to call it."

@@ -84,18 +84,18 @@ async def privacy(session: AuditSession) -> None:
     ways = list(_ways(session)) if session.source.find_text(*_READS_POSTS) else []
     if not ways:
         return
-    kinds = [
-        "post",
-        *[kind.name for kind in session.survey.front.post_types if kind.has_screen][:2],
-    ]
+    own = [kind for kind in session.survey.front.post_types if kind.has_screen][:2]
+    # Such a post has no page on which to ask for its password.
+    unviewable = {kind.name for kind in own if not kind.is_viewable}
     posts = [
         hidden
-        for kind in kinds
+        for kind in ("post", *(kind.name for kind in own))
         for hidden in (
             _Hidden("a draft", kind, "draft"),
             _Hidden("a private post", kind, "private"),
             _Hidden("a post with a password", kind, "publish", "password"),
         )
+        if not (hidden.password and kind in unviewable)
     ]
     planting = Request("/", follow=False).with_call("posts", posts=[post.fields for post in posts])
     planted = (await session.unjudged().request(planting)).reply(Planted)

@@ -18,7 +18,8 @@ UNDEFINED_NAME = FindingType(
     "crash",
     "error",
     "The plugin uses a function, class, constant or method that exists nowhere on the site. "
-    "It is a warning inside a function or method that the plugin never calls or hooks.",
+    "It is a warning inside a function or method that the plugin never calls or hooks, and for "
+    "a function that an add-on of the plugin may bring.",
     "Correct the name. If it is another plugin's, test that it exists before using it, or add "
     "that plugin to required_plugins.",
 )
@@ -38,7 +39,8 @@ async def undefined_names(session: AuditSession) -> None:
     for undefined in found:
         if existing.isdisjoint(undefined.use.names):
             fault = _fault(undefined)
-            fault.severity = "warning" if _is_never_called(session.source, undefined) else None
+            if _is_never_called(session.source, undefined) or names.may_be_an_add_ons(undefined):
+                fault.severity = "warning"
             session.report(fault)
 
 

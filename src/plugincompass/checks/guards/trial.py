@@ -2,13 +2,14 @@
 
 import json
 from dataclasses import replace
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from plugincompass.checks.forms.sample_values import TOKEN, token_for
 from plugincompass.checks.guards import reserved
 from plugincompass.checks.guards.locating import handler_line
 from plugincompass.checks.guards.raw_calls import RawCall
 from plugincompass.checks.guards.replaying import Replayer
-from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS, EMPTY_AJAX, Told
+from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS, EMPTY_AJAX, Request, Told
 from plugincompass.checks.site.step import Step
 from plugincompass.checks.uses import Target, Use, plugins_writes, target_of
 from plugincompass.findings.fault import Fault
@@ -35,6 +36,7 @@ CAPABILITY_MISSING = FindingType(
 )
 _ROLES = (ANONYMOUS, "subscriber", "author")
 _WHO = {ANONYMOUS: "A visitor", "subscriber": "A subscriber", "author": "An author"}
+_NAME_A_SCREEN = ("page", "post_type", "tab")
 Scenarios = tuple[Told, ...]
 
 
@@ -62,7 +64,7 @@ class Trial:
     async def _stored_anyway(self, role: str) -> set[tuple[Target, bool]]:
         """By a request that asks for nothing, as when something that the plugin keeps has expired."""
         self.replayer.undo()
-        page = await self.replayer.new_step().request(replace(EMPTY_AJAX, user=role))
+        page = await self.replayer.new_step().request(_asking_nothing(self.use, role))
         return set(map(_effect, plugins_writes(page.records, self.session.blame)))
 
     def _report(
@@ -192,6 +194,16 @@ class Trial:
                 )
                 self._report(NONCE_MISSING, what, writes[0], proof, is_sure=is_sure)
                 return
+
+
+def _asking_nothing(use: Use, role: str) -> Request:
+    """A plain visit to the admin page that the use went to, or else an ajax call with no action."""
+    address = urlsplit(use.request.url)
+    screen = {key: value for key, value in parse_qsl(address.query) if key in _NAME_A_SCREEN}
+    if "page" not in screen or "/wp-admin/" not in address.path:
+        return replace(EMPTY_AJAX, user=role)
+    script = address.path.rpartition("/wp-admin/")[2]
+    return Request(f"/wp-admin/{script}?{urlencode(screen)}", user=role, follow=False)
 
 
 def _effect(write: Write) -> tuple[Target, bool]:

@@ -21,6 +21,8 @@ _PLAIN_CALLS = re.compile(
     r"|update|insert|wp_is_post_\w+|defined|add_settings_field|register_setting"
 )
 _VALIDATORS = re.compile(r"preg_\w+|filter_var|ctype_\w+|strlen|checkdate|file_exists|is_dir")
+_TICKABLE = re.compile(rb"type=.(radio|checkbox)")
+_PRINTED_VALUE = re.compile(rb'value="<\?.*?\?>"')
 _FILLED_IN = re.compile(rb"<\?|%(\d\$)?[sd]|\$\w|['\"]\s*\.\s*\w")
 
 
@@ -133,5 +135,9 @@ def markup_of(source: PluginSource, name: str) -> Markup | None:
             end = rb"(?<![?=-])>" if found[1] == b"input" else b"</" + found[1]
             rest = re.split(end, content[found.end() : found.end() + 2000])[0]
             origin = Origin("plugin", file, content.count(b"\n", 0, found.end()) + 1)
-            tags.append(Markup(origin, bool(_FILLED_IN.search(found[0] + rest))))
+            text = found[0] + rest
+            # Of a choice that no code reads, the value is only what a script gets from it.
+            if _TICKABLE.search(text) and not any(source.strings(key_of(name))):
+                text = _PRINTED_VALUE.sub(b"", text)
+            tags.append(Markup(origin, bool(_FILLED_IN.search(text))))
     return max(tags, key=lambda markup: markup.varies, default=None)

@@ -120,7 +120,7 @@ def _not_back(sent: Sent) -> Iterator[str]:
         return
     if _complaints(answer) - _complaints(sent.attempt.start.page):
         return
-    if sent.is_scripted and not sent.has_stored:
+    if sent.is_a_command or (sent.is_scripted and not sent.has_stored):
         return
     for name, value in sent.entries.fields.items():
         if name in sent.own.names and name in after.form.fields:

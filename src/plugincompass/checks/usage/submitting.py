@@ -65,6 +65,14 @@ class Sent:
     def has_stored(self) -> bool:
         return bool(lasting_writes(self.attempt.answer.first.records))
 
+    @property
+    def is_a_command(self) -> bool:
+        """Sent with another button than the one that saves, such as Export."""
+        pressed, buttons = self.entries.button, self.own.form.buttons
+        saving = [button for button in buttons if _SAVES.search(button.label)]
+        is_download = "content-disposition" in self.attempt.answer.headers
+        return is_download or bool(pressed and saving and pressed not in saving)
+
 
 def label_of(form: Form, entries: Entries | None = None) -> str:
     button = (entries and entries.button) or next(iter(form.buttons), None)

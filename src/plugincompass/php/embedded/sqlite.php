@@ -31,6 +31,14 @@ CachingParser::prepare( FQDBDIR . 'parse-trees' );
 $GLOBALS['wpdb'] = new SqliteDatabase( DB_NAME );
 require_once PLUGINCOMPASS_SQLITE . '/integrations/query-monitor/boot.php';
 
+// The drop-in answers `DESCRIBE table column` with every column, so a missing one seems to be there.
+add_filter(
+	'query',
+	static function ( $sql ) {
+		return is_string( $sql ) ? preg_replace( '/^\s*DESC(?:RIBE)?\s+(`?\w+`?)\s+[`\'"]?([\w%]+)[`\'"]?[\s;]*$/i', "SHOW COLUMNS FROM $1 LIKE '$2'", $sql ) : $sql;
+	}
+);
+
 // MySQL's way of saying "no limit", which WooCommerce uses, is too large a number for SQLite.
 add_filter(
 	'query',
