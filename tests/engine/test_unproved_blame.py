@@ -159,3 +159,44 @@ async def test_a_librarys_missing_callback_is_a_warning_until_it_is_called(run, 
     plugin = make_plugin("require __DIR__ . '/vendor/kit/kit.php';", files=library)
     result = await run(plugin, enable_checks=["callbacks"])
     assert result.ok and only(result.warnings, "callback_missing").file == "vendor/kit/kit.php"
+
+
+ICON_SETS = """
+add_action( 'admin_init', function () {
+    register_setting( 'sample', 'sample_set', 'sanitize_key' );
+    register_setting( 'sample', 'sample_size', 'sanitize_key' );
+} );
+add_action( 'admin_menu', function () {
+    add_options_page( 'Icons', 'Icons', 'manage_options', 'icons', function () {
+        echo '<script>%s</script><form method="post" action="options.php">';
+        settings_fields( 'sample' );
+        foreach ( array( 'stars' => 'small', 'hearts' => 'large' ) as $set => $size ) {
+            $checked = checked( get_option( 'sample_set', 'stars' ), $set, false );
+            echo "<input type='radio' name='sample_set' value='$set' onclick='pick(\\"$size\\")' $checked>";
+        }
+        $size = esc_attr( get_option( 'sample_size', 'small' ) );
+        echo "<input type='hidden' id='size' name='sample_size' value='$size'>";
+        submit_button();
+        echo '</form>';
+    } );
+} );
+add_action( 'wp_footer', function () {
+    $icon = get_option( 'sample_set', 'stars' ) . '-' . get_option( 'sample_size', 'small' );
+    echo '<img alt="" src="' . esc_url( plugins_url( "$icon.svg", __FILE__ ) ) . '">';
+} );
+"""
+
+
+@pytest.mark.parametrize(
+    ("script", "is_missing"),
+    [
+        ('function pick(size) { document.getElementById("size").value = size; }', False),
+        ('function pick(size) { document.getElementById("size").title = size; }', True),
+    ],
+)
+async def test_a_choice_is_not_made_without_the_script_that_goes_with_it(
+    run, make_plugin, script, is_missing
+):
+    icons = dict.fromkeys(("stars-small.svg", "hearts-large.svg"), "<svg/>")
+    result = await run(make_plugin(ICON_SETS % script, files=icons), audit=True)
+    assert codes([*result.errors, *result.warnings]) == ["asset_missing"] * is_missing

@@ -29,7 +29,8 @@ CALLBACK_MISSING = FindingType(
     "crash",
     "error",
     "The plugin hooks a function or method that does not exist or cannot be called. It is a "
-    "warning if nothing is known to fire that hook.",
+    "warning if nothing is known to fire that hook, or if a bundled library hooks it and it was "
+    "not called.",
     "Hook a function or public method that exists, with its namespace or class.",
 )
 SQL_ERROR = FindingType(

@@ -47,6 +47,9 @@ def fill_in(form: Form, style: Style, only: Collection[str] | None = None) -> En
         needs_filling = is_required and not (is_others and any(form.shown(name)))
         if not needs_filling and (is_left_alone or is_left_out or is_others):
             continue
+        # Without its script, the form would hold values that no person could send together.
+        if any(c.sets_others for c in controls) and (form.shown(name) or not is_required):
+            continue
         if first.kind == "file":
             files[name] = file_for(first.attributes.get("accept", ""), f"{name} {first.label}")
         elif (value := _value(controls, form.shown(name), style)) is not None:

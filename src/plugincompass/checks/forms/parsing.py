@@ -7,6 +7,7 @@ from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from plugincompass.checks.forms.inline_handlers import functions_in, sets_other_fields
 from plugincompass.checks.html import plain
 
 _CONTROLS = "input, select, textarea, button"
@@ -34,6 +35,8 @@ class Control:
     label: str = ""
     # Kept from people's sight, as a trap for robots is.
     is_concealed: bool = False
+    # Choosing it runs a script that fills in other fields.
+    sets_others: bool = False
 
     @property
     def is_tickable(self) -> bool:
@@ -92,7 +95,23 @@ def forms_in(html: str, url: str, selector: str | None = None) -> list[Form]:
         merged = {node.mem_id for node in (*base, *boxes)}
         nodes = [*base, *(node for node in nodes if node.mem_id not in merged)]
     labels = {n.attributes.get("for"): plain(n.text()) for n in document.css("label[for]")}
-    return [_form(node, document, url, labels) for node in nodes]
+    forms = [_form(node, document, url, labels) for node in nodes]
+    _mark_choices_that_set_others(forms, document)
+    return forms
+
+
+def _mark_choices_that_set_others(forms: Sequence[Form], document: LexborHTMLParser) -> None:
+    handlers = [
+        (control, control.attributes[event])
+        for form in forms
+        for control in form.controls
+        for event in ("onclick", "onchange")
+        if control.options and event in control.attributes
+    ]
+    if handlers:
+        functions = functions_in(node.text() for node in document.css("script:not([src])"))
+        for control, handler in handlers:
+            control.sets_others |= sets_other_fields(handler, functions)
 
 
 def _attributes(node: LexborNode) -> dict[str, str]:
