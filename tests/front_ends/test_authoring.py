@@ -90,6 +90,20 @@ def test_each_of_a_plugins_findings_has_an_example():
     assert stored_examples().keys() <= kinds.keys()
 
 
+def test_a_new_process_knows_every_finding_type():
+    """A type in a module that loads late would be missing from explain, SARIF and the docs."""
+    program = """
+import importlib, pkgutil, plugincompass
+from plugincompass.checks.registry import all_finding_types
+known = set(all_finding_types())
+for module in pkgutil.walk_packages(plugincompass.__path__, "plugincompass."):
+    if not module.name.endswith("__main__"):
+        importlib.import_module(module.name)
+print(sorted(set(all_finding_types()) - known))
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"
+
+
 def test_explain(cli):
     said = cli("explain", "shortcode_echoes").stdout
     for part in ("prints its HTML", "add_shortcode(", "Return the HTML"):

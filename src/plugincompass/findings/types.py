@@ -33,6 +33,13 @@ CALLBACK_MISSING = FindingType(
     "not called.",
     "Hook a function or public method that exists, with its namespace or class.",
 )
+UPDATE_DEACTIVATES = FindingType(
+    "update_deactivates",
+    "compatibility",
+    "error",
+    "The plugin's main file has another name than before, so WordPress switches it off on update.",
+    "Keep the main file's name.",
+)
 SQL_ERROR = FindingType(
     "sql_error",
     "crash",

@@ -11,19 +11,11 @@ from plugincompass.checks.site.session import SessionOptions, SiteSession
 from plugincompass.checks.update.state import Update
 from plugincompass.checks.update.using import use_release
 from plugincompass.findings.fault import Fault
-from plugincompass.findings.finding_type import FindingType
 from plugincompass.findings.records import Activated, Fatal, Write
+from plugincompass.findings.types import UPDATE_DEACTIVATES
 from plugincompass.models.events import ignore_event
 from plugincompass.models.problems import HostError
 from plugincompass.source.plugin_source import PluginSource
-
-UPDATE_DEACTIVATES = FindingType(
-    "update_deactivates",
-    "compatibility",
-    "error",
-    "The plugin's main file has another name than before, so WordPress switches it off on update.",
-    "Keep the main file's name.",
-)
 
 
 async def update_site(
