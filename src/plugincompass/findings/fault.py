@@ -44,6 +44,8 @@ class Fault:
     reproduce: Sequence[dict[str, Any]] = ()
     # For one found in the source: where PHP would report it, should a request get there.
     foretells: Sequence[Origin] = ()
+    # For a crash: an outside service's reply, which the site could not get, might have spared it.
+    lacked_reply: bool = False
     # For one that another tool found: its code there, and our codes for the same fault.
     foreign_code: str = ""
     repeats: Sequence[str] = ()

@@ -19,6 +19,7 @@ from plugincompass.findings.records import (
     Write,
 )
 from plugincompass.findings.site_limits import (
+    follows_unanswered_call,
     is_complaint_of_blocked_call,
     read_only_core,
     unanswered_call,
@@ -45,7 +46,10 @@ def _is_drop_ins(record: PhpError, blame: Blame) -> bool:
 def _fault(record: Record, records: Records, blame: Blame) -> Fault | None:
     match record:
         case Fatal():
-            return php_errors.fatal_fault(record, records.of_request(record.request), blame)
+            request = records.of_request(record.request)
+            fault = php_errors.fatal_fault(record, request, blame)
+            fault.lacked_reply = follows_unanswered_call(record, request, blame)
+            return fault
         case Hang():
             message = f"Timed out: still running after {record.seconds:.0f} s."
             if record.is_flooding:

@@ -1,14 +1,46 @@
 """What a test site cannot do, as an ordinary site can. It is the host's, and never the plugin's."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from plugincompass.findings import types
 from plugincompass.findings.blame import Blame
 from plugincompass.findings.fault import Fault
 from plugincompass.findings.php_messages import Cause, parse_message
-from plugincompass.findings.records import HttpCall, PhpError, Records
+from plugincompass.findings.records import Fatal, Frame, HttpCall, PhpError, Records
+from plugincompass.source import tree
 
 _RAISERS = ("trigger_error", "wp_trigger_error")
+
+
+def unanswered_calls(records: Records, blame: Blame) -> list[HttpCall]:
+    """WordPress's own update checks do not count."""
+    return [
+        call
+        for call in records.of(HttpCall)
+        if call.outcome in ("blocked", "unreachable")
+        and blame.of_stack(call.stack).source != "core"
+    ]
+
+
+def follows_unanswered_call(fatal: Fatal, request: Records, blame: Blame) -> bool:
+    """It tripped over the failed reply, or in a function that had been waiting for that reply."""
+    if not (calls := unanswered_calls(request, blame)):
+        return False
+    php = parse_message(fatal.message)
+    waiting = _plugins_functions((frame for call in calls for frame in call.stack), blame)
+    crashed = _plugins_functions([*fatal.stack, *php.trace], blame)
+    return "WP_Error" in php.text or bool(waiting & crashed)
+
+
+def _plugins_functions(frames: Iterable[Frame], blame: Blame) -> set[tuple[str, int | None]]:
+    """Each by its file and first byte. The code outside any function counts as one."""
+    found = set()
+    for origin in map(blame.of_frame, frames):
+        if origin.file and (node := blame.source.node_at(origin.file, origin.line)):
+            function = tree.enclosing(node, *tree.FUNCTIONS)
+            found.add((origin.file, function.start_byte if function else None))
+    return found
 
 
 def unanswered_call(call: HttpCall, blame: Blame) -> Fault | None:

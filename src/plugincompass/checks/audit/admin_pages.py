@@ -8,10 +8,8 @@ from plugincompass.checks.html import visible_text
 from plugincompass.checks.inventory import AdminPage
 from plugincompass.checks.pages import report_if_broken_off
 from plugincompass.checks.registry import check
-from plugincompass.checks.site import evidence
 from plugincompass.checks.site.request import ADMINISTRATOR, Page, Request
 from plugincompass.checks.site.step import Step
-from plugincompass.checks.usage.screens import needs_outside_service
 from plugincompass.findings import types
 from plugincompass.findings.fault import Fault
 
@@ -46,8 +44,6 @@ async def _try(request: Request, step: Step) -> Page:
 
 async def _open(request: Request, registered: AdminPage | None, step: Step) -> None:
     page, blame, slug = await load(step, request), step.session.blame, slug_of(request.url)
-    if await needs_outside_service(step):
-        step.evidence = evidence.without_its_service(step.session.source)
     report_if_broken_off(step, request, page)
     if (page.status < 400 and not page.redirect_loop) or (await step.records()).has_crash:
         return

@@ -13,7 +13,8 @@ from plugincompass.checks.site import evidence
 from plugincompass.checks.site.request import Page, Told
 from plugincompass.checks.site.step import Step
 from plugincompass.checks.site.writes import lasting_writes
-from plugincompass.findings.records import Callback, Deactivated, HttpCall, NonceUse, PhpError
+from plugincompass.findings.records import Callback, Deactivated, NonceUse, PhpError
+from plugincompass.findings.site_limits import unanswered_calls
 from plugincompass.models.scenario import Scenario
 from plugincompass.source.dependence import Trust
 
@@ -61,7 +62,7 @@ class Caller:
         name = f"the route {method} {callback.hook}" if is_route else f"the action {callback.hook}"
         session.audit.uses.note(step, "route" if is_route else "action", name, callback, -1)
         step.evidence = await session.probe_rule(callback)
-        if any(call.outcome in ("blocked", "unreachable") for call in page.records.of(HttpCall)):
+        if unanswered_calls(page.records, session.blame):
             session.skip(f"the rest of {label}", "it needs an outside service")
             return
         if self.holds_guesses:

@@ -16,7 +16,8 @@ from plugincompass.checks.scenarios.shortcode import page_holding
 from plugincompass.checks.site import evidence
 from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS, Request
 from plugincompass.checks.site.step import Step
-from plugincompass.findings.records import Callback, HttpCall
+from plugincompass.findings.records import Callback
+from plugincompass.findings.site_limits import unanswered_calls
 from plugincompass.source.dependence import Trust
 
 __all__ = ["attributes_of", "render_blocks", "render_shortcodes", "render_widgets"]
@@ -99,7 +100,7 @@ async def _vary(
 async def _render(session: AuditSession, request: Request, values: Values, step: Step) -> None:
     page = await load(step, request)
     step.evidence = await session.probe_rule()
-    if not any(call.outcome == "blocked" for call in page.records.of(HttpCall)):
+    if not unanswered_calls(page.records, session.blame):
         # A page is all that a shortcode or block is given, so nothing else can be missing.
         rest = min((Trust.FITTING, *(value.trust for value in values.values())))
         trust = trust_by_key(values)

@@ -21,7 +21,8 @@ from plugincompass.checks.site.retelling import scenario, with_keys
 from plugincompass.checks.site.step import Step
 from plugincompass.findings.fault import Fault
 from plugincompass.findings.finding_type import FindingType
-from plugincompass.findings.records import Callback, HttpCall
+from plugincompass.findings.records import Callback
+from plugincompass.findings.site_limits import unanswered_calls
 from plugincompass.source import tree
 from plugincompass.source.dependence import Trust
 from plugincompass.source.inputs import first_parameter
@@ -90,7 +91,7 @@ async def _save_and_show(
         sent[field] = [value] if isinstance(value, str) else list(value)
     saving = _encoding(name, form_data=urlencode(sent, doseq=True))
     page = await caller.send(step, saving)
-    if any(call.outcome == "blocked" for call in page.records.of(HttpCall)):
+    if unanswered_calls(page.records, session.blame):
         session.skip(f"the rest of the widget {name}", "it needs an outside service")
         return
     rest = Trust.GUESSED if has_guessed_words(form, entries) else Trust.DECLARED

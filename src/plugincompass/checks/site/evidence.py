@@ -210,14 +210,10 @@ def with_made_up_file(source: PluginSource) -> FindingFilter:
     return with_input(source, undefined, {})
 
 
-def without_its_service(source: PluginSource) -> FindingFilter:
-    """For a page whose outside call we blocked. It would crash so only while that service is down."""
-
-    def keep(faults: list[Fault]) -> list[Fault]:
-        certain = probe(source)(faults)
-        for fault in faults:
-            if fault.type is types.PHP_FATAL and fault not in certain:
-                fault.severity = "warning"
-        return faults
-
-    return keep
+def needing_a_reply(faults: list[Fault]) -> list[Fault]:
+    """The crashes that a real site would meet only while an outside service is down."""
+    return [
+        fault
+        for fault in faults
+        if fault.type is types.PHP_FATAL and fault.lacked_reply and not _is_certain(fault, faults)
+    ]

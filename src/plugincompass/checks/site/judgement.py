@@ -7,7 +7,7 @@ have caused, and a control decides what is still in doubt.
 from typing import TYPE_CHECKING
 
 from plugincompass.checks.site.control import settle
-from plugincompass.checks.site.evidence import may_come_from_our_words
+from plugincompass.checks.site.evidence import may_come_from_our_words, needing_a_reply
 from plugincompass.findings import types
 from plugincompass.findings.fault import Fault
 from plugincompass.findings.host_trouble import refuse_if_host_trouble
@@ -15,6 +15,11 @@ from plugincompass.findings.interpret import interpret
 
 if TYPE_CHECKING:
     from plugincompass.checks.site.step import Step
+
+_COPE_WITHOUT_REPLY = (
+    "This followed an HTTP call that got no reply here. Handle a failed call, and answer it with "
+    "http_mocks to test the rest."
+)
 
 
 async def faults_of(step: "Step") -> list[Fault]:
@@ -27,7 +32,15 @@ async def faults_of(step: "Step") -> list[Fault]:
             raise session.clock.expired()
     if session.holds_guessed_words:
         faults = [fault for fault in faults if not may_come_from_our_words(fault)]
-    return await settle(step.evidence(faults) if step.evidence else faults, step)
+    faults = await settle(step.evidence(faults) if step.evidence else faults, step)
+    for fault in needing_a_reply(faults):
+        fault.hint = _COPE_WITHOUT_REPLY
+        # Without activation, the front page, the dashboard or a scenario, a pass would be empty.
+        if step.result.type == "audit":
+            fault.severity = "warning"
+            name = step.result.name.removeprefix("Audit: ")
+            session.log.skipped.append(f"the rest of {name}: it needs an outside service")
+    return faults
 
 
 async def conclude(step: "Step") -> None:

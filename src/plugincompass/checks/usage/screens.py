@@ -23,7 +23,8 @@ from plugincompass.checks.site.step import Step
 from plugincompass.findings import types
 from plugincompass.findings.fault import Fault
 from plugincompass.findings.finding_set import identity
-from plugincompass.findings.records import Callback, HttpCall, Redirect
+from plugincompass.findings.records import Callback, Redirect
+from plugincompass.findings.site_limits import unanswered_calls
 
 
 @dataclass(eq=False)
@@ -193,12 +194,7 @@ async def rule_for(step: Step, screen: Screen) -> evidence.FindingFilter:
 
 
 async def needs_outside_service(step: Step) -> bool:
-    """WordPress's own update checks do not count."""
-    calls, blame = (await step.records()).of(HttpCall), step.session.blame
-    return any(
-        call.outcome in ("blocked", "unreachable") and blame.of_stack(call.stack).source != "core"
-        for call in calls
-    )
+    return bool(unanswered_calls(await step.records(), step.session.blame))
 
 
 def report_if_looping(step: Step, page: Page, what: str) -> None:
