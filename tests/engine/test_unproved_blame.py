@@ -200,3 +200,21 @@ async def test_a_choice_is_not_made_without_the_script_that_goes_with_it(
     icons = dict.fromkeys(("stars-small.svg", "hearts-large.svg"), "<svg/>")
     result = await run(make_plugin(ICON_SETS % script, files=icons), audit=True)
     assert codes([*result.errors, *result.warnings]) == ["asset_missing"] * is_missing
+
+
+SPLITS_AFTER_A_CLOSURE = """
+add_action( 'wp_ajax_sample_lists', function () {
+    $ids = array_map( function ( $id ) {
+        return trim( $id );
+    }, (array) explode( ',', %s ) );
+    wp_send_json( array( $ids, $_GET['view'] ) );
+} );
+"""
+
+
+@pytest.mark.parametrize(("text", "errors"), [("$_GET['ids']", []), ("array()", ["php_fatal"])])
+async def test_a_line_that_closes_a_closure_is_judged_by_what_follows(
+    run, make_plugin, text, errors
+):
+    result = await run(make_plugin(SPLITS_AFTER_A_CLOSURE % text), enable_checks=["handlers"])
+    assert codes(result.errors) == errors

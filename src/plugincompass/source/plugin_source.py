@@ -25,6 +25,9 @@ _NOT_OWN_CODE = re.compile(
 _AROUND_A_NAME = re.compile(rb"\W{0,2}")
 _AROUND_A_STRING = re.compile(rb"""['"\\:]['"]""")
 
+# In `}, explode( … ) );` the line's code is the call, and not the closure that ends before it.
+_LEAD = re.compile(rb"""^\s*([})\]][})\],\s]*(?=[\w$(\['"]))?""")
+
 
 class Spot(NamedTuple):
     file: str
@@ -146,7 +149,7 @@ class PluginSource:
         lines = self.plugin.files[file].split(b"\n", line)
         if len(lines) < line:
             return None
-        point = (line - 1, len(lines[line - 1]) - len(lines[line - 1].lstrip()))
+        point = (line - 1, len(lines[line - 1]) - len(_LEAD.sub(b"", lines[line - 1])))
         return self.root(file).descendant_for_point_range(point, point)
 
     def function_at(self, file: str, line: int) -> Node | None:
