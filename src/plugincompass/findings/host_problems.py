@@ -106,6 +106,11 @@ _declare(
     "much.",
 )
 _declare(
+    "version_mismatch",
+    "The site runs another PHP, WordPress or database than the request asks for.",
+    "Ask for what the host has, or name your own copy by its path.",
+)
+_declare(
     "missing_extension",
     "The plugin uses a common PHP extension, or an optional part of one, that this host's PHP "
     "lacks.",
@@ -403,9 +408,4 @@ _declare(
     "The release that `upgrade_from` names cannot be activated, so no update was tested.",
     "Name a release that works on this PHP and WordPress, or choose older ones.",
     "dependency",
-)
-_declare(
-    "version_mismatch",
-    "The site runs another PHP, WordPress or database than the request asks for.",
-    "Ask for what the host has, or name your own copy by its path.",
 )
