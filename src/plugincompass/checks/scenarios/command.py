@@ -9,7 +9,11 @@ from plugincompass.checks.lifecycle import switch_plugin
 from plugincompass.checks.placeholders import fill_shell_line, placeholders
 from plugincompass.checks.scenarios.assertions import Output
 from plugincompass.checks.scenarios.weak import warn
-from plugincompass.checks.site.control import command_never_ends, plugin_verbs
+from plugincompass.checks.site.control import (
+    command_never_ends,
+    plugin_verbs,
+    refuse_if_time_was_short,
+)
 from plugincompass.checks.site.journal import php_was_killed
 from plugincompass.checks.site.session import (
     SiteSession,
@@ -72,6 +76,7 @@ async def run_line(step: Step, line: str) -> Completed:
         raise php_was_killed()
     if done.exit_code is None and not records.of(Hang):
         if not await session.journal.running(step.tag):
+            await refuse_if_time_was_short(step)
             raise command_never_ends(step)
         records.append(Hang(seconds=step.limit.seconds))
     for fatal in records.of(Fatal):

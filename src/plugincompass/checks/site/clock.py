@@ -21,6 +21,14 @@ class Limit:
         return min(2, self.seconds / 8)
 
 
+def host_is_slow() -> HostError:
+    return HostError(
+        "host_slow",
+        "A step ran out of time, and the site is slow without the plugin too.",
+        "Run again when the host is less busy, or raise TEST_STEP_TIMEOUT.",
+    )
+
+
 class Clock:
     def __init__(self, timeout: float, step_timeout: float) -> None:
         self.timeout = timeout

@@ -1,10 +1,12 @@
 """Settles whose fault something is, by doing it again without the plugin."""
 
 import re
+import time
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from plugincompass.checks.site.clock import host_is_slow
 from plugincompass.checks.site.request import Request
 from plugincompass.findings import types
 from plugincompass.findings.fault import Fault
@@ -31,17 +33,11 @@ async def settle(faults: list[Fault], step: "Step") -> list[Fault]:
     actions = step.actions
     if any(fault.type is types.HANG for fault in doubtful):
         actions = [a if isinstance(a, Request) else _EMPTY_COMMAND for a in actions]
-    records = await _replay(step, actions)
-    seconds = [end.seconds for end in records.of(End)]
-    is_slow = not seconds or max(seconds) > max(step.limit.seconds / 4, 1)
-    also_without = {fault.type for fault in interpret(records, step.session.blame)}
+    replay = await _replay(step, actions)
+    also_without = {fault.type for fault in interpret(replay.records, step.session.blame)}
     for fault in doubtful:
-        if fault.type is types.HANG and (is_slow or types.HANG in also_without):
-            raise HostError(
-                "host_slow",
-                "A step ran out of time, and the site is slow without the plugin too.",
-                "Run again when the host is less busy, or raise TEST_STEP_TIMEOUT.",
-            )
+        if fault.type is types.HANG and (replay.is_slow or types.HANG in also_without):
+            raise host_is_slow()
         is_unplaced_hang = fault.type is types.HANG and not fault.is_plugins
         if is_unplaced_hang and await _line_hangs_without_plugin(step):
             raise command_never_ends(step)
@@ -61,13 +57,36 @@ class FailsWithoutPlugin(HostError):
     """WordPress or a dependency crashes in this step by itself."""
 
 
-async def _replay(step: "Step", actions: Sequence[Request | str]) -> Records:
+async def refuse_if_time_was_short(step: "Step") -> None:
+    """For a command that was killed outside WordPress: it may not have had the time to get there."""
+    if not step.limit.proves_hang:
+        raise step.session.clock.expired()
+    if (await _replay(step, [_EMPTY_COMMAND])).is_slow:
+        raise host_is_slow()
+
+
+@dataclass(frozen=True)
+class _Replay:
+    records: Records
+    is_slow: bool
+
+
+async def _replay(step: "Step", actions: Sequence[Request | str]) -> _Replay:
+    command_seconds = []
     async with step.session.control(step) as control:
         for action in actions:
-            await (
-                control.request(action) if isinstance(action, Request) else control.command(action)
-            )
-        return await control.records()
+            if isinstance(action, Request):
+                await control.request(action)
+                continue
+            await control.begin_elsewhere()
+            # A command's limit includes the start of WP-CLI, which the probe's clock leaves out.
+            started = time.monotonic()
+            await control.command(action)
+            command_seconds.append(time.monotonic() - started)
+        records = await control.records()
+    seconds = [end.seconds for end in records.of(End)]
+    is_slow = not seconds or max(seconds + command_seconds) > max(step.limit.seconds / 4, 1)
+    return _Replay(records, is_slow)
 
 
 def _is_doubtful(fault: Fault) -> bool:

@@ -11,7 +11,7 @@ from plugincompass.checks.site import judgement
 from plugincompass.checks.site.behaviour import behaviour_of
 from plugincompass.checks.site.checkpoints import Checkpoint, Checkpoints
 from plugincompass.checks.site.client import SiteClient
-from plugincompass.checks.site.clock import Clock, Limit
+from plugincompass.checks.site.clock import Clock, Limit, host_is_slow
 from plugincompass.checks.site.coverage import LiveCoverage
 from plugincompass.checks.site.journal import Journal
 from plugincompass.checks.site.known_answers import KnownAnswers
@@ -166,10 +166,17 @@ class SiteSession:
 
     async def call(self, name: str, answer: type[Answer], /, **arguments: Any) -> Answer:
         """For a call that loads no plugin, so that no answer means trouble in the site."""
-        page = await self.unjudged().request(_PLAIN_CALL.with_call(name, **arguments))
+        page = await self._send_call(name, **arguments)
         if reply := page.reply(answer):
             return reply
         raise _broken(page)
+
+    async def _send_call(self, name: str, /, **arguments: Any) -> Page:
+        step = self.unjudged()
+        page = await step.request(_PLAIN_CALL.with_call(name, **arguments))
+        if not page.status:
+            raise host_is_slow() if step.limit.proves_hang else self.clock.expired()
+        return page
 
     async def list_plugins(self) -> list[PluginEntry]:
         return (await self.call("plugins", Plugins)).plugins
@@ -238,7 +245,7 @@ class SiteSession:
     async def apply_checkpoints(self) -> None:
         """For when what comes next is no request that could carry them."""
         if self.checkpoints.pending:
-            page = await self.unjudged().request(_PLAIN_CALL.with_call("nothing"))
+            page = await self._send_call("nothing")
             if not page.request_id:
                 raise _broken(page)
 
