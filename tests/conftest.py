@@ -6,9 +6,9 @@ from plugincompass import Settings, run_test
 from tests.directory import Directory
 from tests.stack import Stack
 from tests.stack.client import environment, set_up, settings_for
-from tests.support import private_home
+from tests.support import private_home, with_short_limit
 
-pytest_plugins = ["tests.quick"]
+pytest_plugins = ["tests.alone", "tests.quick"]
 
 
 @pytest.fixture
@@ -54,6 +54,14 @@ def run(settings):
         return await run_test({"plugin_path": plugin, **defaults, **request}, settings=changed)
 
     return run
+
+
+@pytest.fixture
+def run_hanging(run):
+    """`run` with a short limit for each step, so that a hang does not hold up the suite."""
+    return lambda *arguments: with_short_limit(
+        3, lambda seconds: run(*arguments, using={"step_timeout": seconds})
+    )
 
 
 @pytest.fixture(scope="session")

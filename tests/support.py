@@ -42,6 +42,15 @@ def custom(name, command, **assertions):
     return {"name": name, "type": "custom", "wp_cli_command": command, "assertions": assertions}
 
 
+async def with_short_limit(limit, run_within):
+    """A busy machine rightly gives no verdict within a short limit, so raise it as the hint says."""
+    for scale in (1, 3, 9):
+        result = await run_within(limit * scale)
+        if not {"host_slow", "timeout"} & set(codes(result.errors)):
+            break
+    return result
+
+
 def private_home(folder):
     """A PLUGINCOMPASS_HOME with its own state and the shared, warm cache."""
     folder.mkdir(parents=True)

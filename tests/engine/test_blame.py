@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import codes, custom, line_of, only, step
+from tests.support import codes, custom, line_of, only, step, with_short_limit
 
 FRONT = {"name": "front", "type": "endpoint", "url": "/?try"}
 # As on a PHP without pcntl, or a busy machine: only a kill ends it, and that leaves no stack.
@@ -181,10 +181,10 @@ async def test_a_mistyped_function_of_an_extension_that_is_there_is_blamed(run, 
         "sleep( 600 ); // here",
     ],
 )
-async def test_a_hang_is_the_plugins_and_the_site_goes_on(run, make_plugin, code):
+async def test_a_hang_is_the_plugins_and_the_site_goes_on(run_hanging, make_plugin, code):
     plugin = make_plugin(on_try(code))
     after = {"name": "after", "type": "endpoint", "url": "/"}
-    result = await run(plugin, FRONT, after, using={"step_timeout": 3})
+    result = await run_hanging(plugin, FRONT, after)
     assert result.status == "failed"
     # PHP notices the alarm once sleep() has returned.
     assert only(result.errors, "hang").line - line_of(plugin, "here") in (0, "sleep" in code)
@@ -192,13 +192,16 @@ async def test_a_hang_is_the_plugins_and_the_site_goes_on(run, make_plugin, code
 
 
 async def test_a_hang_is_found_within_a_short_timeout(run, make_plugin):
-    result = await run(make_plugin("add_action( 'wp', function () { for (;;); } );"), timeout=8)
+    plugin = make_plugin("add_action( 'wp', function () { for (;;); } );")
+    result = await with_short_limit(
+        8, lambda seconds: run(plugin, timeout=seconds, using={"step_timeout": 600})
+    )
     assert (result.status, codes(result.errors)) == ("failed", ["hang"])
 
 
 @pytest.mark.parametrize("line", ["sleep 600", "wp eval 'sleep(600);'", f"wp eval '{UNSTOPPABLE}'"])
-async def test_a_command_that_hangs_by_itself_is_not_the_plugins(run, make_plugin, line):
-    result = await run(make_plugin(), custom("wait", line), using={"step_timeout": 3})
+async def test_a_command_that_hangs_by_itself_is_not_the_plugins(run_hanging, make_plugin, line):
+    result = await run_hanging(make_plugin(), custom("wait", line))
     assert (result.status, codes(result.errors)) == ("invalid", ["command_timeout"])
 
 
@@ -208,21 +211,21 @@ async def test_a_wp_that_is_killed_before_it_loads_the_site_is_no_verdict(run_on
     assert (result.status, codes(result.errors)) == ("error", ["site_unreachable"])
 
 
-async def test_a_plugins_command_that_has_to_be_killed_is_blamed(run, make_plugin):
+async def test_a_plugins_command_that_has_to_be_killed_is_blamed(run_hanging, make_plugin):
     command = f"WP_CLI::add_command( 'stuck', function () {{ {UNSTOPPABLE} }} )"
     plugin = make_plugin(f"defined( 'WP_CLI' ) && {command};")
-    result = await run(plugin, custom("wait", "wp stuck"), using={"step_timeout": 3})
+    result = await run_hanging(plugin, custom("wait", "wp stuck"))
     assert (result.status, only(result.errors, "hang").source) == ("failed", "plugin")
 
 
 @pytest.mark.parametrize(("slug", "status"), [("sample", "failed"), ("akismet", "invalid")])
 async def test_a_killed_activation_is_the_plugins_only_if_it_is_named(
-    run, make_plugin, slug, status
+    run_hanging, make_plugin, slug, status
 ):
     hook = f"function () {{ if ( defined( 'WP_CLI' ) ) {{ {UNSTOPPABLE} }} }}"
     plugin = make_plugin(f"register_activation_hook( __FILE__, {hook} );")
     line = f"wp plugin activate {slug}; wp eval '{UNSTOPPABLE}'"
-    result = await run(plugin, custom("wait", line), using={"step_timeout": 4})
+    result = await run_hanging(plugin, custom("wait", line))
     assert result.status == status
 
 

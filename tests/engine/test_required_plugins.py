@@ -55,6 +55,7 @@ async def test_each_source_in_dependency_order(run_on_both, directory, make_plug
     assert installed(result)["zipped"] == ("5.0", "inactive")
 
 
+@pytest.mark.alone
 async def test_first_runs_build_once_and_none_changes_the_next(run_on_both, directory, make_plugin):
     code = f"""// {secrets.token_hex()}
         register_activation_hook( __FILE__, fn() => add_option( 'built', wp_generate_uuid4() ) );"""

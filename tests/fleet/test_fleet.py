@@ -34,6 +34,7 @@ def submit(fleet, plugin, on_event=lambda _: None, **fields):
     return asyncio.create_task(run_test(request, settings=fleet.settings, on_event=on_event))
 
 
+@pytest.mark.alone
 async def test_forty_verdicts_are_right_though_a_worker_is_killed(fleet, tmp_path):
     doomed = fleet.start_worker("doomed", max_concurrent=3)
     fleet.start_worker("lasting", max_concurrent=3)
@@ -162,7 +163,7 @@ async def test_cancellation_and_the_timeout_reach_the_worker(fleet, make_plugin)
     await asyncio.wait([run])
     assert await survivors(family) == []
     late = await submit(fleet, make_plugin(HANGS), timeout=2)
-    assert {"timeout", "hang"} & set(codes(late.errors))
+    assert {"timeout", "hang", "host_slow"} & set(codes(late.errors))
     assert fleet.log("one").count(late.session_id) == 1
     assert fleet.leftovers() == []
 

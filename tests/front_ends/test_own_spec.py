@@ -15,6 +15,7 @@ from plugincompass.plugins.confinement import confine
 from plugincompass.plugins.own_spec import find_own_spec, with_spec
 from plugincompass.run.caller import Caller
 from tests.front_ends.support import run_cli
+from tests.support import with_short_limit
 
 FAILS = {"name": "Own", "type": "custom", "wp_cli_command": "false"}
 PASSES = {"name": "Asked", "type": "custom", "wp_cli_command": "true"}
@@ -144,10 +145,9 @@ async def test_a_failing_spec_fails_a_zip_everywhere(plugin_with, settings, cli_
 
 @pytest.mark.server
 async def test_a_failing_browser_test_needs_no_mode(run, make_plugin):
-    result = await run(
-        make_plugin(),
-        {**LOOKS, "expected_text": "Nowhere on the page"},
-        using={"browser_timeout": 3000},
+    plugin, failing = make_plugin(), {**LOOKS, "expected_text": "Nowhere on the page"}
+    result = await with_short_limit(
+        3000, lambda ms: run(plugin, failing, using={"browser_timeout": ms})
     )
     assert (result.status, result.test_results.mode) == ("failed", "both")
     assert result.test_results.visual_tests.failed == 1

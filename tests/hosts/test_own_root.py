@@ -100,6 +100,7 @@ def no_sandbox(monkeypatch):
     monkeypatch.setattr(runtime, "find_sandbox", lambda *_: asyncio.sleep(0))
 
 
+@pytest.mark.alone
 async def test_twenty_runs_leave_an_ssh_host_as_it_was(ssh_host, ssh_settings, write_at_once):
     before = await clean_snapshot(ssh_host, ssh_settings)
     await write_at_once(20, dict(ssh_settings))
@@ -107,6 +108,7 @@ async def test_twenty_runs_leave_an_ssh_host_as_it_was(ssh_host, ssh_settings, w
 
 
 @pytest.mark.parametrize(("sandbox", "count"), [("bubblewrap", 20), ("none", 3)])
+@pytest.mark.alone
 async def test_runs_leave_the_embedded_wordpress_as_it_was(
     run, make_plugin, write_at_once, request, sandbox, count
 ):

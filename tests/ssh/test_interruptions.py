@@ -10,7 +10,7 @@ from tests.ssh.gate import Gate
 from tests.ssh.plugins import marking
 from tests.ssh.relay import Relay
 from tests.ssh.support import PATIENCE, changed, clean_snapshot, cli, left_behind, page, process
-from tests.support import codes, custom
+from tests.support import codes, custom, with_short_limit
 
 PHASES = ["queue", "site", "activation", "scenarios", "finish"]
 
@@ -104,8 +104,9 @@ async def test_a_killed_php_gives_no_verdict(run_on_both, make_plugin, scenario)
         function die_now() { echo 'Half a page'; flush(); posix_kill( getmypid(), 9 ); }
         isset( $_GET['die'] ) && add_action( 'template_redirect', 'die_now' );
     """
-    result = await run_on_both(
-        make_plugin(code), {"name": "Dies", **scenario}, using={"step_timeout": 3}
+    plugin, dies = make_plugin(code), {"name": "Dies", **scenario}
+    result = await with_short_limit(
+        3, lambda seconds: run_on_both(plugin, dies, using={"step_timeout": seconds})
     )
     assert (result.status, [error.code for error in result.errors]) == (
         "error",

@@ -3,12 +3,15 @@
 import asyncio
 import json
 
+import pytest
+
 from plugincompass import RunResult
 from tests.ssh.plugins import LOOK, marking, own_marks
 from tests.ssh.support import changed, clean_snapshot, cli, left_behind
-from tests.support import codes, step
+from tests.support import codes, step, with_short_limit
 
 
+@pytest.mark.alone
 async def test_25_processes_each_see_only_their_own(ssh_host, ssh_settings, make_plugin, tmp_path):
     before = await clean_snapshot(ssh_host, ssh_settings)
     spec = {"plugincompass.yml": json.dumps({"audit": False, "test_scenarios": LOOK})}
@@ -37,9 +40,10 @@ async def test_25_processes_each_see_only_their_own(ssh_host, ssh_settings, make
 
 async def test_fatal_and_looping_plugins_disturb_no_neighbour(run, ssh_settings, make_plugin):
     using = dict(ssh_settings)
+    loop = make_plugin("for (;;);")
     fatal, looping, *neighbours = await asyncio.gather(
         run(make_plugin("no_such_function();"), using=using),
-        run(make_plugin("for (;;);"), using=using | {"step_timeout": 8}),
+        with_short_limit(8, lambda seconds: run(loop, using=using | {"step_timeout": seconds})),
         *(run(make_plugin(marking(f"run{number}")), *LOOK, using=using) for number in range(5)),
     )
     assert (fatal.status, fatal.errors[0].file) == ("failed", "sample.php")

@@ -3,6 +3,8 @@
 import asyncio
 import re
 
+import pytest
+
 from plugincompass.hosts.choice import choose_host
 from tests.ssh.support import changed, cli, eventually, kept_ids, page
 from tests.stack import Stack
@@ -73,6 +75,7 @@ def needing_base(make_plugin):
     return [{"plugin_slug": "base", "source": "local", "source_url": str(base)}]
 
 
+@pytest.mark.alone
 async def test_twenty_runs_leave_the_database_as_it_was(ssh_host, ssh_settings, run, make_plugin):
     host = choose_host(ssh_settings)
     plugin = make_plugin(MAKES_EVERYTHING.replace("@", "shop") + HOLDS_THE_LOCK)

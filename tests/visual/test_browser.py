@@ -12,7 +12,7 @@ from PIL import Image
 from plugincompass.models.events import StepStarted
 from plugincompass.run.entry import run_test
 from tests.engine.test_outside_world import outsider  # noqa: F401
-from tests.support import EXAMPLE, ROOT, codes, custom, line_of, only, step
+from tests.support import EXAMPLE, ROOT, codes, custom, line_of, only, step, with_short_limit
 
 PLAYROOM = ROOT / "tests/fixtures/playroom"
 
@@ -88,8 +88,11 @@ async def test_each_action_and_assertion_fails_with_a_screenshot_and_an_outline(
         test["actions"] = [
             {"timeout": None if a["action"] == "goto" else 300, **a} for a in test["actions"]
         ]
-    result = await run(
-        PLAYROOM, test_mode="both", visual_tests=tests, using={"browser_timeout": 3000}
+    result = await with_short_limit(
+        3000,
+        lambda ms: run(
+            PLAYROOM, test_mode="both", visual_tests=tests, using={"browser_timeout": ms}
+        ),
     )
     told = {name: " ".join(step(result, name).failures) for name in FAILING}
     assert {name: text for name, text in told.items() if FAILING[name][1] not in text} == {}
@@ -202,6 +205,7 @@ EXAMPLE_LOOK = look(
 )
 
 
+@pytest.mark.alone
 async def test_twenty_runs_at_once_have_no_false_failure(run):
     runs = (
         run(EXAMPLE, *EXAMPLE_SCENARIOS, test_mode="both", visual_tests=[EXAMPLE_LOOK])
