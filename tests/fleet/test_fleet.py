@@ -163,7 +163,7 @@ async def test_cancellation_and_the_timeout_reach_the_worker(fleet, make_plugin)
     await asyncio.wait([run])
     assert await survivors(family) == []
     late = await submit(fleet, make_plugin(HANGS), timeout=2)
-    assert {"timeout", "hang", "host_slow"} & set(codes(late.errors))
+    assert {"timeout", "hang"} & set(codes(late.errors))
     assert fleet.log("one").count(late.session_id) == 1
     assert fleet.leftovers() == []
 
