@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from plugincompass.checks.audit.plugin_check import SAME_AS, read_rows
+from plugincompass.checks.inspections.plugin_check import SAME_AS, read_rows
 from plugincompass.checks.registry import all_finding_types
 from tests.checks.test_choosing import chosen
 from tests.support import codes, line_of, only

@@ -6,10 +6,11 @@ from dataclasses import replace
 import pytest
 
 from plugincompass.checks import registry
-from plugincompass.checks.lifecycle import activate
+from plugincompass.checks.scenarios.lifecycle import activate
 from plugincompass.checks.site.clock import Clock
 from plugincompass.checks.site.request import DASHBOARD, Request
 from plugincompass.checks.site.session import SessionOptions, SiteSession
+from plugincompass.checks.site.step import Step
 from plugincompass.checks.template import recipe_for
 from plugincompass.findings.records import Write
 from plugincompass.hosts.base import Platform
@@ -59,7 +60,7 @@ async def test_writes_are_recorded_and_a_restore_undoes_them(request, host, make
     """)
     async with session_with(request.getfixturevalue(host), plugin) as session:
         start = await session.checkpoint("start")
-        written = await session.unjudged().request(replace(DASHBOARD, url="/?write"))
+        written = await Step(session).request(replace(DASHBOARD, url="/?write"))
         writes = written.records.of(Write)
         assert [(write.verb, write.table, write.key) for write in writes[:2]] == [
             ("insert", "options", "colour"),
@@ -68,8 +69,8 @@ async def test_writes_are_recorded_and_a_restore_undoes_them(request, host, make
         assert session.blame.of_stack(writes[0].stack).line == line_of(plugin, "it's red")
         assert len(writes) == 300
         session.restore(start)
-        assert "Colour: none" in (await session.unjudged().request(DASHBOARD)).text
-        assert (await session.unjudged().request(Request("/"))).status == 200
+        assert "Colour: none" in (await Step(session).request(DASHBOARD)).text
+        assert (await Step(session).request(Request("/"))).status == 200
 
 
 async def test_cookies_keep_to_their_path_and_expire(run_on_both, make_plugin):

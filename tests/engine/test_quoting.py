@@ -5,8 +5,8 @@ from urllib.parse import urlencode
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from plugincompass.checks.actions.requests import form_fields
 from plugincompass.checks.placeholders import fill_shell_line
-from plugincompass.checks.scenarios.requests import form_fields
 
 quick = settings(derandomize=True, max_examples=40, deadline=None, database=None)
 awkward = st.text(" a'\"\\$`(){};&*é#!", min_size=1, max_size=12)

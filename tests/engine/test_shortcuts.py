@@ -5,11 +5,9 @@ import subprocess
 
 import pytest
 
-from plugincompass.checks.site.request import Request
 from plugincompass.checks.site.waiting_command import can_wait
 from plugincompass.hosts.embedded.archive import archive_dir
 from plugincompass.hosts.php_code import CODE_DIR
-from tests.checks.test_session import session_with
 from tests.support import CACHE, codes, custom, line_of, only, step
 
 
@@ -63,33 +61,6 @@ async def test_an_ssh_hosts_wp_cli_is_run_unpacked(run, ssh_settings, make_plugi
     result = await run(make_plugin(), root, using=dict(ssh_settings))
     assert codes(result.errors) == []
     assert "/code/wp-cli-" in step(result, "root").output
-
-
-@pytest.mark.server
-async def test_a_page_is_recalled_only_at_the_very_same_state(settings, make_plugin):
-    plugin = make_plugin("""
-        add_action( 'init', function () {
-            $file = wp_upload_dir()['basedir'] . '/note';
-            isset( $_GET['note'] ) && file_put_contents( $file, $_GET['note'] );
-            isset( $_GET['count'] ) && update_option( 'count', get_option( 'count' ) + 1 );
-            isset( $_GET['token'] ) && setcookie( 'token', 'a' );
-            is_admin() || exit( 'note ' . @file_get_contents( $file ) );
-        } );
-    """)
-    async with session_with(settings, plugin) as session:
-        session.log.check = "some-check"
-        await session.unjudged().request(Request("/"))
-        start = await session.checkpoint("start")
-
-        async def after_restore(*urls):
-            session.restore(start)
-            return [await session.unjudged().request(Request(url)) for url in urls][-1]
-
-        first = await after_restore("/")
-        assert (await after_restore("/")).request_id == first.request_id
-        assert (await after_restore("/?note=kept", "/")).text == "note kept"
-        for url in ("/?count", "/?token"):
-            assert (await after_restore(url)).request_id != (await after_restore(url)).request_id
 
 
 _COMPARING = """

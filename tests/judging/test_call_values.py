@@ -5,7 +5,8 @@ import random
 import re
 
 from plugincompass.checks.calls.content import block_text
-from plugincompass.checks.calls.values import Value, nested, value_for_schema
+
+from plugincompass.checks.explore.values import Value, nested, value_for_schema
 from plugincompass.source.dependence import Trust
 
 

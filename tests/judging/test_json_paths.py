@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plugincompass.checks.scenarios.json_paths import NotThere, parse_json, value_at
+from plugincompass.checks.json_paths import NotThere, parse_json, value_at
 from plugincompass.models.problems import InvalidRequest
 
 keys = st.text("ab0-$ .[]é", max_size=4)

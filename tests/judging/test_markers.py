@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plugincompass.checks.guards.markers import Marker, became_markup
+from plugincompass.checks.rules.markers import Marker, became_markup
 from plugincompass.checks.site.request import Page
 
 PLACES = ["<p>{}</p>", '<a title="{}">', "<a title='{}'>", "<textarea>{}</textarea>"]

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from plugincompass.checks.lifecycle import activate
+from plugincompass.checks.scenarios.lifecycle import activate
 from plugincompass.checks.site.clock import Clock
 from plugincompass.checks.site.request import (
     DASHBOARD,
@@ -13,6 +13,7 @@ from plugincompass.checks.site.session import (
     SessionOptions,
     SiteSession,
 )
+from plugincompass.checks.site.step import Step
 from plugincompass.checks.template import recipe_for
 from plugincompass.hosts.base import Lane
 from plugincompass.models.problems import HostError
@@ -35,7 +36,7 @@ async def prove_routing(lane: Lane) -> dict[str, Any]:
     site = await lane.open_site(recipe, {"plugin": _CANARY.basename}, _CANARY)
     session = SiteSession(site, SessionOptions(PluginSource(_CANARY), Clock(300, 60)))
     try:
-        step = session.unjudged()
+        step = Step(session)
         _require(await activate(session), "activate a plugin")
         stylesheet = Request(f"{site.facts.content_url}/plugins/canary/canary.css")
         for request in (Request("/"), Request("/hello-world/"), DASHBOARD, stylesheet):

@@ -1,6 +1,8 @@
 """What the plugin has registered, as WordPress tells it."""
 
+import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from plugincompass.findings.records import Callback, ProbeData
@@ -87,9 +89,13 @@ class Survey:
     def views(self) -> tuple[Inventory, ...]:
         return (self.front, self.admin, self.ajax, self.rest)
 
-    @property
+    @cached_property
     def hooks(self) -> dict[str, Callback]:
         return {callback.hook: callback for view in self.views for callback in view.hooks}
+
+    def hooked(self, pattern: str) -> Callback | None:
+        """The plugin's first callback on a hook whose whole name matches."""
+        return next((c for hook, c in self.hooks.items() if re.fullmatch(pattern, hook)), None)
 
     @property
     def has_woocommerce(self) -> bool:

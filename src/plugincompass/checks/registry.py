@@ -1,22 +1,18 @@
-"""What a check is, and which ones there are. Each file in `audit/` declares one."""
+"""What a check is, and which ones there are. Each is declared on the function that does its work."""
 
 import importlib
 import inspect
 import pkgutil
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import Any, Literal, TypeVar, get_args
 
-from plugincompass.checks import audit
 from plugincompass.findings.finding_type import FindingType, declared_types
 from plugincompass.models.problems import InvalidRequest
 from plugincompass.models.request import RunRequest
 from plugincompass.models.result import Category
-
-if TYPE_CHECKING:
-    from plugincompass.checks.audit_session import AuditSession
 
 Need = Literal["browser", "woocommerce", "previous release"]
 NEEDS: dict[Need, str] = {
@@ -24,19 +20,9 @@ NEEDS: dict[Need, str] = {
     "woocommerce": "WooCommerce among the required plugins",
     "previous release": "a previous release (upgrade_from)",
 }
-Work = Callable[["AuditSession"], Awaitable[None]]
-# For `after`: the request's scenarios, and all checks that do not say this themselves.
-EVERYTHING = "*"
-# For `after`: the checks that open pages, and so learn what those give out.
-PAGE_CHECKS = (
-    "front-pages",
-    "admin-screens",
-    "admin-pages",
-    "content-types",
-    "shortcodes",
-    "blocks",
-)
-
+Work = TypeVar("Work", bound=Callable[..., Any])
+# Each of their modules is loaded, and declares what it holds.
+_PACKAGES = ("rules", "explore", "variations", "inspections")
 _CHECKS: dict[str, "Check"] = {}
 
 
@@ -45,17 +31,12 @@ class Check:
     id: str
     category: Category
     description: str
-    run: Work
-    needs: tuple[Need, ...]
-    # The ids of the checks whose observations it uses. It runs even if they are turned off.
-    after: tuple[str, ...]
-    # Its budget on a quiet machine. The checks that may take longest start first.
-    seconds: float
-    is_on_by_default: bool
-    # Whether it has nothing to work on without those that it comes after, and so turns them on.
-    builds_on_them: bool = False
-    # It runs after the others, on a fresh site where the plugin is as written, and not active.
-    has_own_site: bool = False
+    needs: tuple[Need, ...] = ()
+    is_on_by_default: bool = True
+    # Whether the plugin's pages are opened for it, even if their own checks are off.
+    reads_pages: bool = False
+    # The checks without which it has nothing to work on, and which it therefore turns on.
+    builds_on: tuple[str, ...] = ()
 
     @property
     def summary(self) -> str:
@@ -65,44 +46,25 @@ class Check:
         )
 
 
-def check(
-    id: str,
-    category: Category,
-    *,
-    needs: tuple[Need, ...] = (),
-    after: tuple[str, ...] = (),
-    seconds: float = 20,
-    on_by_default: bool = True,
-    builds_on_them: bool = False,
-    own_site: bool = False,
-) -> Callable[[Work], Work]:
-    """Declares a check. The first paragraph of its docstring is what users read."""
+def check(id: str, category: Category, **more: Any) -> Callable[[Work], Work]:
+    """Declares a check. Users read the docstring's first paragraph. `more` are Check's fields."""
 
-    def declare(run: Work) -> Work:
-        description = " ".join((inspect.getdoc(run) or "").partition("\n\n")[0].split())
+    def declare(work: Work) -> Work:
+        description = " ".join((inspect.getdoc(work) or "").partition("\n\n")[0].split())
         if id in _CHECKS or id in get_args(Category) or not description:
             raise ValueError(f"The check {id} needs an id of its own, and a docstring.")
-        _CHECKS[id] = Check(
-            id,
-            category,
-            description,
-            run,
-            needs,
-            after,
-            seconds,
-            on_by_default,
-            builds_on_them,
-            own_site,
-        )
-        return run
+        _CHECKS[id] = Check(id, category, description, **more)
+        return work
 
     return declare
 
 
 @cache
 def all_checks() -> list[Check]:
-    for module in pkgutil.iter_modules(audit.__path__):
-        importlib.import_module(f"{audit.__name__}.{module.name}")
+    for name in _PACKAGES:
+        package = importlib.import_module(f"{__package__}.{name}")
+        for module in pkgutil.iter_modules(package.__path__):
+            importlib.import_module(f"{package.__name__}.{module.name}")
     return sorted(_CHECKS.values(), key=lambda check: check.id)
 
 
@@ -116,6 +78,9 @@ class Selection:
     chosen: Sequence[Check] = ()
     # The ids of those that would have run but for `disable_checks`.
     disabled: Sequence[str] = ()
+
+    def has(self, id: str) -> bool:
+        return any(check.id == id for check in self.chosen)
 
 
 def select_checks(request: RunRequest) -> Selection:
@@ -137,7 +102,7 @@ def select_checks(request: RunRequest) -> Selection:
         if check.id in enable
         or (check.is_on_by_default and (request.audit or check.category in enable))
     ]
-    brought = {id for check in wanted if check.builds_on_them for id in check.after}
+    brought = {id for check in wanted for id in check.builds_on}
     wanted = [check for check in all_checks() if check in wanted or check.id in brought]
     disabled = [
         check.id

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from plugincompass.checks.site.replies import Done
 from plugincompass.checks.site.session import SiteSession
+from plugincompass.checks.site.step import Step
 from plugincompass.models.problems import HostError
 from plugincompass.plugins.bundle import Bundle
 
@@ -18,7 +19,7 @@ async def replace_plugin(session: SiteSession, deployed: Bundle) -> None:
         shlex.quote(f"{content}/{path}")
         for path in (f"plugins/{deployed.slug}", f"old-{secrets.token_hex(8)}")
     )
-    done = await session.unjudged().command(f"mv {old} {aside} || exit; rm -rf {aside}; true")
+    done = await Step(session).command(f"mv {old} {aside} || exit; rm -rf {aside}; true")
     if done.exit_code != 0:
         raise HostError(
             "host_trouble",

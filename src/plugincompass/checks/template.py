@@ -4,8 +4,8 @@ import asyncio
 import shlex
 from collections.abc import Sequence
 
+from plugincompass.checks.actions.switching import switch_plugin
 from plugincompass.checks.html import visible_text
-from plugincompass.checks.lifecycle import switch_plugin
 from plugincompass.checks.site.clock import Clock, Limit
 from plugincompass.checks.site.request import (
     ADMINISTRATOR,
@@ -77,7 +77,7 @@ async def _warm_up(site: Site, is_wanted: asyncio.Event) -> None:
     try:
         for request in _SPARE_WARMING:
             if not is_wanted.is_set():
-                await session.unjudged(_LIMIT).request(request)
+                await Step(session, _LIMIT).request(request)
     finally:
         await session.close()
 
@@ -106,7 +106,7 @@ class _Builder:
             await self._script("set up WooCommerce's store", "store.php")
         if active:
             await self._script("flush the rewrite rules", "last-flush.php")
-        step = self._session.unjudged(_LIMIT)
+        step = Step(self._session, _LIMIT)
         for request in (*_WARMING, *(_STORE_WARMING if has_store else ())):
             await step.request(request)
         await self._wp("run WP-CLI", "plugin", "list", "--skip-update-check")
@@ -117,7 +117,7 @@ class _Builder:
                 raise _failed(needed, "it deactivated itself")
 
     async def _activate(self, needed: Dependency) -> None:
-        step = self._session.unjudged(_LIMIT)
+        step = Step(self._session, _LIMIT)
         page = await switch_plugin(step, "activate", needed.basename)
         await _require_sound(step, needed)
         if not (await step.records()).of(Activated):
@@ -131,7 +131,7 @@ class _Builder:
         await self._wp(purpose, "eval-file", f"{self._site.facts.code_dir}/wp-cli/{name}")
 
     async def _wp(self, purpose: str, *arguments: str) -> None:
-        step = self._session.unjudged(_LIMIT)
+        step = Step(self._session, _LIMIT)
         done = await step.command(shlex.join(["wp", *arguments]), PLUGINCOMPASS_TRUSTED="1")
         refuse_if_host_failed(await step.records())
         if done.exit_code != 0:

@@ -1,13 +1,15 @@
 """Guessing a URL that a rewrite rule or REST route matches."""
 
 import re
+from collections.abc import Callable
 
 
-def sample_path(pattern: str) -> str | None:
-    """A path that a rule or route matches, where a simple guess does."""
+def sample_path(pattern: str, prefers: Callable[[str], bool] = lambda _: False) -> str | None:
+    """A path that a rule or route matches, where a simple guess does. `prefers` picks alternatives."""
 
     def choose(group: re.Match[str]) -> str:
-        options = group[1].split("|")[0]
+        alternatives = group[1].split("|")
+        options = next(filter(prefers, alternatives[::-1]), alternatives[0])
         return options if re.fullmatch(r"[\w/-]*", options) else guess(options)
 
     def guess(inner: str) -> str:

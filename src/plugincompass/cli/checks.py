@@ -14,7 +14,7 @@ def checks(
     from plugincompass.checks.registry import all_checks
 
     if as_json:
-        fields = ("id", "category", "description", "needs", "after", "seconds", "is_on_by_default")
+        fields = ("id", "category", "description", "needs", "is_on_by_default")
         listed = [{name: getattr(check, name) for name in fields} for check in all_checks()]
         typer.echo(json.dumps(listed, indent=2))
         return

@@ -6,6 +6,7 @@ from typing import Any
 
 from plugincompass.findings.finding_type import FindingType, Severity, declared_types
 from plugincompass.findings.php_messages import PhpMessage
+from plugincompass.findings.policy import Doubt, severity_of
 from plugincompass.models.problems import Problem
 from plugincompass.models.result import Finding, Source
 
@@ -34,8 +35,9 @@ class Fault:
     # Tells it from other faults of its type in one place: a callback, a file, PHP's own words.
     subject: str = ""
     details: PhpMessage | ScriptError | None = None
-    # Where it differs from its type's.
-    severity: Severity | None = None
+    # The policy weighs these.
+    doubt: Doubt | None = None
+    may_explain_failure: bool = False
     step: str | None = None
     # The audit's check that found it.
     check: str | None = None
@@ -56,18 +58,26 @@ class Fault:
 
     @property
     def level(self) -> Severity:
-        return self.severity or self.type.severity
+        return severity_of(self.type, self.doubt, may_explain_failure=self.may_explain_failure)
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        """The same when the same fault happens again. A loop is caught on any of its lines."""
+        if self.type.code == "hang":
+            return (self.type, self.origin.file)
+        return (self.type, self.origin, self.subject)
 
     @property
     def php(self) -> PhpMessage | None:
         return self.details if isinstance(self.details, PhpMessage) else None
 
     def finding(self) -> Finding:
+        reason = self.doubt.reason if self.doubt and self.level != self.type.severity else ""
         is_usual_source = self.origin.source == self.type.source
         return Finding(
             code=".".join(filter(None, (self.type.code, self.foreign_code))),
             category=self.type.category,
-            message=self.message[:_LONGEST_MESSAGE],
+            message=" ".join(filter(None, (self.message[:_LONGEST_MESSAGE], reason))),
             hint=self.hint or (self.type.remedy if is_usual_source else None),
             source=self.origin.source,
             file=self.origin.file,
@@ -81,4 +91,4 @@ class Fault:
 def fault_of_problem(problem: Problem) -> Fault:
     kind = declared_types()[problem.code]
     origin = Origin(problem.source, *problem.place)
-    return Fault(kind, origin, problem.message, problem.hint, problem.message, severity="error")
+    return Fault(kind, origin, problem.message, problem.hint, problem.message)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from plugincompass.findings import types
 from plugincompass.findings.fault import Fault
 from plugincompass.findings.finding_type import Severity
+from plugincompass.findings.policy import Doubt
 
 # For each source and severity, so that noise cannot crowd out the plugin's errors.
 _MOST_FAULTS = 200
@@ -59,7 +60,9 @@ class FindingSet:
 
     def drop_foretold(self) -> None:
         """What the source showed and a request also met is told once, as the request met it."""
-        met = {fault.origin for fault in self.at("error") if fault.php}
+        # The way to a line that only a script's form leads to is in doubt, whatever the line holds.
+        shown = (f for f in self if f.level == "error" or f.doubt is Doubt.SCRIPT_OWNS_IT)
+        met = {fault.origin for fault in shown if fault.php}
         self._faults = {k: f for k, f in self._faults.items() if met.isdisjoint(f.foretells)}
 
     def drop_repeats(self) -> None:

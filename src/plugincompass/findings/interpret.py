@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from plugincompass.findings import php_errors, sql_errors, types
 from plugincompass.findings.blame import Blame
+from plugincompass.findings.certainty import is_certain
 from plugincompass.findings.fault import Fault, Origin
 from plugincompass.findings.records import (
     EarlyOutput,
@@ -23,6 +24,11 @@ from plugincompass.findings.site_limits import (
     is_complaint_of_blocked_call,
     read_only_core,
     unanswered_call,
+)
+
+_COPE_WITHOUT_REPLY = (
+    "This followed an HTTP call that got no reply here. Handle a failed call, and answer it with "
+    "http_mocks to test the rest."
 )
 
 
@@ -48,7 +54,8 @@ def _fault(record: Record, records: Records, blame: Blame) -> Fault | None:
         case Fatal():
             request = records.of_request(record.request)
             fault = php_errors.fatal_fault(record, request, blame)
-            fault.lacked_reply = follows_unanswered_call(record, request, blame)
+            if follows_unanswered_call(record, request, blame) and not is_certain(fault):
+                fault.lacked_reply, fault.hint = True, _COPE_WITHOUT_REPLY
             return fault
         case Hang():
             message = f"Timed out: still running after {record.seconds:.0f} s."

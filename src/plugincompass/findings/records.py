@@ -60,6 +60,8 @@ class End(Record):
     cpu_seconds: float
     memory: int
     queries: int = 0
+    # How many PHP files it loaded.
+    files: int = 0
     assets: list[Asset] = []
     # The ids of the plugin's blocks that ran, if coverage is on.
     blocks: list[int] = []
@@ -215,6 +217,9 @@ class NonceUse(Record):
 
 
 class CronEvent(Record):
+    """wp-cron.php is about to run an event."""
+
+    hook: str
     has_callback: bool
 
 

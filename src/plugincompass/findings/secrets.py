@@ -1,5 +1,6 @@
 """What must not appear in a result or a log."""
 
+import json
 import re
 
 from plugincompass.models.result import RunResult
@@ -28,6 +29,9 @@ class Secrets:
         for finding in (*result.errors, *result.warnings, *result.ignored, *fixed):
             finding.message = self.remove_from(finding.message)
             finding.hint = finding.hint and self.remove_from(finding.hint)
+            finding.reproduce_with = json.loads(
+                self.remove_from(json.dumps(finding.reproduce_with))
+            )
         for fix in result.fixes:
             fix.note = fix.note and self.remove_from(fix.note)
         if audit := result.audit:

@@ -8,6 +8,7 @@ from plugincompass.findings import types
 from plugincompass.findings.blame import Blame
 from plugincompass.findings.fault import Fault
 from plugincompass.findings.finding_type import FindingType
+from plugincompass.findings.policy import Doubt
 from plugincompass.findings.records import Records, SqlError, Write
 from plugincompass.models.problems import HostError
 
@@ -95,5 +96,5 @@ def sql_fault(record: SqlError, records: Records, blame: Blame) -> Fault:
         fault.subject = (named[1] or named[2]).removeprefix(blame.site.table_prefix)
         # Trying a table is a usual way to find out whether to create it.
         if any(w.verb == "create" and w.table == fault.subject for w in records.of(Write)):
-            fault.severity = "note"
+            fault.doubt = Doubt.MAY_BE_MEANT
     return fault

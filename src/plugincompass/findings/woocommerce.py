@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from plugincompass.findings import types
 from plugincompass.findings.fault import Fault, Origin
 from plugincompass.findings.php_messages import Cause, PhpMessage
+from plugincompass.findings.policy import Doubt
 from plugincompass.models.result import InstalledPlugin
 from plugincompass.source import tree
 from plugincompass.source.plugin_source import PluginSource, Spot, is_own_code
@@ -47,7 +48,7 @@ def untested_without_woocommerce(
         "The plugin hooks into WooCommerce, which is not on the site, so that work went untested."
     )
     fault = Fault(types.WOOCOMMERCE_UNTESTED, Origin("request", use.file, use.line), message)
-    fault.severity = None if _is_for_woocommerce(source) else "note"
+    fault.doubt = None if _is_for_woocommerce(source) else Doubt.NOTHING_TO_CHANGE
     return fault
 
 

@@ -36,6 +36,9 @@ class Finding(BaseModel):
     reproduce: list[dict[str, Any]] = Field(
         default_factory=list, description="test_scenarios that fail until this fault is repaired."
     )
+    reproduce_with: dict[str, Any] = Field(
+        default_factory=dict, description="The other request keys that `reproduce` needs."
+    )
 
     @property
     def identity(self) -> tuple[object, ...]:
@@ -131,6 +134,10 @@ class Environment(BaseModel):
 class Audit(BaseModel):
     """What the checks that need no scenarios covered. These are not findings."""
 
+    complete: bool = Field(
+        True, description="False if anything that the plugin offers or declares went untried."
+    )
+    untried: int = Field(0, description="How many such steps there are. `skipped` names them.")
     exercised: list[str] = Field(default_factory=list)
     skipped: list[str] = Field(default_factory=list)
     disabled: list[str] = Field(default_factory=list, description="Checks that were turned off.")

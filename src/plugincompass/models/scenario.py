@@ -132,7 +132,8 @@ class Scenario(StrictModel):
         None, description="hook: apply it with these, and assert on the value and what it prints."
     )
     fields: dict[str, str | bool | list[str]] | None = Field(
-        None, description="form, checkout: values by field name. true and false tick and untick."
+        None,
+        description="form, checkout: values by field name or label. true and false tick and untick.",
     )
     files: dict[str, Text | Upload] | None = Field(
         None, description="form: a path, or {name, content}, by field name."
@@ -192,6 +193,20 @@ class Scenario(StrictModel):
         names_subject = self.type in ("shortcode", "hook") and not (self.shortcode or self.hook)
         # A form's selector chooses the form, and says nothing of the answer.
         return None if names_subject or self.type == "form" else self.selector
+
+    @property
+    def acting_user(self) -> str:
+        is_admin_form = self.type == "form" and "wp-admin" in (self.url or "")
+        is_for_admin = is_admin_form or self.type in ("admin_page", "ajax")
+        user = self.user or ("admin" if is_for_admin else "anonymous")
+        return "administrator" if user == "admin" else user
+
+    @property
+    def checks_content(self) -> bool:
+        """Whether it says what the answer must hold, or what must come of it."""
+        said = self.assertions.model_dump(exclude_defaults=True).keys()
+        vague = {"status_code", "any_status", "not_contains"}
+        return bool(self.css_selector or self.expected_text or said - vague)
 
     @property
     def needs_browser(self) -> bool:

@@ -167,6 +167,7 @@ final class Lifetime {
 			'seconds'     => self::seconds(),
 			'cpu_seconds' => self::cpu_seconds(),
 			'memory'      => memory_get_peak_usage(),
+			'files'       => count( get_included_files() ),
 		);
 		foreach ( self::$reporters as $reporter ) {
 			$facts += $reporter();

@@ -11,7 +11,7 @@ MAX_BYTES = 19_500
 _FIRST = ("status", "ok", "errors", "warnings", "fixes", "shortened", "artifacts_path", "site_id")
 # Half of one of these is of no use.
 _WHOLE_TEXTS = ("artifacts_path", "login_url")
-_WHOLE_OR_EMPTY = ("reproduce", "assertions")
+_WHOLE_OR_EMPTY = ("reproduce", "reproduce_with", "assertions")
 _BYTES_FOR_PASSED_OUTPUT = 4000
 
 

@@ -16,6 +16,10 @@ def meaning(result: RunResult) -> str:
     sentences = [_MEANINGS[result.status].format(result.plugin_slug or "The plugin")]
     if result.ignored:
         sentences.append(f"Ignored: {counted(len(result.ignored), 'finding')}.")
+    if untried := max(
+        (run.audit.untried for run in result.runs or [result] if run.audit), default=0
+    ):
+        sentences.append(f"The audit is incomplete: {counted(untried, 'step')} went untried.")
     if disabled := next((run.audit.disabled for run in result.runs or [result] if run.audit), []):
         sentences.append(f"Turned off: {counted(len(disabled), 'check')}.")
     return " ".join(sentences)

@@ -37,6 +37,6 @@ def reproduction(finding: Finding, most_bytes: int = MOST_BYTES) -> str:
     """All of it or none: a list that was cut short would pass on the broken plugin."""
     if not finding.reproduce:
         return ""
-    text = as_yaml({"test_scenarios": finding.reproduce}).rstrip("\n")
+    text = as_yaml({**finding.reproduce_with, "test_scenarios": finding.reproduce}).rstrip("\n")
     fits = len(text.encode()) <= most_bytes and max(map(len, text.split("\n"))) <= _LONGEST_LINE
     return text if fits else _TOO_LONG

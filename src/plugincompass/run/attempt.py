@@ -1,23 +1,27 @@
 """One state of the plugin, tested on fresh sites: one for the scenarios, and the audit's."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 
-from plugincompass.checks.audit_session import AuditState
-from plugincompass.checks.budget import MOST_SECONDS, USUAL_SECONDS
-from plugincompass.checks.lifecycle import activate, load_page
-from plugincompass.checks.scenarios.command import run_setup
-from plugincompass.checks.scheduler import Scheduler
+from plugincompass.checks.actions.action import Journey
+from plugincompass.checks.actions.command import run_setup
+from plugincompass.checks.audit.auditor import Auditor
+from plugincompass.checks.explore.site_map import SiteMap
+from plugincompass.checks.inspections.session import AuditState
+from plugincompass.checks.scenarios.lifecycle import activate, load_page
+from plugincompass.checks.scenarios.suggesting import sightings_in
+from plugincompass.checks.scenarios.updating import Update, update_site
 from plugincompass.checks.site.coverage import LiveCoverage
 from plugincompass.checks.site.log import Log
 from plugincompass.checks.site.replies import Plugins
 from plugincompass.checks.site.request import ADMINISTRATOR, DASHBOARD, Request
 from plugincompass.checks.site.session import SessionOptions, SiteSession
-from plugincompass.checks.update.state import Update
 from plugincompass.findings import types
 from plugincompass.findings.fault import fault_of_problem
+from plugincompass.findings.policy import Doubt
 from plugincompass.findings.woocommerce import untested_without_woocommerce
 from plugincompass.hosts.base import NEVER, Site, expiry
 from plugincompass.hosts.php_code import GUARD
@@ -44,7 +48,10 @@ _AFTER_AN_UPDATE = (
 
 
 class Attempt:
-    def __init__(self, context: RunContext, plugin: Bundle) -> None:
+    def __init__(
+        self, context: RunContext, plugin: Bundle, replaying: Sequence[Journey] = ()
+    ) -> None:
+        """`replaying` are the journeys of the version that this one is compared with."""
         self.context = context
         self.plugin = plugin
         self.result = RunResult(
@@ -55,7 +62,7 @@ class Attempt:
         self.log = Log()
         request, self._browser = context.plan.request, context.new_browser()
         source = PluginSource(plugin)
-        self._coverage = LiveCoverage(source, Markers() if context.plan.measures_coverage else None)
+        self._coverage = LiveCoverage(source, Markers() if context.plan.marks_blocks else None)
         self._errors = EarlyErrors(request, context.folder.announce)
         self._options = SessionOptions(
             source,
@@ -74,14 +81,14 @@ class Attempt:
                 lambda: asyncio.shield(self._deployed),
                 lambda: self._open_site(is_fresh=True),
             )
-        has_more_to_do = self._browser or self._update or context.recipe.has_plugins
-        self.scheduler = Scheduler(
+        self.auditor = Auditor(
             context.plan.checks,
-            AuditState(self._browser, self._update, context.plugin_check),
+            AuditState(SiteMap(source, self._coverage), self._browser, context.plugin_check),
             self._options,
-            request.setup,
             self._emit_audit_progress,
-            MOST_SECONDS if has_more_to_do else USUAL_SECONDS,
+            setup=request.setup,
+            update=self._update,
+            replaying=replaying,
         )
         self._are_scenarios_done = False
 
@@ -90,7 +97,7 @@ class Attempt:
         # The previous release is used on one site only, and the fresh install takes the other.
         sites = 1 if self._update else context.lane.audit_sites
         auditing = asyncio.create_task(
-            self.scheduler.run(lambda: self._open_site(audit=True), sites, self._open_plain_site)
+            self.auditor.run(lambda: self._open_site(audit=True), sites, self._open_plain_site)
         )
         self._errors.stop.add_done_callback(lambda _: auditing.cancel())
         try:
@@ -155,7 +162,7 @@ class Attempt:
         fault, self.log.is_complete = fault_of_problem(problem), False
         # Running out of time takes nothing from a fault that is already proven.
         if problem.code == "timeout" and self._status_so_far == "failed":
-            fault = replace(fault, severity="warning")
+            fault = replace(fault, doubt=Doubt.LITTLE_HARM)
         else:
             self.problem = problem
         self.log.findings.add(fault)
@@ -166,20 +173,20 @@ class Attempt:
             return
         self.context.emit(PhaseStarted(phase="audit", message="Auditing what the plugin registers"))
         self._are_scenarios_done = True
-        self.scheduler.note_scenarios_done()
+        self.auditor.note_scenarios_done()
         try:
             await asyncio.wait([auditing, self._errors.stop], return_when=asyncio.FIRST_COMPLETED)
             if auditing.done() and not auditing.cancelled():
                 auditing.result()
             else:
-                self.scheduler.note_stop(STOPPED)
+                self.auditor.note_stop(STOPPED)
         finally:
-            self.result.audit = self.scheduler.collect(self.log.findings)
+            self.result.audit = self.auditor.collect(self.log.findings)
 
     async def _test_on(self, site: Site) -> None:
         context, result = self.context, self.result
         session = SiteSession(site, self._options, context.emit)
-        session.log, session.observed = self.log, self.scheduler.state.observed_in_scenarios
+        session.log, session.observed = self.log, self.auditor.state.observed_in_scenarios
         result.subsite_url = site.facts.url
         try:
             await session.login(ADMINISTRATOR)
@@ -210,9 +217,7 @@ class Attempt:
         """Gives the reason why no scenario can run, if there is one."""
         request = self.context.plan.request
         if self._update:
-            from plugincompass.checks.update.updating import update_site
-
-            if not await update_site(session, self._update, request.setup, uses_it=False):
+            if await update_site(session, self._update, request.setup) is None:
                 return "The plugin could not be started after the update."
         elif not await activate(session):
             return "The plugin could not be activated."
@@ -244,9 +249,9 @@ class Attempt:
             raise problem
 
     def _verdict(self) -> RunResult:
-        tests = self.result.test_results
+        tests, state = self.result.test_results, self.auditor.state
         tests.mode = self.context.plan.request.test_mode
-        tests.add([*self.log.steps, *self.scheduler.test_steps])
+        tests.add([*self.log.steps, *self.auditor.test_steps])
         if self._browser:
             tests.visual_tests.screenshots = self._browser.screenshots.screenshots
             tests.visual_tests.traces = self._browser.screenshots.traces
@@ -255,14 +260,14 @@ class Attempt:
                 fault.hint = f"{fault.hint or fault.type.remedy} {_AFTER_AN_UPDATE}"
         give_verdict(self.result, self.log, self.context.plan.request, self.plugin)
         # Only a site that answered can have told what ran.
-        if self.result.environment:
-            self.result.coverage = measure(self._coverage, self.plugin, self.scheduler.state.survey)
-        state = self.scheduler.state
+        if self.result.environment and self.context.plan.measures_coverage:
+            self.result.coverage = measure(self._coverage, self.plugin, state.fresh.survey)
+        site_map = self.auditor.site_map
         self.result._met_obstacle = not self.log.is_complete
-        is_whole = self.scheduler.logs.keys() <= self.scheduler.completed
-        self.result._is_thorough = is_whole and not self._errors.stop.done()
-        self.result._sightings = state.sightings.all(state.uses, state.survey)
-        mail = [*state.observed_in_scenarios.mail, *state.observed.mail]
+        chosen = {check.id for check in self.context.plan.checks.chosen}
+        self.result._is_thorough = chosen <= self.auditor.completed and not self._errors.stop.done()
+        self.result._sightings = list(sightings_in(site_map, state.fresh.survey))
+        mail = [*state.observed_in_scenarios.mail, *site_map.observed.mail]
         self.result._artifacts[MAIL_FILE] = "".join(f"{text}\n\n{'-' * 72}\n" for text in mail)
         remove_markers(self.result)
         return self.result

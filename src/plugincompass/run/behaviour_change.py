@@ -1,6 +1,7 @@
 """What a fix changed in the plugin's behaviour, other than its fault.
 
-Each side is one or more runs of the same files. What differs within a side is noise.
+Both versions play the same journeys. Each side is one or more runs of the same files.
+ What differs within a side is noise.
 """
 
 import re
@@ -8,21 +9,22 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from plugincompass.checks.calls.steering import is_steered
-from plugincompass.checks.scheduler import PREPARATION
-from plugincompass.checks.site.behaviour import Behaviour, Kind, Trait, steady_name
+from plugincompass.checks.site.behaviour import Behaviour, Kind, Trait, behaviour_of, steady_name
 from plugincompass.findings import types
 from plugincompass.findings.fault import Fault
 from plugincompass.fixes.rewrites import flush_flag
 from plugincompass.fixes.stylesheets import styled_names
 from plugincompass.run.attempt import Attempt
+from plugincompass.source.plugin_source import PluginSource
 
-# The check, the step's name, and how many of that name came before it.
-_Key = tuple[str | None, str, int]
+# A journey's actions. For the scenarios' site, the steps so far.
+_Key = tuple[str, ...]
 _Run = dict[_Key, Behaviour]
 
 _ECHOES = (types.SHORTCODE_ECHOES, types.BLOCK_ECHOES)
 _MOST_TOLD = 3
+# Activation, the front page and the dashboard.
+_FIRST_STEPS = 3
 _NOUNS = {"text": "text", "element": "element", "asset": "script or style", "write": "write"}
 
 
@@ -31,46 +33,33 @@ def what_changed(fault: Fault, before: Sequence[Attempt], after: Sequence[Attemp
     olds, news = [*map(_steps, before)], [*map(_steps, after)]
     noise, expected = _Noise(olds, news), _Expected(fault, before[0])
     changes: list[str] = []
-    # The checks in which a cured step has stored more, so that later steps find another site.
-    diverged: set[str | None] = set()
+    # After a cured step that has stored more, later steps find another site.
+    diverged: set[_Key] = set()
     for key, old in olds[0].items():
-        check = key[0]
-        if check in diverged or (check and PREPARATION in diverged):
+        if any(key[:length] in diverged for length in range(len(key))):
             continue
         if not (new := news[0].get(key)):
-            is_steady = all(key in run for run in olds) and not any(key in run for run in news)
-            if is_steady and _has_vanished(old, check, after[0]):
-                changes.append(f"the step {old.step!r} has nothing to try any more")
+            if old.outcomes and not old.has_crashed and all(key in run for run in olds) and key[0]:
+                changes.append(f"the step {old.step!r} cannot be done any more")
             continue
         found = [*_differences(key, old, new, expected, noise)]
         changes += [f"in the step {old.step!r}, {change}" for change in found[:_MOST_TOLD]]
         if expected.was_cut_short(old, new) and _writes(new) - _writes(old) - expected.writes(new):
-            diverged.add(check)
+            # Every journey starts with the scenarios' first steps.
+            diverged.add(() if not key[0] and len(key) <= 1 + _FIRST_STEPS else key)
     return changes[:_MOST_TOLD]
 
 
 def _steps(attempt: Attempt) -> _Run:
-    """In a fixed order, whichever site was quicker."""
-    logs, run = attempt.scheduler.logs, {}
-    counts: Counter[tuple[str | None, str]] = Counter()
-    for log in (
-        attempt.log,
-        *(logs[id] for id in sorted(logs, key=lambda i: (i != PREPARATION, i))),
-    ):
-        for seen in log.behaviours:
-            name = (log.check, steady_name(seen.step))
-            run[(*name, counts[name])] = seen
-            counts[name] += 1
+    run: _Run = {}
+    key: _Key = ("",)
+    for seen in attempt.log.behaviours:
+        run[key := (*key, steady_name(seen.step))] = seen
+    for key, trace in sorted(attempt.auditor.traces.items(), key=lambda item: len(item[0])):
+        if not (trace.obstacle or trace.action.without_plugin):
+            name = f"Audit: {trace.action.name}"
+            run[key] = behaviour_of(name, trace.pages, trace.records, trace.faults, trace.blame)
     return run
-
-
-def _has_vanished(old: Behaviour, check: str | None, after: Attempt) -> bool:
-    """The audit's steps follow from what the plugin registers."""
-    if not check or check not in after.scheduler.completed or after.scheduler.logs[check].skipped:
-        return False
-    if is_steered(old.step):
-        return False
-    return not old.has_crashed and any(outcome.status == 200 for outcome in old.outcomes)
 
 
 def _writes(seen: Behaviour) -> set[Trait]:
@@ -111,6 +100,16 @@ class _Expected:
         keys = ("rewrite_rules", steady_name(flush_flag(self.before.plugin)))
         is_flush = self.fault.type is types.REWRITE_NOT_FLUSHED
         return {t for t in _writes(seen) if is_flush and t.place.partition(" ")[2] in keys}
+
+    def is_complaint(self, trait: Trait, old: Behaviour) -> bool:
+        """What WordPress shows about early output goes with it. The plugin's files lack its words."""
+        if self.fault.type is not types.EARLY_OUTPUT or self.fault.type not in old.faults:
+            return False
+        words = re.findall(r"[^\W\d]{4,}", trait.value)
+        source = PluginSource(self.before.plugin)
+        return trait.kind in ("text", "element") and not (
+            words and all(map(source.find_text, words))
+        )
 
     def may_gain(self, trait: Trait, old: Behaviour) -> bool:
         if trait.kind != "asset":
@@ -178,6 +177,7 @@ def _differences(
         lost, gained = [trait for trait in lost if trait.kind == "write"], []
     elif expected.showed(old, new):
         lost, gained = [trait for trait in lost if not _survives(trait, new, gained)], []
+    lost = [trait for trait in lost if not expected.is_complaint(trait, old)]
     own = expected.writes(old) | expected.writes(new)
     for trait in lost:
         if trait not in own and not noise.explains(trait, old, new):

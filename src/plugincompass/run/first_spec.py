@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from plugincompass.checks.scenarios.suggesting import suggest_scenarios
-from plugincompass.checks.site.request import Told
+from plugincompass.checks.site.request import ScenarioData
 from plugincompass.findings import types
 from plugincompass.models.events import Emit
 from plugincompass.models.result import RunResult
@@ -23,7 +23,7 @@ def was_tested(result: RunResult) -> bool:
 
 async def find_scenarios(
     request: dict[str, Any], settings: Settings, on_event: Emit
-) -> tuple[RunResult, list[Told]]:
+) -> tuple[RunResult, list[ScenarioData]]:
     """With the audit's result, or with that of a later run that gave no verdict."""
     # What the audit saw does not travel from a fleet's worker.
     here = settings.model_copy(update={"temporal_address": None})
@@ -50,7 +50,7 @@ async def find_scenarios(
     return audited, scenarios
 
 
-def _sound_ones(scenarios: list[Told], trial: RunResult) -> list[Told]:
+def _sound_ones(scenarios: list[ScenarioData], trial: RunResult) -> list[ScenarioData]:
     passed = {step.name for step in trial.test_results.cli_tests.results if step.status == "passed"}
     weak = {warning.step for warning in trial.warnings if warning.code == types.SCENARIO_WEAK.code}
     return [scenario for scenario in scenarios if scenario["name"] in passed - weak]

@@ -62,7 +62,9 @@ class RunFolder:
         """A fix is tried on a copy, whose errors say nothing of the plugin as it is."""
         if self._is_fixing:
             return
-        error = error.model_copy(update={"message": self._clean(error.message), "reproduce": []})
+        error = error.model_copy(
+            update={"message": self._clean(error.message), "reproduce": [], "reproduce_with": {}}
+        )
         error.hint, error.step = (text and self._clean(text) for text in (error.hint, error.step))
         place = ":".join(str(part) for part in (error.file, error.line) if part)
         message = f"Error{place and f' at {place}'}: {error.message[:300]}"

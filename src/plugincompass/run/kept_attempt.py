@@ -7,9 +7,10 @@ import shlex
 import tarfile
 from datetime import datetime
 
-from plugincompass.checks.lifecycle import activate
 from plugincompass.checks.replacing import replace_plugin
+from plugincompass.checks.scenarios.lifecycle import activate
 from plugincompass.checks.site.session import SiteSession
+from plugincompass.checks.site.step import Step
 from plugincompass.hosts.base import NEVER, ReopenedSite, Site
 from plugincompass.hosts.php_code import GUARD
 from plugincompass.models.problems import HostError
@@ -48,7 +49,7 @@ class KeptAttempt(Attempt):
         folder = shlex.quote(f"{facts.content_dir}/plugins/{self.plugin.slug}")
         # What the earlier files logged is no evidence against these.
         empty_log = shlex.quote(GUARD if facts.error_log.endswith(".php") else "")
-        await session.unjudged().command(
+        await Step(session).command(
             f"mkdir -p {folder}; printf %s {empty_log} > {shlex.quote(facts.error_log)}"
         )
         await replace_plugin(session, await self._deployed)

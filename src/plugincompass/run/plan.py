@@ -42,6 +42,13 @@ class Plan:
     def measures_coverage(self) -> bool:
         return self.request.audit if self.request.coverage is None else self.request.coverage
 
+    @property
+    def marks_blocks(self) -> bool:
+        """The audit steers and judges by what ran, also where coverage is not reported."""
+        return self.measures_coverage or (
+            self.request.coverage is None and bool(self.checks.chosen)
+        )
+
     def require_allowed(self, settings: Settings) -> None:
         if self.uses_browser and not settings.enable_visual:
             raise InvalidRequest(

@@ -17,7 +17,7 @@ from plugincompass.run.apply_fixes import apply_fixes
 from plugincompass.run.attempt import Attempt
 from plugincompass.run.behaviour_change import what_changed
 from plugincompass.run.context import RunContext
-from plugincompass.run.fix_proof import first_new_fault, open_faults, why_unproven
+from plugincompass.run.fix_proof import first_new_fault, journeys_of, open_faults, why_unproven
 from plugincompass.run.plan import Plan
 from plugincompass.source.markers import without_markers
 from plugincompass.source.plugin_source import PluginSource
@@ -84,7 +84,7 @@ class Repair:
             bare = context.plan.request.model_copy(
                 update={"test_scenarios": [], "visual_tests": [], "setup": []}
             )
-            alone = await self._test(replace(context, plan=Plan(bare)), proposal.plugin)
+            alone = await self._test(replace(context, plan=Plan(bare)), proposal.plugin, before)
             if not alone.result.ok:
                 fix.note = "The plugin still fails without WooCommerce."
                 return None
@@ -97,7 +97,7 @@ class Repair:
                 alone.result.errors, alone.result.status = [_untested(problem)], "error"
                 self._proven = _Version(alone, (*version.fixes, fix))
                 return self._proven
-        after = await self._test(context, proposal.plugin)
+        after = await self._test(context, proposal.plugin, before)
         if reason := why_unproven(proposal.fault, before, after):
             fix.note = reason
             return None
@@ -126,15 +126,15 @@ class Repair:
             side = sides[number % 2]
             message = "Checking that the fix changes nothing else"
             before.context.emit(PhaseStarted(phase="fix", message=message))
-            control = await self._test(side[0].context, side[0].plugin)
+            control = await self._test(side[0].context, side[0].plugin, before)
             if control.result.status not in ("passed", "failed"):
                 break
             side.append(control)
             changes = await asyncio.to_thread(what_changed, fault, *sides)
         return f"It changes more than the fault: {'; '.join(changes)}." if changes else None
 
-    async def _test(self, context: RunContext, plugin: Bundle) -> Attempt:
-        attempt = Attempt(context, plugin)
+    async def _test(self, context: RunContext, plugin: Bundle, before: Attempt) -> Attempt:
+        attempt = Attempt(context, plugin, journeys_of(before))
         self._sites.append((await attempt.run()).site_id)
         return attempt
 

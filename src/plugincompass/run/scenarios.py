@@ -33,6 +33,8 @@ async def run_scenarios(
     """`obstacle` is why none can run, if there is such a reason. None starts once `stop` is done."""
     request = plan.request
     tests: list[Scenario | VisualTest] = [*request.test_scenarios, *request.visual_tests]
+    forms = (one for one in request.test_scenarios if one.type == "form")
+    session.keeps_pages = any(not (form.url or form.shortcode) for form in forms)
     if resources:
         # Even with nothing to show it, a mode that cannot work must not pass.
         await resources.launcher.started()

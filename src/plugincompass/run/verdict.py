@@ -1,7 +1,8 @@
 """From findings to a status."""
 
 import secrets
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
 from plugincompass.findings.excerpts import excerpt_of
 from plugincompass.findings.ignoring import is_ignored
@@ -34,6 +35,25 @@ def refusal(problem: Problem) -> RunResult:
     return RunResult(status=status_of(errors), session_id=new_session_id(), errors=errors)
 
 
+def _set_up(request: RunRequest, result: RunResult) -> dict[str, Any]:
+    """What this run had that a plain one lacks. One run of a matrix names its own versions."""
+    keys = {"required_plugins", "setup", "http_mocks", "allow_http", "upgrade_from"}
+    had = request.model_dump(mode="json", include=keys, exclude_defaults=True, by_alias=True)
+    for required in had.get("required_plugins", ()):
+        # A download's address may hold a password or a licence key.
+        if "://" in required.get("source_url", ""):
+            address = urlsplit(required["source_url"])
+            required["source_url"] = (
+                f"{address.scheme}://{address.netloc.rpartition('@')[2]}{address.path}"
+            )
+    if site := result.environment:
+        had |= {"php_version": ".".join(site.php.split(".")[:2])} if request.php_version else {}
+        had |= {"wordpress_version": site.wordpress} if request.wordpress_version else {}
+        is_embedded_mysql = site.host == "embedded" and not site.database.startswith("SQLite")
+        had |= {"database": "mysql"} if is_embedded_mysql else {}
+    return had
+
+
 def give_verdict(result: RunResult, log: "Log", request: RunRequest, plugin: Bundle) -> None:
     """Sorts the faults into the result's lists, and sets its status."""
     for fault in sorted(
@@ -41,6 +61,7 @@ def give_verdict(result: RunResult, log: "Log", request: RunRequest, plugin: Bun
     ):
         finding = fault.finding()
         finding.excerpt = excerpt_of(finding, plugin)
+        finding.reproduce_with = _set_up(request, result) if finding.reproduce else {}
         # What kept the plugin from being tested at all cannot be accepted.
         is_obstacle = fault.level == "error" and not (fault.is_plugins and log.is_complete)
         if fault.level == "note" and result.audit:

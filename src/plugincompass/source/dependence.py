@@ -28,6 +28,18 @@ class Trust(IntEnum):
     DECLARED = 2
 
 
+def uses_a_parameter(function: Node) -> bool:
+    listed, body = (function.child_by_field_name(part) for part in ("parameters", "body"))
+    names = {tree.text(name) for name in tree.within(listed, "variable_name")} if listed else set()
+    return not body or any(tree.text(n) in names for n in tree.within(body, "variable_name"))
+
+
+def takes_input(source: PluginSource, callback: Spot) -> bool:
+    """Whether anything that a caller sends could reach it."""
+    reached = (function for _, function in reachable(source, callback, depth=4))
+    return uses_a_parameter(callback.node) or any(map(reads_request, reached))
+
+
 def least_trust(
     source: PluginSource, spot: Spot, message: str, trust: Mapping[str, Trust], rest: Trust
 ) -> Trust:

@@ -51,6 +51,11 @@ class Input:
     default: str | None = None
 
 
+def key_of(name: str) -> str:
+    """Of settings[colour] it is colour, and of tags[] it is tags."""
+    return str([name, *re.findall(r"\[([^\]\d][^\]]*)\]", name)][-1].partition("[")[0])
+
+
 def reads_request(function: Node) -> bool:
     return (
         any(tree.text(node) in _SUPERGLOBALS for node in tree.within(function, "variable_name"))

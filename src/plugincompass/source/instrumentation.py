@@ -56,6 +56,7 @@ _HANDLING = (
     "set_exception_handler",
     "error_reporting",
 )
+_WITH_ARGUMENT = (r"ini_[gs]et(?=\W+error_reporting)", r"filter_input(?=\W+input_server)")
 
 
 def _mark_exits(file: str, root: Node, words: list[Node]) -> Iterator[Insertion]:
@@ -96,7 +97,7 @@ def _call_of(word: Node) -> Node | None:
     return call if is_global and is_call else None
 
 
-def _route_error_handling(file: str, root: Node, words: list[Node]) -> Iterator[Insertion]:
+def _route_to_stand_ins(file: str, root: Node, words: list[Node]) -> Iterator[Insertion]:
     imported = {
         tree.text(word).lower() for word in words if tree.enclosing(word, "namespace_use_clause")
     }
@@ -104,7 +105,8 @@ def _route_error_handling(file: str, root: Node, words: list[Node]) -> Iterator[
         name = tree.text(word).lower()
         if name in imported or not (call := _call_of(word)):
             continue
-        if name in _HANDLING or tree.string_value(tree.argument(call, 0)) == "error_reporting":
+        is_about_errors = tree.string_value(tree.argument(call, 0)) == "error_reporting"
+        if name in (*_HANDLING, "filter_input") or is_about_errors:
             called = call.children[0]
             namespace = "__NAMESPACE__" if called == word else "''"
             yield Insertion(
@@ -137,8 +139,8 @@ PRODUCERS = (
         re.compile(rb"exit\b(?<!\wexit)|die\b(?<!\wdie)"), _mark_exits, covers_libraries=False
     ),
     Producer(
-        re.compile("|".join([*_HANDLING, r"ini_[gs]et(?=\W+error_reporting)"]).encode()),
-        _route_error_handling,
+        re.compile("|".join([*_HANDLING, *_WITH_ARGUMENT]).encode()),
+        _route_to_stand_ins,
         covers_libraries=True,
     ),
 )

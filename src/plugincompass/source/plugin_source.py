@@ -54,6 +54,16 @@ class PluginSource:
         names = (name for name in self.plugin.files if name.endswith(".php"))
         return sorted(names, key=lambda name: (not is_own_code(name), name.count("/")))
 
+    @cached_property
+    def templates(self) -> list[str]:
+        """The plugin's own files that declare no function, and read the query."""
+        own = ((f, self.plugin.files[f]) for f in self.php_files if is_own_code(f))
+        return [
+            f
+            for f, code in own
+            if re.search(rb"\$_(GET|REQUEST)", code) and b"function " not in code
+        ]
+
     def root(self, file: str) -> Node:
         return tree.parse(self.plugin.files[file])
 

@@ -1,1 +1,1 @@
-"""The checks that need no scenarios, one to a file. `registry` finds them here."""
+"""The audit of one state of a plugin: its sites, its order, and what it reports."""

@@ -2,15 +2,18 @@
 
 from playwright.async_api import Error
 
+from plugincompass.checks.actions.capture import capture_values, has_what_it_uses
+from plugincompass.checks.actions.command import run_command
+from plugincompass.checks.actions.output import page_output
+from plugincompass.checks.actions.perform import filled
+from plugincompass.checks.actions.requests import check_status
 from plugincompass.checks.browser.action_runner import ActionRunner
 from plugincompass.checks.browser.editor import NEW_POST, BlockState, Editor
 from plugincompass.checks.browser.editor_findings import EditorJudge
 from plugincompass.checks.browser.tab import BrowserResources, open_tab
 from plugincompass.checks.scenarios.assertions import check_assertions
-from plugincompass.checks.scenarios.capture import capture_values, has_what_it_uses
-from plugincompass.checks.scenarios.command import run_command
-from plugincompass.checks.scenarios.requests import check_status, page_output
-from plugincompass.checks.scenarios.runner import filled, report_if_failed
+from plugincompass.checks.scenarios.runner import report_if_failed
+from plugincompass.checks.site.judgement import judged_step
 from plugincompass.checks.site.request import ADMINISTRATOR, Request, role_named
 from plugincompass.checks.site.session import SiteSession
 from plugincompass.checks.site.step import Step
@@ -22,7 +25,7 @@ from plugincompass.models.visual import VisualTest
 async def run_block_scenario(
     session: SiteSession, resources: BrowserResources, written: Scenario
 ) -> None:
-    async with session.step(written.name, "block") as step:
+    async with judged_step(session, written.name, "block") as step:
         if has_what_it_uses(step, written):
             scenario = filled(written, session)
             expected = scenario.assertions

@@ -15,6 +15,7 @@ from plugincompass.findings.browser_errors import (
     put_down_to_plugin,
 )
 from plugincompass.findings.fault import Fault
+from plugincompass.findings.policy import Doubt
 
 
 async def gather_errors(tab: Tab) -> list[BrowserError]:
@@ -39,7 +40,7 @@ async def report_errors(
     faults = [browser_fault(error, step.session.blame) for error in errors]
     doubtful = [pair for pair in zip(errors, faults, strict=True) if is_unexplained(*pair)]
     if doubtful:
-        async with open_tab(resources, step.session.unjudged(without_plugin=True), user) as control:
+        async with open_tab(resources, Step(step.session, without_plugin=True), user) as control:
             pages = list(dict.fromkeys(error.page for error, _ in doubtful))[:3]
             # The plugin's screens go with it, and the dashboard shows what others add to any.
             for page in pages + [DASHBOARD.url] * any("/wp-admin/" in page for page in pages):
@@ -52,7 +53,6 @@ async def report_errors(
             if error.message not in also_without:
                 put_down_to_plugin(error, fault, step.session.blame)
     for fault in faults:
-        if fault.level == "error" and not (fault.is_plugins and step.is_binding):
-            fault.severity = "warning"
+        fault.doubt = step.doubt if fault.is_plugins else Doubt.NOT_THE_PLUGINS
         step.report(fault)
     return [fault for fault in faults if fault.is_plugins]

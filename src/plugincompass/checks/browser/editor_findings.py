@@ -5,14 +5,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from plugincompass.checks.actions.action import Action, scenario, to_scenarios
 from plugincompass.checks.browser.editor import NEW_POST, BlockState, Editor
 from plugincompass.checks.browser.scripts import is_anothers, is_refusal, report_with_picture
-from plugincompass.checks.site import retelling
-from plugincompass.checks.site.request import Told
+from plugincompass.checks.site.request import ScenarioData
 from plugincompass.findings import types
 from plugincompass.findings.block_errors import BLOCK_CRASHES, BLOCK_INVALID
 from plugincompass.findings.browser_errors import BrowserError, browser_fault, origin_of, thrown
 from plugincompass.findings.fault import Fault, Origin
+from plugincompass.findings.policy import Doubt
 
 PARAGRAPH = "core/paragraph"
 
@@ -40,19 +41,21 @@ class EditorJudge:
         origins = (origin_of(thrown(call.stack), self.blame) for call in calls)
         return next((origin for origin in origins if origin.source == "plugin"), None)
 
-    def scenario(self, block: str, attributes: Mapping[str, Any], *actions: Told) -> Told:
-        return retelling.scenario(
-            f"Use {block} in the editor",
+    def scenario(
+        self, block: str, attributes: Mapping[str, Any], *actions: ScenarioData
+    ) -> ScenarioData:
+        using = scenario(
             "block",
             block=block,
             url=None if self.editor.url == NEW_POST else self.editor.url,
             attributes=dict(attributes) or None,
             actions=list(actions) or None,
         )
+        return to_scenarios((Action(f"Use {block} in the editor", "other", "", using),))[0]
 
-    async def report(self, fault: Fault, scenario: Told) -> None:
-        if fault.level == "error" and not fault.is_plugins:
-            fault.severity = "warning"
+    async def report(self, fault: Fault, scenario: ScenarioData) -> None:
+        if not fault.is_plugins:
+            fault.doubt = Doubt.NOT_THE_PLUGINS
         if (key := (fault.type, fault.origin, fault.subject)) not in self._reported:
             self._reported.add(key)
             image = await self.editor.picture() if fault.level == "error" else b""
@@ -74,7 +77,9 @@ class EditorJudge:
         for fault in faults:
             await self.report(fault, self.scenario(PARAGRAPH, {}))
 
-    async def judge_block(self, name: str, state: BlockState, when: str, scenario: Told) -> bool:
+    async def judge_block(
+        self, name: str, state: BlockState, when: str, scenario: ScenarioData
+    ) -> bool:
         """Whether the block is still sound."""
         errors = await self.editor.new_errors()
         if state.thrown:
@@ -126,7 +131,7 @@ class EditorJudge:
                 )
                 fault = Fault(BLOCK_CRASHES, self._script_of(name), message, hint, name)
                 # A value that we typed may be one that the server rightly refuses.
-                return [replace(fault, severity="warning") if when else fault]
+                return [replace(fault, doubt=Doubt.TYPED_VALUES) if when else fault]
         return []
 
     def _script_of(self, name: str) -> Origin:

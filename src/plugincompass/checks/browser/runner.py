@@ -6,6 +6,10 @@ from dataclasses import dataclass
 
 from playwright.async_api import Error
 
+from plugincompass.checks.actions.capture import capture_values, has_what_it_uses
+from plugincompass.checks.actions.command import run_command
+from plugincompass.checks.actions.output import Output
+from plugincompass.checks.actions.perform import filled, filled_action
 from plugincompass.checks.browser.action_runner import ActionRunner, user_of
 from plugincompass.checks.browser.actions import (
     open_url,
@@ -15,10 +19,9 @@ from plugincompass.checks.browser.browser_findings import gather_errors, report_
 from plugincompass.checks.browser.expectations import outline, unmet
 from plugincompass.checks.browser.tab import BrowserResources, Tab, open_tab
 from plugincompass.checks.placeholders import fill, placeholders
-from plugincompass.checks.scenarios.assertions import Output, check_assertions
-from plugincompass.checks.scenarios.capture import capture_values, has_what_it_uses
-from plugincompass.checks.scenarios.command import run_command
-from plugincompass.checks.scenarios.runner import filled, filled_action, report_if_failed
+from plugincompass.checks.scenarios.assertions import check_assertions
+from plugincompass.checks.scenarios.runner import report_if_failed
+from plugincompass.checks.site.judgement import breakage, judged_step
 from plugincompass.checks.site.request import Page
 from plugincompass.checks.site.session import SiteSession
 from plugincompass.checks.site.step import Step
@@ -33,7 +36,7 @@ async def run_visual_scenario(
     session: SiteSession, resources: BrowserResources, written: Scenario
 ) -> None:
     """The `visual` scenario type: a visual test with a scenario's assertions."""
-    async with session.step(written.name, "visual") as step:
+    async with judged_step(session, written.name, "visual") as step:
         if has_what_it_uses(step, written):
             scenario = filled(written, session)
             shown = VisualAssertions(
@@ -58,7 +61,7 @@ async def run_visual_scenario(
 async def run_visual_test(
     session: SiteSession, resources: BrowserResources, written: VisualTest
 ) -> None:
-    async with session.step(written.name, "visual") as step:
+    async with judged_step(session, written.name, "visual") as step:
         if has_what_it_uses(step, written):
             test = _filled_test(written, session)
             step.result.assertions = test.assertions.model_dump(exclude_defaults=True)
@@ -107,7 +110,7 @@ async def drive(
             outputs.append(await run_command(step, line, scenario.assertions.wp_cli_success))
         await capture_values(step, scenario, outputs)
         await check_assertions(step, scenario, outputs)
-    has_failed = bool(step.result.failures or (step.is_binding and await step.breakage()))
+    has_failed = bool(step.result.failures or (not step.doubt and await breakage(step)))
     has_own_screenshot = any(action.action == "screenshot" for action in test.actions)
     if last_look.image and (has_failed or not has_own_screenshot):
         name = f"{test.name} (failed)" if has_failed else test.name
@@ -141,7 +144,7 @@ async def _refuse_if_slow_without_plugin(
 ) -> None:
     await step.session.site.stop_requests()
     await step.note_stop()
-    async with open_tab(resources, step.session.unjudged(without_plugin=True), user) as control:
+    async with open_tab(resources, Step(step.session, without_plugin=True), user) as control:
         try:
             await open_url(control, url, max(resources.settings.browser_timeout / 4, 1000))
         except Error as error:

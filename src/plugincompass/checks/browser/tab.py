@@ -90,7 +90,7 @@ async def open_tab(
     site = step.session.site.facts
     url = urlsplit(site.url)
     # As cookies, the secret and the step's name go to this site's path and nowhere else.
-    instructions = {"secret": site.secret, **step.instructions}
+    instructions = {"secret": site.secret, **step.instructions.by_name()}
     cookies = {
         f"plugincompass-{name}-{site.id}": value for name, value in instructions.items() if value
     }

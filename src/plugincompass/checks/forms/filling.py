@@ -57,10 +57,16 @@ def fill_in(form: Form, style: Style, only: Collection[str] | None = None) -> En
     return Entries(fields, files)
 
 
-def has_guessed_words(form: Form, entries: Entries) -> bool:
-    """Whether we typed words where nothing said that words belong."""
-    controls = (form.fields[name][0] for name in entries.fields if name in form.fields)
-    return any(c.kind in _FREE_TEXT and not _kind(c) for c in controls)
+def typed_words(form: Form, entries: Entries) -> list[str]:
+    """The fields that take any text, and got words of ours."""
+    controls = {name: form.fields[name][0] for name in entries.fields if name in form.fields}
+    return [
+        name
+        for name, control in controls.items()
+        if control.kind in _FREE_TEXT
+        and "pattern" not in control.attributes
+        and _kind(control) in (None, "words", "slug", "code")
+    ]
 
 
 def _value(controls: Sequence[Control], shown: list[str], style: Style) -> Value | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
@@ -11,6 +12,10 @@ from plugincompass.checks.site.request import Page
 from plugincompass.findings.records import End
 from plugincompass.plugins.bundle import Bundle
 
+_ID = re.compile(r"(^|[_\[-])id\]?$", re.I)
+_HASH = re.compile(
+    r"(?<![0-9a-f])(?!\d{11})[0-9a-f]{10}(?![0-9a-z])|(?=[a-f]*\d)[0-9a-f]{16}|^(?=.*\d)(?=.*[A-Z])(?=.*[a-z])[A-Za-z0-9+/=]{20,}$"
+)
 _CORE_IDS = {"adminbarsearch", "adv-settings", "wp-link", "commentform", "quick-press"}
 _CORE_ACTIONS = ("wp-comments-post.php", "wp-login.php")
 _COMMON_MARKS = re.compile(
@@ -27,8 +32,60 @@ _CORE_FIELDS = re.compile(
 )
 
 
-def is_core_field(name: str) -> bool:
-    return bool(_CORE_FIELDS.fullmatch(name))
+@dataclass
+class OwnForm:
+    form: Form
+    # The plugin's fields, where the form itself is WordPress's.
+    added: list[str] | None = None
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.form.fields) if self.added is None else self.added
+
+    @property
+    def shape(self) -> tuple[object, ...]:
+        """The same for one form on several pages, and for the forms of a table's rows."""
+        form = self.form
+        marks = [*self.names, *(button.label or button.name for button in form.buttons)]
+        said = (form.hidden("action"), form.hidden("option_page"))
+        is_edit = any(form.hidden(c.name).strip("0") for c in form.controls if _ID.search(c.name))
+        return (
+            form.method,
+            said,
+            is_edit,
+            frozenset(re.sub(r"\w{16,}|\d+", _fixed, m) for m in marks),
+        )
+
+
+def _fixed(part: re.Match[str]) -> str:
+    return "" if part[0].isdigit() or is_site_specific(part[0]) else part[0]
+
+
+def is_site_specific(text: str) -> bool:
+    """A nonce, a hash or a token, which another site would not accept."""
+    return bool(_HASH.search(text))
+
+
+def additions(forms: Sequence[Form], without_plugin: Sequence[Form]) -> Iterator[OwnForm]:
+    """On one of WordPress's pages: the forms and the fields that are there only with the plugin."""
+    theirs = {name for other in without_plugin for name in other.fields}
+    for form in forms:
+        if not (_counterpart(form, without_plugin) or _is_core_editor(form)):
+            yield OwnForm(form)
+        else:
+            added = [n for n in form.fields if n not in theirs and not _CORE_FIELDS.fullmatch(n)]
+            yield OwnForm(form, added)
+
+
+def _is_core_editor(form: Form) -> bool:
+    """Without the plugin, its own post types and taxonomies have no screen to compare with."""
+    is_list = form.attributes.get("id") == "posts-filter" or "_inline_edit" in {
+        control.name for control in form.controls
+    }
+    is_stores = is_store_screen(form.action) and form.attributes.get("id") in ("mainform", "order")
+    return (
+        is_list or is_stores or urlsplit(form.action).path.endswith(("/post.php", "/edit-tags.php"))
+    )
 
 
 def is_core_form(form: Form) -> bool:
@@ -51,7 +108,7 @@ def is_store_form(form: Form) -> bool:
     )
 
 
-def counterpart(form: Form, others: Sequence[Form]) -> Form | None:
+def _counterpart(form: Form, others: Sequence[Form]) -> Form | None:
     """The same form on a page that was loaded without the plugin."""
 
     def marks(one: Form) -> tuple[str, ...]:

@@ -70,6 +70,13 @@ class Form:
                 named.setdefault(control.name, []).append(control)
         return named
 
+    def named(self, name: str) -> list[Control]:
+        """By their name, or else by their label."""
+        same = self.fields.get(name) or [c for c in self.controls if c.name == name]
+        return same or next(
+            (c for c in self.fields.values() if c[0].label == plain(name) != ""), []
+        )
+
     def shown(self, name: str) -> list[str]:
         return [value for control in self.fields.get(name, ()) for value in control.values]
 

@@ -29,7 +29,7 @@ def submission(form: Form, entries: Entries, page_url: str, user: str) -> Reques
     button = entries.button or next(iter(form.buttons), None)
     overrides = button.attributes if button else {}
     url = urljoin(page_url, overrides["formaction"]) if "formaction" in overrides else form.action
-    sent, uploads = list(_pairs(form, entries, button)), _uploads(form, entries)
+    sent, uploads = list(pairs_of(form, entries, button)), _uploads(form, entries)
     request = Request(url, user=user, headers={"Referer": page_url})
     # Without the right encoding a browser sends only a file's name.
     if not form.is_multipart or form.method == "GET":
@@ -46,11 +46,12 @@ def _uploads(form: Form, entries: Entries) -> list[tuple[str, File]]:
     return [(name, entries.files.get(name, File("", b""))) for name in names]
 
 
-def _pairs(form: Form, entries: Entries, button: Control | None) -> Iterator[tuple[str, str]]:
+def pairs_of(
+    form: Form, entries: Entries, button: Control | None = None
+) -> Iterator[tuple[str, str]]:
     changed: dict[int, list[str]] = {}
     for name, value in entries.fields.items():
-        controls = form.fields.get(name) or [c for c in form.controls if c.name == name]
-        if not controls:
+        if not (controls := form.named(name)):
             raise CannotFill(f"a field named {name!r}; the form has {_listed(list(form.fields))}")
         changed |= zip(map(id, controls), _spread(value, controls), strict=True)
     for control in form.controls:

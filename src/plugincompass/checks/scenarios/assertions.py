@@ -4,16 +4,15 @@ import html
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 
 from selectolax.lexbor import LexborHTMLParser
 
+from plugincompass.checks.actions.output import Output, quote
 from plugincompass.checks.html import plain, require_valid_selector, texts_of, visible_text
-from plugincompass.checks.scenarios.json_paths import NotThere, as_text, parse_json, value_at
+from plugincompass.checks.json_paths import NotThere, as_text, parse_json, value_at
 from plugincompass.checks.scenarios.mail import check_mail
-from plugincompass.checks.scenarios.page_parts import own_part
-from plugincompass.checks.site.request import Page, Request
-from plugincompass.checks.site.session import head_and_tail
+from plugincompass.checks.site.judgement import faults_of
+from plugincompass.checks.site.request import Request
 from plugincompass.checks.site.step import Step
 from plugincompass.checks.site.writes import lasting_writes
 from plugincompass.findings.records import (
@@ -23,26 +22,6 @@ from plugincompass.findings.records import (
 from plugincompass.models.scenario import Assertions, Scenario
 
 _INLINE_CODE = re.compile(r"<(script|style)\b[^>]*>(.*?)</\1>", re.S)
-
-
-@dataclass
-class Output:
-    text: str
-    is_html: bool = False
-    truncated: bool = False
-    # The part worth quoting in a failure, when that is not all of it.
-    gist: str | None = None
-    # None for a command's.
-    page: Page | None = None
-
-    def quoted(self) -> str:
-        gist = self.gist if self.gist is not None else self.text
-        is_page = self.is_html and self.gist is None
-        return _quote(visible_text(own_part(gist)) if is_page else gist)
-
-
-def _quote(text: str) -> str:
-    return repr(" ".join(head_and_tail(text, 240, 60).split())) if text.strip() else "nothing"
 
 
 async def check_assertions(step: Step, scenario: Scenario, outputs: list[Output]) -> None:
@@ -61,7 +40,7 @@ async def check_assertions(step: Step, scenario: Scenario, outputs: list[Output]
                 line_start = searched.rfind("\n", 0, at) + 1
                 around = searched[max(line_start, at - 400) : at + len(unwanted) + 120]
                 around = step.session.blame.shorten(around)
-                step.fail(f"Expected no {unwanted!r}; got {_quote(around)}.")
+                step.fail(f"Expected no {unwanted!r}; got {quote(around)}.")
         if any(output.truncated for output in outputs):
             step.fail("The output was cut off, so not_contains could not see all of it.")
     _check_page_text(step, scenario, outputs)
@@ -78,7 +57,7 @@ async def check_assertions(step: Step, scenario: Scenario, outputs: list[Output]
     calls = [f"{call.method} {call.url}" for call in records.of(HttpCall)]
     for wanted in expected.http_called:
         if not any(wanted in call for call in calls):
-            made = _quote(", ".join(call.partition("?")[0] for call in calls))
+            made = quote(", ".join(call.partition("?")[0] for call in calls))
             step.fail(f"Expected an HTTP call to {wanted!r}; got {made}.")
 
 
@@ -103,7 +82,7 @@ def _check_reply(step: Step, expected: Assertions, outputs: list[Output]) -> Non
         # That of a shortcode is what it returned, and a command's comes after a request's.
         whole = outputs[-1].text if outputs[-1].gist is None else outputs[-1].gist
         if whole.replace("\r\n", "\n").strip() != expected.equals.replace("\r\n", "\n").strip():
-            step.fail(f"Expected exactly {_quote(expected.equals)}; got {_quote(whole)}.")
+            step.fail(f"Expected exactly {quote(expected.equals)}; got {quote(whole)}.")
     page = outputs[0].page
     for name, wanted in expected.headers.items():
         sent = page.headers.get(name) if page and name.isascii() else None
@@ -116,7 +95,7 @@ def _check_json(step: Step, expected: Assertions, output: Output) -> None:
     try:
         whole = parse_json(output.text)
     except NotThere as absence:
-        step.fail(f"Expected JSON; got {absence}: {_quote(output.text)}.")
+        step.fail(f"Expected JSON; got {absence}: {quote(output.text)}.")
         return
     for path, wanted in expected.json_values.items():
         try:
@@ -127,7 +106,7 @@ def _check_json(step: Step, expected: Assertions, output: Output) -> None:
         # A captured number comes back as text, and Python takes true for 1.
         is_same = found == wanted and isinstance(found, bool) == isinstance(wanted, bool)
         if not (is_same or (type(found) in (int, float) and as_text(found) == wanted)):
-            step.fail(f"Expected {as_text(wanted)!r} at {path}; got {_quote(as_text(found))}.")
+            step.fail(f"Expected {as_text(wanted)!r} at {path}; got {quote(as_text(found))}.")
     for path, count in expected.json_length.items():
         try:
             found = value_at(whole, path)
@@ -136,10 +115,10 @@ def _check_json(step: Step, expected: Assertions, output: Output) -> None:
             continue
         if not isinstance(found, list | dict) or len(found) != count:
             came = f"{len(found)}: " if isinstance(found, list | dict) else ""
-            step.fail(f"Expected {count} items at {path}; got {came}{_quote(as_text(found))}.")
+            step.fail(f"Expected {count} items at {path}; got {came}{quote(as_text(found))}.")
     for path in expected.json_absent:
         with suppress(NotThere):
-            step.fail(f"Expected nothing at {path}; got {_quote(as_text(value_at(whole, path)))}.")
+            step.fail(f"Expected nothing at {path}; got {quote(as_text(value_at(whole, path)))}.")
 
 
 def _check_stores(step: Step, should_store: bool | None) -> None:
@@ -166,7 +145,7 @@ async def _without_others_scripts(step: Step, text: str, unwanted: list[str]) ->
     scripts = [s for s in _INLINE_CODE.findall(text) if any(word in s[1] for word in unwanted)]
     requests = [action for action in step.actions if isinstance(action, Request)]
     if scripts and requests:
-        async with step.session.control(step) as control:
+        async with step.control() as control:
             without_plugin = await control.request(requests[-1])
         for _, code in scripts:
             if code in without_plugin.text:
@@ -179,7 +158,7 @@ async def _raised(step: Step) -> str:
     folder = f"wp-content/plugins/{step.session.plugin.slug}"
     return "\n".join(
         f"PHP {fault.message} in {folder}/{fault.origin.file} on line {fault.origin.line}"
-        for fault in await step.faults()
+        for fault in await faults_of(step)
         if fault.is_plugins and fault.type.category != "setup"
     )
 
@@ -191,7 +170,7 @@ def _check_page_text(step: Step, scenario: Scenario, outputs: list[Output]) -> N
         if not texts:
             step.fail(f"Expected an element that matches {selector!r}; got {outputs[0].quoted()}.")
         elif wanted and not any(plain(wanted) in text for text in texts):
-            step.fail(f"Expected {wanted!r} in {selector!r}; got {_quote(' | '.join(texts))}.")
+            step.fail(f"Expected {wanted!r} in {selector!r}; got {quote(' | '.join(texts))}.")
     elif wanted:
         texts = [visible_text(o.text) if o.is_html else plain(o.text) for o in outputs]
         if not any(plain(wanted) in text for text in texts):

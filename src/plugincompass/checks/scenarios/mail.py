@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from email import message_from_string, policy
 
-from plugincompass.checks.scenarios.weak import warn
 from plugincompass.checks.site.session import head_and_tail
 from plugincompass.checks.site.step import Step
 from plugincompass.findings.records import Mail
@@ -18,7 +17,7 @@ def check_mail(step: Step, expected: Assertions, sent: Sequence[Mail]) -> None:
     is_in_one = any(all(text in mail.text for text in expected.mail_contains) for mail in sent)
     if expected.mail_contains and not (lacking or is_in_one):
         advice = "To expect them in one mail, write mail: [{to: …, subject: …, body: …}]."
-        warn(step, "mail_contains is met only by different mails together.", advice)
+        step.warn_of_weakness("mail_contains is met only by different mails together.", advice)
     if expected.mail_count not in (None, len(sent)):
         step.fail(f"Expected {expected.mail_count} mails; got {len(sent)}: {came}.")
     for one in expected.mail:

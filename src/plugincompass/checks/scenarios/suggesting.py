@@ -3,14 +3,17 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
 
+from plugincompass.checks.actions.page_parts import own_part
+from plugincompass.checks.explore.site_map import SiteMap
 from plugincompass.checks.html import plain
-from plugincompass.checks.scenarios.page_parts import own_part
-from plugincompass.checks.site.request import Told
+from plugincompass.checks.inventory import Survey
+from plugincompass.checks.site.request import ScenarioData
+from plugincompass.findings.records import Rendered
 from plugincompass.models.result import Sighting
 from plugincompass.plugins.bundle import Bundle
 
@@ -20,17 +23,65 @@ _NOT_CONTENT = ".notice, .update-nag, .updated, .error, [hidden], .screen-reader
 _NAME = re.compile(r"[A-Za-z][\w-]*", re.A)
 
 
-def suggest_scenarios(sightings: Iterable[Sighting], plugin: Bundle) -> list[Told]:
+def sightings_in(site: SiteMap, survey: Survey) -> Iterator[Sighting]:
+    """The first and plainest use of each thing. Forms come after the pages, which they change."""
+    seen = [
+        v
+        for v in site.visits
+        if v.state.is_fresh and v.trace.is_sound and not (v.action.change or v.action.doubt)
+    ]
+    seen = [
+        v
+        for v in seen
+        if v.trace.page.status == 200 and not v.action.detail and len(v.way) == len(v.leg)
+    ]
+    for visit in sorted(seen, key=lambda visit: (visit.action.kind == "form", visit.action.check)):
+        action, trace, name = visit.action, visit.trace, f"The {visit.action.label}"
+        written = {
+            key: value
+            for key, value in action.scenario.items()
+            if key not in ("assertions", "method")
+        }
+        rendered = trace.records.of(Rendered)
+        if action.check == "admin-pages" and action.kind == "own page" and not trace.page.earlier:
+            yield Sighting(
+                {"name": f"{name} opens", "type": "admin_page", "url": trace.url}, trace.page.text
+            )
+        elif action.check in ("shortcodes", "blocks") and rendered and rendered[-1].message.strip():
+            name = name.replace("[", "").replace("]", "")
+            yield Sighting({"name": f"{name} is shown", **written}, rendered[-1].message)
+        elif action.check == "rest-routes" and trace.request.method == "GET":
+            name = f"The route {written['url'].removeprefix('/wp-json')} answers"
+            yield Sighting({"name": name, **written}, trace.page.text)
+        elif (
+            action.kind == "form"
+            and action.check in ("forms", "settings")
+            and trace.writes
+            and len(visit.leg) == 2
+        ):
+            page = {
+                key: value
+                for key, value in visit.leg[0].scenario.items()
+                if key in ("url", "shortcode")
+            }
+            yield Sighting(
+                {"name": f"Sending the {action.label} stores something", **written, **page}
+            )
+    for hook in sorted(survey.hooks):
+        yield Sighting({"name": f"The plugin is hooked on {hook}", "type": "hook", "hook": hook})
+
+
+def suggest_scenarios(sightings: Iterable[Sighting], plugin: Bundle) -> list[ScenarioData]:
     """Hooks prove little, so they serve only a plugin that showed nothing else."""
     source = b"\0".join(text for name, text in plugin.files.items() if name.endswith(".php"))
-    scenarios: dict[str, Told] = {}
+    scenarios: dict[str, ScenarioData] = {}
     types: Counter[str] = Counter()
-    for told, output in sightings:
-        kind = told["type"]
+    for written, output in sightings:
+        kind = written["type"]
         if types[kind] >= _MOST_OF_A_TYPE or (kind == "hook" and types.keys() - {"hook"}):
             continue
         if (expected := _expectations(kind, output, source)) is not None:
-            scenarios.setdefault(told["name"], told | expected)
+            scenarios.setdefault(written["name"], written | expected)
             types[kind] += 1
     return list(scenarios.values())
 

@@ -1,19 +1,10 @@
 """Scenarios that would pass on a plugin that does not work."""
 
+from plugincompass.checks.actions.page_parts import own_part
 from plugincompass.checks.html import plain, texts_of, visible_text
-from plugincompass.checks.scenarios.page_parts import own_part
 from plugincompass.checks.site.request import Page
 from plugincompass.checks.site.step import Step
-from plugincompass.findings import types
-from plugincompass.findings.fault import Fault, Origin
 from plugincompass.models.scenario import Scenario
-
-
-def warn(step: Step, weakness: str, advice: str) -> None:
-    # The audit repeats scenarios of its own, which have no name.
-    if name := step.result.name:
-        message = f"{name}: {weakness}"
-        step.report(Fault(types.SCENARIO_WEAK, Origin("request"), message, advice, message))
 
 
 async def warn_if_met_without_plugin(step: Step, scenario: Scenario, page: Page) -> None:
@@ -28,15 +19,15 @@ async def warn_if_met_without_plugin(step: Step, scenario: Scenario, page: Page)
     if "page=" in request.url and text and not (scenario.selector or expected.contains):
         if text not in visible_text(own_part(page.text)):
             advice = "Expect words of the page itself, or add a selector for its own markup."
-            warn(step, f"only WordPress's menu or toolbar shows {text!r}.", advice)
+            step.warn_of_weakness(f"only WordPress's menu or toolbar shows {text!r}.", advice)
         return
     files = step.session.plugin.files.values()
     if any(one.encode(errors="replace") in content for one in wanted for content in files):
         return
-    async with step.session.control(step) as control:
+    async with step.control() as control:
         bare = await control.request(request)
     shown = texts_of(bare.text, scenario.selector or "body")
     is_met = all(one in bare.text for one in expected.contains) and any(text in s for s in shown)
     if bare.status == page.status and is_met:
         advice = "Expect something that only the plugin prints, such as its own text or class."
-        warn(step, "it would pass with the plugin switched off.", advice)
+        step.warn_of_weakness("it would pass with the plugin switched off.", advice)

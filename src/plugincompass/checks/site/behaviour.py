@@ -14,6 +14,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from plugincompass.checks.html import plain
 from plugincompass.checks.site.request import Page, Request
 from plugincompass.findings.blame import Blame
+from plugincompass.findings.fault import Fault
 from plugincompass.findings.finding_type import FindingType
 from plugincompass.findings.records import Records, Write
 
@@ -68,9 +69,14 @@ def steady_name(name: str) -> str:
 
 
 def behaviour_of(
-    name: str, pages: Sequence[tuple[Request, Page]], records: Records, blame: Blame, site_url: str
+    name: str,
+    pages: Sequence[tuple[Request, Page]],
+    records: Records,
+    faults: Sequence[Fault],
+    blame: Blame,
 ) -> Behaviour:
-    seen = Behaviour(name, has_crashed=records.has_crash)
+    seen, site_url = Behaviour(name, has_crashed=records.has_crash), blame.site.url
+    seen.faults = {fault.type for fault in faults if fault.level == "error"}
     for request, page in pages:
         # A static file says nothing that the page which names it does not.
         if page.request_id:

@@ -1,10 +1,9 @@
 """Saving and restoring a site's state. The site does either at the start of a request."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from plugincompass.checks.site.journal import Journal
 from plugincompass.checks.site.login import Login
-from plugincompass.checks.site.request import Told
 
 
 @dataclass(frozen=True)
@@ -12,10 +11,6 @@ class Checkpoint:
     name: str
     # Their sessions are in the database, so they come back with it.
     logins: dict[str, Login]
-    history: tuple[Told, ...] = ()
-    holds_guessed_words: bool = False
-    # One object for all checkpoints of the very same database and files.
-    state: object = field(default_factory=object)
 
 
 class Checkpoints:
@@ -26,8 +21,6 @@ class Checkpoints:
         self._journal = journal
         self._latest: Checkpoint | None = None
         self._writes_at_latest = 0
-        # The state of the checkpoint that the site is at, until anything at all is asked of it.
-        self.untouched: object | None = None
 
     @property
     def current(self) -> Checkpoint | None:
@@ -36,7 +29,7 @@ class Checkpoints:
 
     def note_change(self) -> None:
         """For what write records do not show, such as a command."""
-        self._latest = self.untouched = None
+        self._latest = None
 
     def save(self, checkpoint: Checkpoint) -> None:
         assert not self.pending
@@ -49,4 +42,3 @@ class Checkpoints:
 
     def _arrive_at(self, checkpoint: Checkpoint) -> None:
         self._latest, self._writes_at_latest = checkpoint, self._journal.writes_seen
-        self.untouched = checkpoint.state

@@ -4,18 +4,15 @@ import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from plugincompass.checks.site.clock import host_is_slow
 from plugincompass.checks.site.request import Request
+from plugincompass.checks.site.step import Step
 from plugincompass.findings import types
 from plugincompass.findings.fault import Fault
 from plugincompass.findings.interpret import interpret
 from plugincompass.findings.records import End, Fatal, Hang, Records, SqlError
 from plugincompass.models.problems import HostError, InvalidRequest
-
-if TYPE_CHECKING:
-    from plugincompass.checks.site.step import Step
 
 _SCENARIOS_CODE = re.compile(r"/Eval(File)?_Command\.php")
 # These load the plugin even in a control.
@@ -23,7 +20,7 @@ _LOADING_VERBS = {"activate", "toggle", "uninstall"}
 _EMPTY_COMMAND = "wp eval 1\\;"
 
 
-async def settle(faults: list[Fault], step: "Step") -> list[Fault]:
+async def settle(faults: list[Fault], step: Step) -> list[Fault]:
     """Give the plugin the faults that it caused in others' code, and clear it of the rest."""
     doubtful = [fault for fault in faults if _is_doubtful(fault)]
     if not doubtful or not step.actions:
@@ -57,7 +54,7 @@ class FailsWithoutPlugin(HostError):
     """WordPress or a dependency crashes in this step by itself."""
 
 
-async def refuse_if_time_was_short(step: "Step") -> None:
+async def refuse_if_time_was_short(step: Step) -> None:
     """For a command that was killed outside WordPress: it may not have had the time to get there."""
     if not step.limit.proves_hang:
         raise step.session.clock.expired()
@@ -71,9 +68,9 @@ class _Replay:
     is_slow: bool
 
 
-async def _replay(step: "Step", actions: Sequence[Request | str]) -> _Replay:
+async def _replay(step: Step, actions: Sequence[Request | str]) -> _Replay:
     command_seconds = []
-    async with step.session.control(step) as control:
+    async with step.control() as control:
         for action in actions:
             if isinstance(action, Request):
                 await control.request(action)
@@ -98,7 +95,7 @@ def _is_doubtful(fault: Fault) -> bool:
     return fault.type is types.SQL_ERROR and fault.origin.source == "core"
 
 
-async def _is_scenarios_own_code(doubtful: list[Fault], step: "Step") -> bool:
+async def _is_scenarios_own_code(doubtful: list[Fault], step: Step) -> bool:
     """Faults in what `wp eval` was given show in its exit status; they are not the site's."""
     if any(fault.is_plugins for fault in doubtful) or isinstance(step.actions[-1], Request):
         return False
@@ -111,12 +108,12 @@ async def _is_scenarios_own_code(doubtful: list[Fault], step: "Step") -> bool:
     return True
 
 
-async def _line_hangs_without_plugin(step: "Step") -> bool:
+async def _line_hangs_without_plugin(step: Step) -> bool:
     """A command that had to be killed leaves no stack to say whose code was running."""
     line, session = step.actions[-1], step.session
     if not isinstance(line, str) or _LOADING_VERBS & {*plugin_verbs(line, session.plugin.slug)}:
         return False
-    async with session.control(step) as control:
+    async with step.control() as control:
         done = await control.command(line)
         if hangs := (await control.records()).of(Hang):
             return session.blame.of_stack(hangs[0].stack, is_fatal=True).source != "plugin"
@@ -129,7 +126,7 @@ def plugin_verbs(line: str, slug: str) -> list[str]:
     return re.findall(rf"\bplugin\s+([\w-]+)[^;&|\n]*?\s{name}", line)
 
 
-def command_never_ends(step: "Step") -> InvalidRequest:
+def command_never_ends(step: Step) -> InvalidRequest:
     return InvalidRequest(
         "command_timeout",
         f"The command did not end within {step.limit.seconds:.0f} s, and the plugin's code "

@@ -54,12 +54,6 @@ class Shortcodes(ProbeData):
     shortcodes: list[str]
 
 
-class SampleUrls(ProbeData):
-    # 0 if it could not be added.
-    id: int
-    urls: list[str]
-
-
 class UnfiredHooks(ProbeData):
     unseen: list[str]
 
@@ -81,7 +75,3 @@ class StoredNames(ProbeData):
 
 class Done(ProbeData):
     """The call got to its end."""
-
-
-class NetworkNames(ProbeData):
-    names: list[str]

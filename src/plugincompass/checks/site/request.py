@@ -4,11 +4,13 @@ import json
 import mimetypes
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlencode, urlsplit
 
 import httpx
 from pydantic import ValidationError
+from selectolax.lexbor import LexborHTMLParser
 
 from plugincompass.findings.records import ProbeData, Records, Reply, unreadable
 
@@ -19,8 +21,8 @@ CALL_HEADER = "X-PluginCompass-Call"
 _NO_FILE = "plugincompass-no-file"
 
 Answer = TypeVar("Answer", bound=ProbeData)
-# A scenario, as a user would write it.
-Told = dict[str, Any]
+# A scenario in the public format, as a user would write it.
+ScenarioData = dict[str, Any]
 Pairs = Sequence[tuple[str, str]]
 
 
@@ -44,14 +46,9 @@ class Request:
     follow: bool = True
     # A redirect with this status is the answer, and is not followed.
     stop_at: int | None = None
-    # How to make it on any site, where that is more than its URL and body say.
-    scenarios: tuple[Told, ...] | None = field(default=None, compare=False)
     # What the body of a form was made from.
     fields: Pairs = ()
     files: Sequence[tuple[str, File]] = ()
-
-    def told_as(self, *scenarios: Told) -> "Request":
-        return replace(self, scenarios=scenarios)
 
     def with_headers(self, headers: Mapping[str, str]) -> "Request":
         return replace(self, headers={**self.headers, **headers})
@@ -118,6 +115,11 @@ class Page:
     @property
     def is_login(self) -> bool:
         return urlsplit(self.url).path.endswith("/wp-login.php")
+
+    @cached_property
+    def document(self) -> LexborHTMLParser:
+        """Shared by all who read the page, so nobody may change it."""
+        return LexborHTMLParser(self.text if self.is_html else "")
 
     @property
     def is_html(self) -> bool:

@@ -1,25 +1,20 @@
 """All that a check or a scenario knows of a site."""
 
-import time
-from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from plugincompass.checks.site import judgement
-from plugincompass.checks.site.behaviour import behaviour_of
 from plugincompass.checks.site.checkpoints import Checkpoint, Checkpoints
 from plugincompass.checks.site.client import SiteClient
-from plugincompass.checks.site.clock import Clock, Limit, host_is_slow
+from plugincompass.checks.site.clock import Clock, host_is_slow
 from plugincompass.checks.site.coverage import LiveCoverage
 from plugincompass.checks.site.journal import Journal
-from plugincompass.checks.site.known_answers import KnownAnswers
 from plugincompass.checks.site.log import Log, Observations
 from plugincompass.checks.site.login import Login
 from plugincompass.checks.site.replies import LoginReply, PluginEntry, Plugins, Versions
-from plugincompass.checks.site.request import AJAX_URL, ANONYMOUS, Answer, Page, Request, Told
-from plugincompass.checks.site.step import Step
+from plugincompass.checks.site.request import AJAX_URL, ANONYMOUS, Answer, Page, Request
+from plugincompass.checks.site.sender import Instructions, Sender
 from plugincompass.checks.site.waiting_command import WaitingCommand, can_wait
 from plugincompass.findings import types
 from plugincompass.findings.blame import Blame
@@ -28,8 +23,8 @@ from plugincompass.findings.ignoring import is_ignored
 from plugincompass.findings.records import Fatal
 from plugincompass.findings.secrets import Secrets
 from plugincompass.hosts.base import Site
-from plugincompass.models.events import Emit, StepFinished, StepStarted, ignore_event
-from plugincompass.models.problems import HostError, InvalidRequest, Problem
+from plugincompass.models.events import Emit, StepFinished, ignore_event
+from plugincompass.models.problems import HostError, InvalidRequest
 from plugincompass.models.request import IgnoredFinding
 from plugincompass.models.result import StepResult
 from plugincompass.source.plugin_source import PluginSource
@@ -73,7 +68,7 @@ class SiteSession:
         self.coverage = options.coverage or LiveCoverage(self.source)
         self.journal = Journal(site, self.coverage.reached)
         self.checkpoints = Checkpoints(self.journal)
-        self.known_answers = KnownAnswers()
+        self.sender = Sender(site, self.client, self.journal, self.checkpoints)
         self.waiting_command: WaitingCommand | None = None
         self.log = Log()
         self.observed = Observations()
@@ -83,19 +78,17 @@ class SiteSession:
         self.nonce_actions += [
             f"{v}-plugin_{self.plugin.basename}" for v in ("activate", "deactivate")
         ]
-        # The scenarios that would bring a fresh site to this one's state. The audit keeps it.
-        self.history: tuple[Told, ...] = ()
-        # Whether the audit has typed words into a field that may have been meant for something else.
-        self.holds_guessed_words = False
         # What scenarios have captured. None where the capture failed.
         self.captured: dict[str, str | None] = {}
         # Where the last scenario ended, and as which user.
         self.last_page: tuple[Page, str] | None = None
+        # Whether a page that was made to hold a shortcode stays, as its form needs.
+        self.keeps_pages = False
         # Known from the first login on.
         self.versions: Versions | None = None
         self.secrets = options.secrets
-        self._options = options
-        self._emit = emit
+        self.options = options
+        self.emit = emit
         options.secrets.add_hexadecimal(site.facts.secret)
 
     async def close(self) -> None:
@@ -110,57 +103,20 @@ class SiteSession:
         if line and not self.waiting_command and can_wait(line):
             self.waiting_command = WaitingCommand(self.site, line, self.clock.remaining)
 
-    # Steps
-
-    def unjudged(self, limit: Limit | None = None, *, without_plugin: bool = False) -> Step:
-        """For our own requests and commands, whose faults are not reported."""
-        return Step(self, limit or self.clock.limit(1), without_plugin=without_plugin)
-
-    @asynccontextmanager
-    async def step(
-        self, name: str, type: str, cpu_share: float = PAGE_CPU_SHARE
-    ) -> AsyncIterator[Step]:
-        """A step that a problem cuts short is reported as skipped: it proved nothing."""
-        step, hide = Step(self, self.clock.limit(cpu_share)), self._options.secrets.remove_from
-        result = step.result = StepResult(name=name, type=type, status="skipped")
-        self._emit(StepStarted(name=name))
-        started = time.monotonic()
-        try:
-            yield step
-            await judgement.conclude(step)
-            self.observed.take_in(await step.records())
-            if self._options.keeps_behaviour:
-                await self._keep_behaviour(step)
-        except Problem as problem:
-            result.failures = [problem.message]
-            raise
-        finally:
-            result.duration = round((time.monotonic() - started) * 1000)
-            result.command = result.command.strip()
-            result.output = head_and_tail(hide(result.output))
-            result.failures = [head_and_tail(hide(text)) for text in result.failures]
-            self.journal.forget(step.tag)
-            self.add_step(result)
-
-    async def _keep_behaviour(self, step: Step) -> None:
-        result, records = step.result, await step.records()
-        seen = behaviour_of(result.name, step.pages, records, self.blame, self.site.facts.url)
-        seen.has_failed = result.status == "failed"
-        seen.faults = {fault.type for fault in await step.faults() if fault.level == "error"}
-        self.log.behaviours.append(seen)
+    # Findings
 
     def add_step(self, result: StepResult) -> None:
         self.log.steps.append(result)
-        self._emit(StepFinished(step=result))
+        self.emit(StepFinished(step=result))
 
     def report(self, fault: Fault) -> None:
         fault.check = self.log.check
         self.observed.has_crashed |= fault.type in types.FATAL and fault.level == "error"
         self.log.findings.add(fault)
-        self._options.on_fault(fault)
+        self.options.on_fault(fault)
 
     def counts_as_error(self, fault: Fault) -> bool:
-        return fault.level == "error" and not is_ignored(fault.finding(), self._options.ignore)
+        return fault.level == "error" and not is_ignored(fault.finding(), self.options.ignore)
 
     # Calls to the probe
 
@@ -172,10 +128,12 @@ class SiteSession:
         raise _broken(page)
 
     async def _send_call(self, name: str, /, **arguments: Any) -> Page:
-        step = self.unjudged()
-        page = await step.request(_PLAIN_CALL.with_call(name, **arguments))
+        instructions = Instructions(self.clock.limit(1))
+        request = _PLAIN_CALL.with_call(name, **arguments)
+        page = await self.sender.send(request, self.client.absolute(request.url), instructions)
+        self.journal.forget(instructions.tag)
         if not page.status:
-            raise host_is_slow() if step.limit.proves_hang else self.clock.expired()
+            raise host_is_slow() if instructions.limit.proves_hang else self.clock.expired()
         return page
 
     async def list_plugins(self) -> list[PluginEntry]:
@@ -198,13 +156,8 @@ class SiteSession:
             self.versions = reply.versions
             self.logins[role] = Login.with_cookies(self.site.facts.url, reply.cookies, reply.nonces)
             for cookie in reply.cookies.values():
-                self._options.secrets.add_hexadecimal(cookie[-64:])
+                self.options.secrets.add_hexadecimal(cookie[-64:])
         return self.logins[role]
-
-    async def with_rest_nonce(self, request: Request) -> Request:
-        """Without it the REST API ignores the login cookies."""
-        nonces = (await self.login(request.user)).nonces
-        return request.with_headers({"X-WP-Nonce": nonces["wp_rest"]} if nonces else {})
 
     def undo_change_of_user(self, role: str) -> None:
         """A cart lasts from step to step. A login made by a form does not: steps name their user."""
@@ -222,25 +175,19 @@ class SiteSession:
     async def checkpoint(self, name: str) -> Checkpoint:
         """Saves the database, the uploads and the logins. It replaces an older one of that name."""
         await self.apply_checkpoints()
-        logins = {role: login.copy() for role, login in self.logins.items()}
-        state = self.checkpoints.untouched or object()
-        checkpoint = Checkpoint(name, logins, self.history, self.holds_guessed_words, state)
+        checkpoint = Checkpoint(name, _copied(self.logins))
         self.checkpoints.save(checkpoint)
         return checkpoint
 
     def restore(self, checkpoint: Checkpoint) -> None:
         """It takes effect before the next request or command."""
         self.checkpoints.restore(checkpoint)
-        self.history, self.holds_guessed_words = checkpoint.history, checkpoint.holds_guessed_words
-        self.logins = {role: login.copy() for role, login in checkpoint.logins.items()}
+        self.logins = _copied(checkpoint.logins)
 
     async def checkpoint_before_step(self) -> Checkpoint:
         if not (current := self.checkpoints.current):
             return await self.checkpoint("step")
-        logins = {role: login.copy() for role, login in self.logins.items()}
-        return Checkpoint(
-            current.name, logins, self.history, self.holds_guessed_words, current.state
-        )
+        return Checkpoint(current.name, _copied(self.logins))
 
     async def apply_checkpoints(self) -> None:
         """For when what comes next is no request that could carry them."""
@@ -249,16 +196,9 @@ class SiteSession:
             if not page.request_id:
                 raise _broken(page)
 
-    @asynccontextmanager
-    async def control(self, step: Step) -> AsyncIterator[Step]:
-        """A step without the plugin, on the site as it was before `step`, and leaving no trace."""
-        now = await self.checkpoint("control")
-        self.restore(step.start or now)
-        yield self.unjudged(step.limit, without_plugin=True)
-        self.restore(now)
-        await self.apply_checkpoints()
-        # The next control replaces that checkpoint, so no step may start from it.
-        self.checkpoints.note_change()
+
+def _copied(logins: dict[str, Login]) -> dict[str, Login]:
+    return {role: login.copy() for role, login in logins.items()}
 
 
 def _broken(page: Page) -> HostError:

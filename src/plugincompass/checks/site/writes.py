@@ -10,6 +10,13 @@ _HOUSEKEEPING = re.compile(
     r"|_pingme|_encloseme|can_compress_scripts|recovery_keys|action_scheduler_.*"
 )
 
+# A table, with the option's name or the meta key where it has one.
+Target = tuple[str, str]
+
+
+def target_of(write: Write) -> Target:
+    return write.table, write.key
+
 
 def lasting_writes(records: Records) -> list[Write]:
     return [

@@ -1,14 +1,14 @@
 <?php
 /**
- * Lists posts, terms and the rows of tables other than those named, without their ids.
+ * Lists posts, terms and the rows of tables that are not WordPress's, without their ids.
  */
 
 namespace PluginCompass;
 
-return static function ( array $arguments ) {
+return static function () {
 	leave_out_plugins( 'all' );
 	reply_when_loaded(
-		static function () use ( $arguments ) {
+		static function () {
 			global $wpdb;
 			$most    = 2000;
 			$queries = array(
@@ -17,7 +17,7 @@ return static function ( array $arguments ) {
 			);
 			foreach ( $wpdb->get_col( 'SHOW TABLES' ) as $table ) {
 				$name = preg_replace( '/^' . preg_quote( $wpdb->base_prefix, '/' ) . '/', '', $table );
-				if ( ! in_array( $name, $arguments['other_tables'], true ) && preg_match( '/^\w+$/D', $table ) ) {
+				if ( ! in_array( $table, $wpdb->tables(), true ) && preg_match( '/^\w+$/D', $table ) ) {
 					$queries[ $name ] = "SELECT * FROM `$table`";
 					$columns          = array_column( (array) $wpdb->get_results( "SHOW COLUMNS FROM `$table`", ARRAY_A ), 'Extra', 'Field' );
 					$ids[ $name ]     = preg_grep( '/auto_increment/i', $columns );

@@ -141,7 +141,7 @@ function rewrite_rules() {
 	);
 }
 
-return static function ( array $arguments ) {
+return static function () {
 	$own = array( 'post_types' => array(), 'taxonomies' => array(), 'blocks' => array() );
 	foreach ( array( 'registered_post_type' => 'post_types', 'registered_taxonomy' => 'taxonomies' ) as $hook => $kind ) {
 		add_action(
@@ -170,12 +170,12 @@ return static function ( array $arguments ) {
 	);
 	add_action(
 		'shutdown',
-		static function () use ( &$own, $arguments ) {
+		static function () use ( &$own ) {
 			$found = array_map( 'array_values', $own ) + hooked_callbacks() + array( 'shortcodes' => own_shortcodes(), 'routes' => own_routes() );
 			$found += array( 'renderers' => block_renderers( array_keys( $own['blocks'] ) ), 'widgets' => own_widgets(), 'widget_updaters' => widget_updaters(), 'has_woocommerce' => class_exists( 'WooCommerce', false ) );
 			if ( is_admin() ) {
 				$found['admin_pages'] = own_admin_pages();
-			} elseif ( $arguments['with_rules'] && isset( $GLOBALS['wp_rewrite'], $GLOBALS['wp'] ) ) {
+			} elseif ( ! defined( 'REST_REQUEST' ) && isset( $GLOBALS['wp_rewrite'], $GLOBALS['wp'] ) ) {
 				$found += array( 'rules' => rewrite_rules(), 'events' => scheduled_events() );
 			}
 			reply( $found );

@@ -1,20 +1,18 @@
 <?php
 /**
- * Lists what a plugin could leave behind. Of options, only those named.
+ * Lists what a plugin could leave behind.
  */
 
 namespace PluginCompass;
 
-return static function ( array $arguments ) {
+return static function () {
 	leave_out_plugins( 'all' );
 	reply_when_loaded(
-		static function () use ( $arguments ) {
+		static function () {
 			global $wpdb;
-			$is_stored = static function ( $name ) {
-				return null !== get_option( $name, null ) || null !== get_site_option( $name, null );
-			};
-			$names     = array(
-				'option'     => array_values( array_filter( $arguments['options'], $is_stored ) ),
+			$of_network = is_multisite() ? $wpdb->get_col( "SELECT meta_key FROM $wpdb->sitemeta" ) : array();
+			$names      = array(
+				'option'     => array_merge( $wpdb->get_col( "SELECT option_name FROM $wpdb->options" ), $of_network ),
 				'table'      => preg_replace( '/^' . preg_quote( $wpdb->base_prefix, '/' ) . '/', '', $wpdb->get_col( 'SHOW TABLES' ) ),
 				'role'       => array_keys( wp_roles()->roles ),
 				'capability' => array_keys( array_merge( ...array_column( wp_roles()->roles, 'capabilities' ) ) ),

@@ -9,25 +9,12 @@ function is_called_by_plugin() {
 	return (bool) array_filter( array_column( Journal::backtrace(), 'file' ), __NAMESPACE__ . '\is_plugin_file' );
 }
 
-/** Makes wp-cron.php find one event due, and nothing else. */
-function run_only_cron_event( $wanted ) {
-	delete_transient( 'doing_cron' );
-	add_filter( 'pre_unschedule_event', '__return_true' );
-	add_filter( 'pre_reschedule_event', '__return_true' );
-	add_filter(
-		'pre_get_ready_cron_jobs',
-		static function () use ( $wanted ) {
-			foreach ( _get_cron_array() as $hooks ) {
-				foreach ( $hooks as $hook => $events ) {
-					if ( md5( $hook ) === $wanted ) {
-						Journal::write( 'cron_event', array( 'has_callback' => (bool) has_action( $hook ) ) );
-						return array( time() - 60 => array( $hook => array_slice( $events, 0, 1, true ) ) );
-					}
-				}
-			}
-			return array();
-		}
-	);
+/** Only wp-cron.php can tell, since a plugin may load its callback for cron alone. */
+function record_cron_event( $answer, $time, $hook ) {
+	if ( wp_doing_cron() && is_string( $hook ) && ! is_called_by_plugin() ) {
+		Journal::write( 'cron_event', array( 'hook' => $hook, 'has_callback' => (bool) has_action( $hook ) ) );
+	}
+	return $answer;
 }
 
 /** WordPress fires nothing for a nonce but this filter, so the stack says what is being done. */
@@ -38,8 +25,9 @@ function record_nonce( $life ) {
 	if ( ! $is_made && ! isset( $frames['wp_verify_nonce'] ) ) {
 		return $life;
 	}
-	$action  = $is_made ? $frames['wp_create_nonce'][0] ?? -1 : $frames['wp_verify_nonce'][1] ?? -1;
-	$offered = $is_made ? '' : $frames['wp_verify_nonce'][0];
+	// An action that is left out is -1, and one that is null is the empty string.
+	$action  = ( $is_made ? $frames['wp_create_nonce'] + array( -1 ) : $frames['wp_verify_nonce'] + array( '', -1 ) )[ (int) ! $is_made ] ?? '';
+	$offered = $is_made ? '' : $frames['wp_verify_nonce'][0] ?? '';
 	if ( ! is_scalar( $action ) || ! is_scalar( $offered ) || isset( $seen[ "$is_made $action" ] ) || count( $seen ) > 300 ) {
 		return $life;
 	}
@@ -78,6 +66,7 @@ function render_widgets_once( $settings, $name ) {
 }
 
 add_filter( 'register_block_type_args', __NAMESPACE__ . '\render_widgets_once', 10, 2 );
+add_filter( 'pre_unschedule_event', __NAMESPACE__ . '\record_cron_event', 10, 3 );
 add_filter( 'nonce_life', __NAMESPACE__ . '\record_nonce', PHP_INT_MAX );
 
 foreach ( array( 'added_option', 'add_site_option' ) as $plugincompass_hook ) {
@@ -89,7 +78,3 @@ foreach ( array( 'added_option', 'add_site_option' ) as $plugincompass_hook ) {
 	);
 }
 unset( $plugincompass_hook );
-
-if ( Site::instruction( 'cron' ) ) {
-	run_only_cron_event( Site::instruction( 'cron' ) );
-}

@@ -114,6 +114,12 @@ final class Handlers {
 		return (string) self::$real_level === $value ? (string) self::$asked_level : $value;
 	}
 
+	/** PHP's built-in server gives these no INPUT_SERVER, as every real web server does. */
+	public static function filter_input( $type, $name, $filter = FILTER_DEFAULT, $options = 0 ) {
+		$is_lacking = INPUT_SERVER === $type && 'cli-server' === PHP_SAPI && isset( $_SERVER[ $name ] );
+		return $is_lacking ? filter_var( wp_unslash( $_SERVER[ $name ] ), $filter, $options ) : filter_input( $type, $name, $filter, $options );
+	}
+
 	public static function is_silenced( $level ) {
 		return ! ( error_reporting() & ( $level | self::NOT_SILENCED ) );
 	}

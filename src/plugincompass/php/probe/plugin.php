@@ -65,7 +65,11 @@ add_action(
 	'admin_init',
 	static function () {
 		if ( wp_doing_ajax() && is_string( $_REQUEST['action'] ?? null ) ) {
-			Journal::write( 'ajax', ajax_handlers( $_REQUEST['action'] ) );
+			// WordPress hooks its own actions only after this.
+			Lifetime::$reporters[] = static function () {
+				Journal::write( 'ajax', ajax_handlers( (string) filter_var( $_REQUEST['action'] ?? '' ) ) );
+				return array();
+			};
 		}
 	},
 	PHP_INT_MAX

@@ -1,0 +1,161 @@
+"""An action is a scenario with what the audit knows about it. A journey is a list of them."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from functools import cached_property
+from typing import Any, ClassVar, Literal
+
+from plugincompass.checks.forms.ownership import OwnForm
+from plugincompass.checks.site.request import ANONYMOUS, ScenarioData
+from plugincompass.findings.policy import Doubt
+from plugincompass.findings.records import Callback
+from plugincompass.source.dependence import Trust
+
+# So that the scenario passes however the repaired plugin answers.
+ANY_ANSWER = {"any_status": True}
+
+Kind = Literal[
+    # One of WordPress's pages that must work as it does without the plugin, or any other.
+    "core page",
+    "page",
+    # A page of the plugin's, and one that we made to hold its shortcode, block or widget.
+    "own page",
+    "content",
+    "link",
+    "form",
+    # A REST route, or an ajax or admin-post action.
+    "call",
+    "asset",
+    "other",
+]
+PAGES: tuple[Kind, ...] = ("core page", "page", "own page", "content")
+
+
+class Basis(Enum):
+    """How we know that somebody would do this."""
+
+    # A page holds the link or form.
+    OFFERED = auto()
+    # The plugin registered the shortcode, route or action.
+    DECLARED = auto()
+    # No real user may do it just so, or leave such data behind.
+    GUESSED = auto()
+
+
+class Change:
+    """What a variation changed. Each rule that judges one declares its own kind."""
+
+    # False where no honest user would send it, so that what else goes wrong proves nothing.
+    is_ordinary: ClassVar[bool] = True
+
+
+@dataclass(frozen=True, eq=False)
+class Action:
+    # Such as "shortcode [x]".
+    label: str
+    kind: Kind
+    # The id of the check that it belongs to.
+    check: str
+    scenario: ScenarioData
+    basis: Basis = Basis.DECLARED
+    # The plugin's code that handles it, or else that printed it.
+    callback: Callback | None = None
+    # Whether it starts from the page that the action before it opened, and what it captures there.
+    continues: bool = False
+    takes: Mapping[str, ScenarioData] = field(default_factory=dict)
+    # Where we made up its input: how sure each key's value is, and all that is not a key.
+    trust: Mapping[str, Trust] | None = None
+    other_trust: Trust = Trust.GUESSED
+    # The same scenario with other values in place of those that we made up.
+    alternatives: tuple[ScenarioData, ...] = ()
+    # It applies to all that goes wrong in it.
+    doubt: Doubt | None = None
+    form: OwnForm | None = None
+    change: Change | None = None
+    without_plugin: bool = False
+    # For one of WordPress's pages: whether the plugin may have added a form or a field to it.
+    may_add_fields: bool = False
+    # A call in php/calls that the probe answers along with the request.
+    asks: str = ""
+    # These end its name: " with size=3", and " once configured".
+    detail: str = ""
+    when: str = ""
+
+    @property
+    def user(self) -> str:
+        return str(self.scenario.get("user", ANONYMOUS))
+
+    @property
+    def name(self) -> str:
+        who = "" if self.user == ANONYMOUS else f" as {self.user}"
+        return f"{self.label}{self.detail}{self.when}{who}"
+
+    @cached_property
+    def key(self) -> str:
+        """The same for two actions that do the same."""
+        done = self.scenario | {"name": ""}
+        return json.dumps([done, self.takes, self.without_plugin, self.asks], sort_keys=True)
+
+    def with_keys(self, **keys: Any) -> "Action":
+        """With other keys in its scenario. None removes one."""
+        changed = {key: value for key, value in (self.scenario | keys).items() if value is not None}
+        return replace(self, scenario=changed)
+
+
+Journey = tuple[Action, ...]
+
+
+def scenario(type: str, user: str = ANONYMOUS, **keys: Any) -> ScenarioData:
+    """It gets its name from its action."""
+    who = {} if user == ANONYMOUS and type not in ("ajax", "form") else {"user": user}
+    return {"type": type, **who, **{key: value for key, value in keys.items() if value is not None}}
+
+
+def command(line: str, **keys: Any) -> ScenarioData:
+    return scenario("custom", wp_cli_command=line, **keys)
+
+
+def opening(
+    label: str, kind: Kind, check: str, url: str, user: str = ANONYMOUS, **more: Any
+) -> Action:
+    """`more` are the action's other fields."""
+    return Action(label, kind, check, scenario("endpoint", user, url=url), **more)
+
+
+def key_of_journey(journey: Journey) -> tuple[str, ...]:
+    return tuple(action.key for action in journey)
+
+
+def legs_of(journey: Journey) -> list[Journey]:
+    """A leg is a page and all that goes on from it, so it can only be left out whole."""
+    legs: list[Journey] = []
+    for action in journey:
+        if action.continues and legs:
+            legs[-1] += (action,)
+        else:
+            legs.append((action,))
+    return legs
+
+
+def joined(legs: Iterable[Journey]) -> Journey:
+    return tuple(action for leg in legs for action in leg)
+
+
+def as_user(leg: Journey, user: str) -> Journey:
+    return tuple(action.with_keys(user=user) for action in leg)
+
+
+def to_scenarios(journey: Journey) -> list[ScenarioData]:
+    """In the public format, for a report or a spec file."""
+    return list(_scenarios(journey))
+
+
+def _scenarios(journey: Journey) -> Iterator[ScenarioData]:
+    for action, following in zip(journey, (*journey[1:], None), strict=False):
+        name = action.name[:120]
+        written = {"name": name[:1].upper() + name[1:], **action.scenario}
+        if following and following.takes:
+            written["capture"] = {**written.get("capture", {}), **following.takes}
+        yield written

@@ -1,0 +1,189 @@
+"""Plays journeys on the audit's sites.
+
+A journey's trace depends on the journey alone, and not on the site that plays it or on what that
+site did before. So the audit finds the same on one site as on four.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field, replace
+
+from plugincompass.checks.actions.action import PAGES, Action, Journey, key_of_journey
+from plugincompass.checks.actions.capture import has_what_it_uses, read_capture
+from plugincompass.checks.actions.output import Output
+from plugincompass.checks.actions.perform import filled, perform
+from plugincompass.checks.actions.trace import Trace
+from plugincompass.checks.json_paths import NotThere
+from plugincompass.checks.site.checkpoints import Checkpoint
+from plugincompass.checks.site.control import FailsWithoutPlugin
+from plugincompass.checks.site.judgement import faults_of
+from plugincompass.checks.site.request import ANONYMOUS
+from plugincompass.checks.site.session import SiteSession
+from plugincompass.checks.site.step import Step
+from plugincompass.findings.host_trouble import SqliteGap
+from plugincompass.models.problems import HostError, InvalidRequest
+from plugincompass.models.scenario import Capture, Scenario
+
+# Half of what a scenario's page gets, so that a hang costs seconds.
+AUDIT_CPU_SHARE = 1 / 6
+_MOST_CHECKPOINTS = 48
+
+
+def spoils_one_step(problem: HostError) -> bool:
+    """Such trouble says nothing of the other steps."""
+    local = ("missing_extension", "cron_unfinished")
+    return isinstance(problem, FailsWithoutPlugin) or problem.code in local
+
+
+@dataclass
+class _Saved:
+    """A site's state after a journey."""
+
+    checkpoint: Checkpoint
+    trace: Trace | None = None
+    captured: dict[str, str | None] = field(default_factory=dict)
+
+
+class _Player:
+    """One site, with checkpoints after the journeys that it played last."""
+
+    def __init__(self, session: SiteSession, start: Checkpoint) -> None:
+        self.session = session
+        self._start = _Saved(start)
+        self._saved: dict[tuple[str, ...], _Saved] = {}
+
+    def known_part(self, journey: Journey) -> int:
+        key = key_of_journey(journey)
+        return next((n for n in range(len(key), 0, -1) if key[:n] in self._saved), 0)
+
+    async def play(self, journey: Journey, known: int) -> Trace | None:
+        """Goes on from the checkpoint after the first `known` actions."""
+        session, key = self.session, key_of_journey(journey)
+        saved = self._start
+        if known:
+            # It goes to the end, since the first is the next to be replaced.
+            saved = self._saved[key[:known]] = self._saved.pop(key[:known])
+        session.restore(saved.checkpoint)
+        session.captured = dict(saved.captured)
+        trace = _retraced(saved.trace, journey[:known])
+        for number, action in enumerate(journey[known:], known + 1):
+            trace = await self._perform(action, trace)
+            may_go_on = action.kind in (*PAGES, "link") or trace.writes or not trace.pages
+            if number < len(journey) or may_go_on:
+                await self._save(key[:number], trace)
+        return trace
+
+    async def _save(self, key: tuple[str, ...], trace: Trace) -> None:
+        if len(self._saved) == _MOST_CHECKPOINTS and key not in self._saved:
+            self._saved[key] = self._saved.pop(next(iter(self._saved)))
+        old = self._saved.pop(key, None)
+        name = old.checkpoint.name if old else f"journey-{len(self._saved)}"
+        checkpoint = await self.session.checkpoint(name)
+        self._saved[key] = _Saved(checkpoint, trace, dict(self.session.captured))
+
+    async def _perform(self, action: Action, previous: Trace | None) -> Trace:
+        session = self.session
+        share = 1 if "wp_cli_command" in action.scenario else AUDIT_CPU_SHARE
+        step = Step(session, session.clock.limit(share), without_plugin=action.without_plugin)
+        step.start = await session.checkpoint_before_step()
+        step.asks = action.asks
+        empty = Trace(action, previous, session.blame, session.coverage)
+        try:
+            output = await _go_on(step, action, previous)
+            faults, records = await faults_of(step), await step.records()
+            if any(fault.level == "error" for fault in faults):
+                await session.journal.refuse_if_killed(step.tag, step.limit.seconds)
+        except (InvalidRequest, NotThere) as problem:
+            return replace(empty, obstacle=str(problem)[:200])
+        except HostError as problem:
+            is_ordinary = not action.change or action.change.is_ordinary
+            is_ours = isinstance(problem, SqliteGap) and not (
+                is_ordinary and (problem.is_certain or action.trust is None)
+            )
+            if not (is_ours or spoils_one_step(problem)):
+                raise
+            return replace(empty, obstacle=problem.message[:200])
+        finally:
+            session.journal.forget(step.tag)
+        return replace(empty, pages=step.pages, records=records, faults=faults, output=output)
+
+
+async def _go_on(step: Step, action: Action, previous: Trace | None) -> Output:
+    """Raises NotThere if the page before it lacks what it needs."""
+    session, written = step.session, Scenario.model_validate(action.scenario | {"name": "-"})
+    if action.continues:
+        if not previous or previous.obstacle:
+            raise NotThere("the step before it could not be done")
+        session.last_page = (previous.page, previous.request.user)
+        for name, way in action.takes.items():
+            session.captured[name] = read_capture(Capture.model_validate(way), previous.output)
+    if not has_what_it_uses(step, written):
+        raise NotThere(step.result.failures[0])
+    if action.user != ANONYMOUS and step.start and action.user not in session.logins:
+        # A control must find this user too.
+        await session.login(action.user)
+        step.start = await session.checkpoint_before_step()
+    output, *_ = await perform(step, filled(written, session))
+    if not step.actions:
+        raise NotThere(" ".join(step.result.failures))
+    return output
+
+
+def _retraced(trace: Trace | None, journey: Journey) -> Trace | None:
+    """Actions that do the same may differ in what the audit knows about them."""
+    if not trace or trace.journey == journey:
+        return trace
+    return replace(trace, action=journey[-1], previous=_retraced(trace.previous, journey[:-1]))
+
+
+class Replayer:
+    def __init__(self) -> None:
+        self._idle: list[_Player] = []
+        self._waiting: list[tuple[Journey, asyncio.Future[_Player]]] = []
+
+    async def add_site(self, session: SiteSession) -> None:
+        """As it stands, it is where every journey starts."""
+        session.keeps_pages = True
+        self._release(_Player(session, await session.checkpoint("start")))
+
+    async def replay(self, journey: Journey, *, from_start: bool = False) -> Trace:
+        """The last action is always done anew, and with `from_start` all of them are."""
+        async with self._player_for(journey[:-1]) as player:
+            trace = await player.play(journey, 0 if from_start else player.known_part(journey[:-1]))
+        assert trace
+        return trace
+
+    @asynccontextmanager
+    async def site_after(self, journey: Journey) -> AsyncIterator[SiteSession]:
+        """For work that is no scenario, such as asking the probe what is stored."""
+        async with self._player_for(journey) as player:
+            await player.play(journey, player.known_part(journey))
+            yield player.session
+
+    @asynccontextmanager
+    async def _player_for(self, journey: Journey) -> AsyncIterator[_Player]:
+        turn: asyncio.Future[_Player] = asyncio.get_running_loop().create_future()
+        self._waiting.append((journey, turn))
+        self._dispatch()
+        player = await turn
+        try:
+            yield player
+        finally:
+            self._release(player)
+
+    def _release(self, player: _Player) -> None:
+        self._idle.append(player)
+        self._dispatch()
+
+    def _dispatch(self) -> None:
+        """Each free site takes the journey of which it has least to play again."""
+        self._waiting = [entry for entry in self._waiting if not entry[1].done()]
+        while self._idle and self._waiting:
+            player, entry = min(
+                ((player, entry) for entry in self._waiting for player in self._idle),
+                key=lambda pair: len(pair[1][0]) - pair[0].known_part(pair[1][0]),
+            )
+            self._idle.remove(player)
+            self._waiting.remove(entry)
+            entry[1].set_result(player)

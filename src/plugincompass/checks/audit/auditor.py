@@ -1,0 +1,215 @@
+"""Owns the audit's sites and its order: the journeys, and the inspections beside them."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from dataclasses import replace
+from typing import Any
+
+from plugincompass.checks.actions.action import Journey, key_of_journey
+from plugincompass.checks.actions.command import run_setup
+from plugincompass.checks.actions.replay import AUDIT_CPU_SHARE, Replayer
+from plugincompass.checks.actions.switching import switch_plugin
+from plugincompass.checks.actions.trace import Trace
+from plugincompass.checks.audit.judging import Judge
+from plugincompass.checks.explore.explorer import Explorer
+from plugincompass.checks.inspections.session import INSPECTIONS, AuditSession, AuditState, When
+from plugincompass.checks.registry import NEEDS, Check, Selection
+from plugincompass.checks.scenarios.updating import Update
+from plugincompass.checks.site.log import Log
+from plugincompass.checks.site.replies import StoredNames
+from plugincompass.checks.site.request import DASHBOARD, Request
+from plugincompass.checks.site.session import SessionOptions
+from plugincompass.checks.site.step import Step
+from plugincompass.checks.variations.update import UpdateTrial
+from plugincompass.findings.finding_set import FindingSet
+from plugincompass.findings.records import Activated
+from plugincompass.hosts.base import Site
+from plugincompass.models.events import Emit
+from plugincompass.models.result import Audit, StepResult
+
+OpenSite = Callable[[], Awaitable[Site]]
+
+
+class Auditor:
+    def __init__(
+        self,
+        selection: Selection,
+        state: AuditState,
+        options: SessionOptions,
+        emit: Emit,
+        *,
+        setup: Sequence[str] = (),
+        update: Update | None = None,
+        replaying: Sequence[Journey] = (),
+    ) -> None:
+        """`replaying` are another version's journeys, which this one plays too."""
+        self.state, self.site_map = state, state.site_map
+        self.site_map.on_fault = options.on_fault
+        self.logs: dict[str, Log] = {}
+        # By journey: those that were tried, and those of `replaying`.
+        self.traces: dict[tuple[str, ...], Trace] = {}
+        self._selection, self._emit, self._setup = selection, emit, setup
+        self._options = replace(options, keeps_behaviour=False)
+        self._update = UpdateTrial(update) if update else None
+        self._replaying = replaying
+        self._unfinished = {check.id for check in selection.chosen}
+        self._sessions: list[AuditSession] = []
+        self._replayer = Replayer()
+        self._scenarios_done = asyncio.Event()
+
+    def note_scenarios_done(self) -> None:
+        self._scenarios_done.set()
+
+    def note_stop(self, reason: str) -> None:
+        """For an audit that is given up: each check that it did not finish says why."""
+        self.site_map.report.not_run += [f"{id}: {reason}" for id in self._unfinished]
+
+    async def run(self, open_site: OpenSite, sites: int, open_own_site: OpenSite) -> None:
+        apart = self._inspections("own site")
+        try:
+            if len(apart) < len(self._selection.chosen):
+                further = (self._add_site(open_site, is_first=False) for _ in range(sites - 1))
+                await _together(self._audit(open_site), *further)
+        finally:
+            await asyncio.shield(self._close_sites())
+        for check in apart:
+            self._sessions = [
+                AuditSession(await open_own_site(), self._options, self._emit, self.state)
+            ]
+            try:
+                await self._inspect(check, self._sessions[0])
+            finally:
+                await asyncio.shield(self._close_sites())
+
+    async def _close_sites(self) -> None:
+        closings = (closing for s in self._sessions for closing in (s.close(), s.site.close(None)))
+        await asyncio.gather(*closings, return_exceptions=True)
+
+    async def _add_site(self, open_site: OpenSite, *, is_first: bool) -> bool:
+        """What goes wrong while the plugin starts is reported from the scenarios' site."""
+        session = AuditSession(await open_site(), self._options, self._emit, self.state)
+        self._sessions.append(session)
+        session.options, session.log = replace(self._options, on_fault=lambda _: None), Log()
+        if is_first:
+            self.site_map.stored_before = (await session.call("state", StoredNames)).names
+            self.site_map.is_multisite = session.site.facts.multisite
+        step = Step(session)
+        if self._update:
+            has_started = await self._update.start(session, self._setup)
+        else:
+            await switch_plugin(step, "activate")
+            has_started = bool((await step.records()).of(Activated)) and await run_setup(
+                session, self._setup
+            )
+        # The dashboard comes first, as after a real activation.
+        visits = Step(session, session.clock.limit(AUDIT_CPU_SHARE))
+        for request in (DASHBOARD, Request("/")) if has_started else ():
+            if not (await visits.records()).has_crash:
+                await visits.request(request)
+        if is_first:
+            self.site_map.observed.take_in(await step.records())
+            self.site_map.observed.take_in(await visits.records())
+        session.options = self._options
+        if has_started:
+            await self._replayer.add_site(session)
+        return has_started
+
+    async def _audit(self, open_site: OpenSite) -> None:
+        site = self.site_map
+        if not await self._add_site(open_site, is_first=True):
+            site.skip("everything", "the plugin could not be started", is_untried=True)
+            return
+        judge = Judge(self._replayer, site, self._selection, self._emit)
+        explorer = Explorer(self._replayer, site, self._selection, judge)
+        await explorer.survey()
+        self.state.fresh = explorer.fresh
+        for check in self._selection.chosen:
+            if unmet := [need for need in check.needs if not self._has(need)]:
+                site.report.not_run.append(f"{check.id}: it needs {NEEDS[unmet[0]]}")
+                self._unfinished.discard(check.id)
+        await _together(self._explore(explorer), self._in_turn("first"))
+        self.traces = {key_of_journey(visit.journey): visit.trace for visit in site.visits}
+        missing = {key: j for j in self._replaying if (key := key_of_journey(j)) not in self.traces}
+        replays = await _together(*map(self._replayer.replay, missing.values()))
+        self.traces |= zip(missing, replays, strict=True)
+        await self._scenarios_done.wait()
+        await self._in_turn("last")
+
+    def _has(self, need: str) -> bool:
+        had = {"browser": self.state.browser, "previous release": self._update}
+        return bool(had.get(need, self.state.fresh.survey.has_woocommerce))
+
+    async def _explore(self, explorer: Explorer) -> None:
+        await explorer.try_everything()
+
+        async def go_on() -> None:
+            if self._update and self._selection.has("update"):
+                await self._update.compare(explorer, self._options)
+            await explorer.go_deeper()
+            await explorer.vary()
+            self._unfinished &= INSPECTIONS.keys()
+
+        await _together(go_on(), self._in_turn("after pages"))
+
+    def _inspections(self, when: When) -> list[Check]:
+        chosen = (check for check in self._selection.chosen if check.id in self._unfinished)
+        return [c for c in chosen if c.id in INSPECTIONS and INSPECTIONS[c.id].when == when]
+
+    async def _in_turn(self, when: When) -> None:
+        """One at a time, which leaves the other sites to the journeys."""
+        for check in sorted(self._inspections(when), key=lambda check: INSPECTIONS[check.id].after):
+            async with self._replayer.site_after(()) as session:
+                assert isinstance(session, AuditSession)
+                await self._inspect(check, session)
+
+    async def _inspect(self, check: Check, session: AuditSession) -> None:
+        session.log = self.logs[check.id] = Log(check.id)
+        await INSPECTIONS[check.id].work(session)
+        self._unfinished.discard(check.id)
+
+    @property
+    def completed(self) -> set[str]:
+        """The checks that did all of their work."""
+        logs = {
+            check.id: self.logs.get(check.id, self.site_map.log) for check in self._selection.chosen
+        }
+        return {
+            id for id, log in logs.items() if log.is_complete and not log.untried
+        } - self._unfinished
+
+    @property
+    def test_steps(self) -> list[StepResult]:
+        """The author's own tests, which the result lists beside the scenarios."""
+        return [
+            s
+            for id, log in self.logs.items()
+            if INSPECTIONS[id].when == "own site"
+            for s in log.steps
+        ]
+
+    def collect(self, findings: FindingSet) -> Audit:
+        """In a fixed order, whichever site was quicker."""
+        report = self.site_map.report
+        for log in (self.site_map.log, *(self.logs[id] for id in sorted(self.logs))):
+            findings.absorb(log.findings)
+            report.exercised += log.exercised
+            report.skipped += log.skipped
+            report.untried += log.untried
+        findings.drop_foretold()
+        findings.drop_repeats()
+        report.complete = not (report.untried or self._unfinished)
+        report.not_run.sort()
+        report.disabled = list(self._selection.disabled)
+        report.plugin_types = self.state.fresh.survey.plugin_types()
+        return report
+
+
+async def _together(*work: Coroutine[Any, Any, Any]) -> list[Any]:
+    """The first problem ends the rest, and is raised as it is."""
+    tasks = [asyncio.create_task(one) for one in work]
+    try:
+        return await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)

@@ -1,1 +1,0 @@
-"""Calling the plugin's routes, actions, shortcodes, blocks and widgets with valid input."""

@@ -1,0 +1,62 @@
+"""The pages that the plugin adds to wp-admin, and the site as lower roles see it."""
+
+from collections.abc import Iterator
+
+from plugincompass.checks.actions.action import Basis, Journey, opening
+from plugincompass.checks.explore.admin_menu import plugin_page_links, slug_of
+from plugincompass.checks.explore.plans import Plan, Steps, offering
+from plugincompass.checks.explore.site_map import SiteMap, State
+from plugincompass.checks.registry import check
+from plugincompass.checks.site.request import ADMINISTRATOR
+
+ROLES = ("subscriber", "author", "editor")
+
+
+@check("admin-pages", "crash")
+@offering()
+def admin_pages(state: State, _: SiteMap) -> Iterator[Journey]:
+    """Opens each of the plugin's admin pages as administrator, by the menu's own links."""
+    survey = state.survey
+    registered = {page.hook: page for page in survey.admin.admin_pages}
+    for url in survey.own_menu_links:
+        name, more = f"admin page {slug_of(url)}", {"callback": registered.get(slug_of(url))}
+        yield state.then(opening(name, "own page", "admin-pages", url, ADMINISTRATOR, **more))
+    listed = set(map(slug_of, survey.own_menu_links))
+    for slug, page in registered.items() if state.is_fresh else ():
+        # A page that no menu lists is reached by links, with arguments that we do not know.
+        if page.exists and "#" not in slug and slug not in listed:
+            guess = {"basis": Basis.GUESSED, "callback": page, "trust": {}}
+            name = f"admin page {slug}"
+            yield state.then(
+                opening(name, "other", "admin-pages", page.url, ADMINISTRATOR, **guess)
+            )
+
+
+@check("roles", "crash", reads_pages=True)
+@offering()
+def roles(state: State, site: SiteMap) -> Iterator[Plan]:
+    """Opens the dashboard, a post and the plugin's pages as subscriber, author and editor."""
+    if not state.is_fresh:
+        return
+    screens = [("post", "/hello-world/", role) for role in ROLES]
+    screens.append(("posts list", "/wp-admin/edit.php", "author"))
+    if state.survey.hooked("show_user_profile|personal_options|user_contactmethods"):
+        screens.append(("profile", "/wp-admin/profile.php", "subscriber"))
+    if state.survey.hooked("add_meta_boxes.*"):
+        screens.append(("editor", "/wp-admin/post-new.php", "author"))
+    yield from (state.then(opening(name, "page", "roles", *where)) for name, *where in screens)
+    yield _menus(state, site)
+
+
+def _menus(state: State, site: SiteMap) -> Steps:
+    """Each page is opened by the lowest role whose menu has it."""
+    registered = {page.hook: page for page in state.survey.admin.admin_pages}
+    own = registered.keys() | set(map(slug_of, state.survey.own_menu_links))
+    for role in ROLES:
+        dashboard = (
+            yield state.then(opening("dashboard", "page", "roles", "/wp-admin/", role))
+        ).trace
+        for url in plugin_page_links(dashboard.page, dashboard.blame.site.url):
+            if (slug := slug_of(url)) in own and site.is_new("lower role's page", slug):
+                name, callback = f"admin page {slug}", registered.get(slug)
+                yield state.then(opening(name, "own page", "roles", url, role, callback=callback))

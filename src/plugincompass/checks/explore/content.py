@@ -1,0 +1,184 @@
+"""Shortcodes and blocks in a page: bare, with the attributes that they declare, and for each role."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from plugincompass.checks.actions.action import Action, Journey, scenario
+from plugincompass.checks.explore.admin_pages import ROLES
+from plugincompass.checks.explore.attributes import attributes_of
+from plugincompass.checks.explore.plans import Plan, Steps, follow_up, offering
+from plugincompass.checks.explore.site_map import SiteMap, State, Visit
+from plugincompass.checks.explore.values import Values, other_guesses, variations
+from plugincompass.checks.inventory import Block, Survey
+from plugincompass.checks.registry import check
+from plugincompass.checks.rules.locating import code_of
+from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS
+from plugincompass.findings.records import Callback
+from plugincompass.source import tree
+from plugincompass.source.dependence import Trust, uses_a_parameter
+from plugincompass.source.inputs import attributes_read
+from plugincompass.source.plugin_source import PluginSource
+
+_MOST_VARIATIONS = 6
+_ASK_WHO = ("current_user_can", "is_user_logged_in", "get_current_user_id", "wp_get_current_user")
+
+
+@dataclass
+class Content:
+    """A shortcode or a block."""
+
+    subject: Callback | Block
+    callback: Callback | None
+    source: PluginSource
+
+    def __post_init__(self) -> None:
+        self._code = code_of(self.source, self.callback)
+        self.attributes = attributes_of(self.source, self.subject, self._code)
+
+    @property
+    def label(self) -> str:
+        subject = self.subject
+        return (
+            f"block {subject.name}" if isinstance(subject, Block) else f"shortcode [{subject.hook}]"
+        )
+
+    @property
+    def known(self) -> Values:
+        return {name: v for name, v in self.attributes.items() if v.trust > Trust.GUESSED}
+
+    def text(self, values: Values | None) -> str:
+        """Bare without values. A shortcode cannot escape quotes or brackets, so those are left out."""
+        if isinstance(self.subject, Block):
+            return block_text(self.subject.name, values or {})
+        tag, texts = self.subject.hook, {n: str(v.sent) for n, v in (values or {}).items()}
+        written = "".join(f' {n}="{t}"' for n, t in texts.items() if not re.search(r'["\[\]<]', t))
+        encloses = values is not None and self.subject.parameters > 1
+        return f"[{tag}{written}]" + f"Some words.[/{tag}]" * encloses
+
+    def action(self, values: Values | None = None, detail: str = "") -> Action:
+        trust = self._left_out() | {name: value.trust for name, value in (values or {}).items()}
+        # It may hand its attributes to code in which we could not find them.
+        is_unread = not self.attributes and not (
+            self._code and not uses_a_parameter(self._code.node)
+        )
+        rest = Trust.GUESSED if is_unread else min(trust.values(), default=Trust.DECLARED)
+        other = self.text(other_guesses(self.attributes) if values else self.attributes)
+        return Action(
+            self.label,
+            "content",
+            "blocks" if isinstance(self.subject, Block) else "shortcodes",
+            scenario("shortcode", shortcode=self.text(values)),
+            callback=self.callback,
+            trust=trust,
+            other_trust=rest,
+            alternatives=(scenario("shortcode", shortcode=other),) * (rest < Trust.DECLARED),
+            detail=detail,
+        )
+
+    def _left_out(self) -> dict[str, Trust]:
+        """An attribute with a default may be left out."""
+        if isinstance(self.subject, Block):
+            defaults = {
+                name: schema.get("default") for name, schema in self.subject.attributes.items()
+            }
+        else:
+            reads = attributes_read(self.source, self._code) if self._code else []
+            defaults = {read.name: read.default for read in reads}
+        is_empty = {name: defaults.get(name) in (None, "", 0, "0") for name in self.attributes}
+        return {
+            name: Trust.GUESSED if empty else Trust.DECLARED for name, empty in is_empty.items()
+        }
+
+
+def block_text(name: str, values: Values) -> str:
+    given = json.dumps({key: value.sent for key, value in values.items()})
+    # As the editor does, so that no value ends the comment.
+    given = re.sub(r"[<>]|-(?=-)", lambda found: f"\\u{ord(found[0]):04x}", given)
+    return f"<!-- wp:{name} {given} /-->" if values else f"<!-- wp:{name} /-->"
+
+
+def _shortcodes(survey: Survey, source: PluginSource) -> Iterator[Content]:
+    return (Content(one, one, source) for one in survey.front.shortcodes if one.exists)
+
+
+def _blocks(survey: Survey, source: PluginSource) -> Iterator[Content]:
+    renderers = {renderer.hook: renderer for renderer in survey.front.renderers}
+    alone = (block for block in survey.front.blocks if block.stands_alone)
+    return (Content(block, renderers.get(block.name), source) for block in alone)
+
+
+def content_of(visit: Visit, site: SiteMap) -> Content | None:
+    """For the visit that showed a shortcode or a rendered block bare, to a visitor."""
+    action, front = visit.action, visit.state.survey.front
+    is_bare = (
+        action.kind == "content"
+        and action.user == ANONYMOUS
+        and not (action.detail or action.change)
+    )
+    if not (is_bare and action.callback and action.check in ("shortcodes", "blocks")):
+        return None
+    block = next((one for one in front.blocks if action.label == f"block {one.name}"), None)
+    return Content(block or action.callback, action.callback, site.source)
+
+
+@check("shortcodes", "crash")
+@offering()
+def shortcodes(state: State, site: SiteMap) -> Iterator[Journey]:
+    """Renders each shortcode, bare and with its attributes, in a page of its own."""
+    return (state.then(content.action()) for content in _shortcodes(state.survey, site.source))
+
+
+@check("blocks", "crash")
+@offering()
+def blocks(state: State, site: SiteMap) -> Iterator[Journey]:
+    """Renders each block, bare and with its attributes, in a page of its own."""
+    found = _blocks(state.survey, site.source)
+    return (state.then(content.action()) for content in found if state.is_fresh or content.callback)
+
+
+@follow_up
+def other_uses(visit: Visit, site: SiteMap) -> Iterator[Plan]:
+    if visit.state.pages is not None or not (content := content_of(visit, site)):
+        return
+    yield _with_attributes(visit.state, site, content)
+    is_due = visit.state.is_fresh or site.has_more_to_reach(content.callback)
+    if is_due and visit.trace.is_sound and _asks_who(visit):
+        action = visit.action
+        for role in (*ROLES, ADMINISTRATOR) if visit.state.is_fresh else (ADMINISTRATOR,):
+            others = tuple(other | {"user": role} for other in action.alternatives)
+            check = action.check if role == ADMINISTRATOR else "roles"
+            yield visit.state.then(
+                replace(action.with_keys(user=role), check=check, alternatives=others)
+            )
+
+
+def _asks_who(visit: Visit) -> bool:
+    """Whether code that ran for the page, or any template, looks at the user."""
+    trace = visit.trace
+    ran = trace.coverage.function_lines(trace.records)
+    for file, call in trace.source.calls(*_ASK_WHO):
+        function = tree.enclosing(
+            call, "function_definition", "method_declaration", "anonymous_function"
+        )
+        if not (function and trace.coverage.is_on) or (file, tree.line_of(function)) in ran:
+            return True
+    return False
+
+
+def _with_attributes(state: State, site: SiteMap, content: Content) -> Steps:
+    known, values = content.known, content.attributes
+    tries = [(" with attributes", known)] if content.text(known) != content.text(None) else []
+    tries += islice(variations(known), _MOST_VARIATIONS)
+    # An id may open the way to more code.
+    if ids := {n: v for n, v in values.items() if str(v.sent) == "1" and n not in known}:
+        tries.append((" with an id", known | ids))
+    for number, (detail, given) in enumerate(tries):
+        is_due = state.is_fresh and (not number or isinstance(content.subject, Block))
+        if is_due or site.has_more_to_reach(content.callback):
+            visit = yield state.then(content.action(given, detail))
+            # In a later state, one try that shows nothing new is enough.
+            if not (state.is_fresh or visit.has_run_new_code):
+                return

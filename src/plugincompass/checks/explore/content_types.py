@@ -1,0 +1,111 @@
+"""The plugin's post types and taxonomies, and the fields that it adds to posts, terms and profiles."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal
+from urllib.parse import quote
+
+from plugincompass.checks.actions.action import Action, Basis, Journey, command, opening
+from plugincompass.checks.explore.plans import Plan, Steps, offering
+from plugincompass.checks.explore.site_map import SiteMap, State
+from plugincompass.checks.registry import check
+from plugincompass.checks.site.request import ADMINISTRATOR
+
+_BOXES = r"add_meta_boxes(_{0})?|post_submitbox_\w+|edit_form_\w+|save_post(_{0})?"
+
+
+def sample(kind: Literal["post", "term", "user"], name: str, check: str) -> tuple[Action, str]:
+    """What adds one of that post type, taxonomy or role, and the placeholder for its id."""
+    post = ["--post_title=Audit sample", "--post_content=Sample.", "--post_status=publish"]
+    words = {
+        "post": [f"--post_type={name}", *post],
+        "term": [name, "Audit sample"],
+        "user": ["audit-sample", "audit-sample@example.com", f"--role={name}"],
+    }[kind]
+    line = shlex.join(["wp", kind, "create", *words, "--porcelain", "--user=admin"])
+    id = re.sub(r"\W", "_", f"{kind}_{name}_id", flags=re.A)
+    adding = command(line, capture={id: {"regex": r"(?m)^(\d+)$"}})
+    return Action(f"adding a {name}", "other", check, adding, Basis.GUESSED), f"{{{id}}}"
+
+
+def _screen(name: str, check: str, url: str) -> Action:
+    return opening(name, "page", check, f"/wp-admin/{url}", ADMINISTRATOR, may_add_fields=True)
+
+
+@check("content-types", "crash")
+@offering()
+def content_types(state: State, _: SiteMap) -> Iterator[Plan]:
+    """Publishes and views one item of each post type and taxonomy, and opens their screens."""
+    front, check = state.survey.front, "content-types"
+    for kind in front.post_types:
+        adding, id = sample("post", kind.name, check)
+        query = f"post_type={quote(kind.name)}"
+        pages = [opening(f"post type {kind.name}", "page", check, f"/?{query}&p={id}")]
+        pages.append(opening(f"archive of {kind.name}", "page", check, f"/?{query}"))
+        listing = [_screen(f"list of {kind.name}", check, f"edit.php?{query}")] * kind.has_screen
+        if state.is_fresh and kind.has_screen:
+            url = f"/wp-admin/post-new.php?{query}"
+            yield state.then(opening(f"new {kind.name}", "page", check, url, ADMINISTRATOR))
+        yield _viewing(state, adding, [*pages * kind.is_viewable, *listing])
+    for kind in front.taxonomies if state.is_fresh else ():
+        query = f"taxonomy={quote(kind.name)}"
+        # Where users cannot add one, each is made by the plugin, with details that ours would lack.
+        if kind.is_viewable and (kind.has_screen or kind.in_rest):
+            page = opening(f"taxonomy {kind.name}", "page", check, f"/?{query}&term=audit-sample")
+            yield _viewing(state, sample("term", kind.name, check)[0], [page])
+        if kind.has_screen:
+            url = f"/wp-admin/edit-tags.php?{query}"
+            yield state.then(opening(f"list of {kind.name}", "page", check, url, ADMINISTRATOR))
+
+
+def _viewing(state: State, adding: Action, pages: list[Action]) -> Steps:
+    """A later state shows the item that was saved in its editor, or else only the list."""
+    journey = state.journey
+    if pages and state.is_fresh:
+        journey = state.then(adding)
+        if not (yield journey).trace.is_sound:
+            return
+    has_item = any(action.key == adding.key for action in journey)
+    for page in pages:
+        if has_item or page.user == ADMINISTRATOR:
+            yield (*journey, page)
+
+
+@check("meta-boxes", "behaviour", reads_pages=True)
+@offering()
+def meta_boxes(state: State, site: SiteMap) -> Iterator[Journey]:
+    """Saves and reads back fields on posts, terms and profiles, then tries Quick Edit and REST."""
+    survey, check = state.survey, "meta-boxes"
+
+    def editing(kind: Literal["post", "term", "user"], name: str, url: str) -> Journey:
+        adding, id = sample(kind, name, check)
+        # Its editor then saves it, as it would a new one.
+        adding = replace(adding, basis=Basis.DECLARED)
+        return state.then(adding, _screen(f"editor of a {name}", check, url.replace("{}", id)))
+
+    if not state.is_fresh:
+        return
+    for name, id in (("post", 1), ("page", 2)):
+        if survey.hooked(_BOXES.format(name)):
+            yield state.then(
+                _screen(f"editor of a {name}", check, f"post.php?post={id}&action=edit")
+            )
+    for kind in (
+        survey.front.post_types if site.source.find_text("add_meta_box", "edit_form_") else ()
+    ):
+        if kind.has_screen:
+            yield editing("post", kind.name, "post.php?post={}&action=edit")
+    for hook in survey.hooks:
+        name, _, form = hook.removesuffix("_form_fields").rpartition("_")
+        if hook.endswith("_form_fields") and form == "edit":
+            yield editing("term", name, f"term.php?taxonomy={quote(name)}&tag_ID={{}}")
+        elif hook.endswith("_form_fields") and form == "add":
+            yield state.then(
+                _screen(f"list of {name}", check, f"edit-tags.php?taxonomy={quote(name)}")
+            )
+    if survey.hooked("show_user_profile|(profile_)?personal_options|user_contactmethods"):
+        yield state.then(_screen("own profile", check, "profile.php"))
+    if survey.hooked("edit_user_profile"):
+        yield editing("user", "subscriber", "user-edit.php?user_id={}")

@@ -1,0 +1,137 @@
+"""WordPress's own pages, and what people do there."""
+
+from collections.abc import Iterator
+
+from plugincompass.checks.actions.action import (
+    ANY_ANSWER,
+    Action,
+    Basis,
+    Journey,
+    Kind,
+    opening,
+    scenario,
+)
+from plugincompass.checks.explore.plans import offering
+from plugincompass.checks.explore.site_map import SiteMap, State
+from plugincompass.checks.registry import check
+from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS, ScenarioData
+
+_POST_HOOKS = r"comment_form(_.+)?|the_content|wp_footer|wp_body_open|render_block.*"
+_POSTS_LIST_HOOKS = r"post_row_actions|.*bulk_actions-edit-post|manage_posts?_.+"
+# Each is opened only if the plugin is on one of the hooks by which it could add to it.
+_SCREENS = (
+    ("dashboard", "", r"wp_dashboard_setup|(all_)?admin_notices"),
+    ("pages list", "edit.php?post_type=page", r"page_row_actions|manage_pages?_.+"),
+    ("users list", "users.php", r"user_row_actions|manage_users_.+|.*bulk_actions-users"),
+    ("comments list", "edit-comments.php", r"comment_row_actions|manage_(edit-)?comments_.+"),
+)
+_SETTINGS_SCREENS = ("general", "writing", "reading", "discussion", "media")
+_COMMENT = {"comment_post_ID": "1", "author": "Reader", "email": "reader@example.com"}
+_USER = {"username": "newcomer", "email": "newcomer@example.com", "password": "password"}
+_NEW_POST = {"title": "Audit post", "content": "<p>Some words.</p>", "status": "publish"}
+
+
+def _rest(method: str, route: str, body: dict[str, str]) -> ScenarioData:
+    url = f"/wp-json/wp/v2/{route}"
+    return scenario(
+        "endpoint", ADMINISTRATOR, url=url, method=method, json=body, assertions=ANY_ANSWER
+    )
+
+
+def _posting(url: str, fields: dict[str, str]) -> ScenarioData:
+    return scenario("endpoint", url=url, data=fields, assertions=ANY_ANSWER)
+
+
+_USER_ACTIONS = (
+    (
+        "category archive",
+        "pre_get_posts|archive|category",
+        scenario("endpoint", url="/category/uncategorized/"),
+    ),
+    (
+        "profile",
+        "user_profile|personal_options|user_contactmethods",
+        scenario("endpoint", ADMINISTRATOR, url="/wp-admin/profile.php"),
+    ),
+    (
+        "commenting",
+        "(preprocess|pre|wp_insert)_comment|comment_post",
+        _posting("/wp-comments-post.php", _COMMENT | {"comment": "Some words."}),
+    ),
+    (
+        "logging in",
+        "authenticate|^wp_login$|login_redirect",
+        _posting("/wp-login.php", {"log": "admin", "pwd": "password"}),
+    ),
+    ("adding a user", "user_register", _rest("POST", "users", _USER)),
+    ("deleting a page", "(delete|trash)e?d?_post$", _rest("DELETE", "pages/2", {"force": "true"})),
+)
+
+
+def _page(
+    state: State, check: str, name: str, url: str, user: str = ANONYMOUS, hooks: str = ""
+) -> Journey:
+    """Settings may close it on purpose, so it must work as it is only on a fresh site."""
+    kind: Kind = "core page" if state.is_fresh else "page"
+    callback = state.survey.hooked(hooks) if hooks else None
+    more = {"callback": callback, "may_add_fields": bool(callback)}
+    return state.then(opening(name, kind, check, url, user, **more))
+
+
+@check("front-pages", "crash")
+@offering()
+def front_pages(state: State, _: SiteMap) -> Iterator[Journey]:
+    """Opens a post, a page, a search, the feed, the login page and a missing page."""
+    yield _page(state, "front-pages", "post", "/hello-world/", hooks=_POST_HOOKS)
+    if state.is_fresh or "configured" in state.when:
+        yield _page(state, "front-pages", "post", "/hello-world/", ADMINISTRATOR)
+        others = {
+            "page": "/sample-page/",
+            "search": "/?s=hello",
+            "feed": "/feed/",
+            "login": "/wp-login.php",
+        }
+        yield from (_page(state, "front-pages", name, url) for name, url in others.items())
+    if state.is_fresh:
+        yield _page(state, "front-pages", "front page", "/", ADMINISTRATOR)
+        yield _page(state, "front-pages", "posts in REST", "/wp-json/wp/v2/posts")
+        yield state.then(opening("missing page", "other", "front-pages", "/nothing-is-here/"))
+
+
+@check("admin-screens", "crash")
+@offering()
+def admin_screens(state: State, site: SiteMap) -> Iterator[Journey]:
+    """Opens the lists of posts and plugins, the editor, and other screens that the plugin adds to."""
+
+    def screen(name: str, url: str, hooks: str = "") -> Journey:
+        return _page(state, "admin-screens", name, f"/wp-admin/{url}", ADMINISTRATOR, hooks)
+
+    yield screen("posts list", "edit.php", _POSTS_LIST_HOOKS)
+    if state.is_fresh:
+        yield screen("plugins list", "plugins.php")
+        yield screen("editor", "post.php?post=1&action=edit")
+    yield from (screen(*entry) for entry in _SCREENS if state.survey.hooked(entry[2]))
+    for name in _SETTINGS_SCREENS if state.is_fresh else ():
+        if any(site.source.calls_naming(name, "add_settings_field", "add_settings_section")):
+            yield screen(f"{name} settings", f"options-{name}.php", "admin_init|admin_menu")
+
+
+@check("post-saving", "crash")
+@offering()
+def post_saving(state: State, _: SiteMap) -> Iterator[Journey]:
+    """Publishes a post and updates another, through the REST API."""
+    for name, route in (("publishing a post", "posts"), ("updating a post", "posts/1")):
+        if state.is_fresh or state.survey.hooked(
+            r".*(save|insert|publish)_post.*|transition_post_status"
+        ):
+            yield state.then(Action(name, "other", "post-saving", _rest("POST", route, _NEW_POST)))
+
+
+@check("user-actions", "crash")
+@offering()
+def user_actions(state: State, _: SiteMap) -> Iterator[Journey]:
+    """Comments, logs in, adds a user and deletes a page, if the plugin hooks into that."""
+    for name, hooks, doing in _USER_ACTIONS:
+        if state.survey.hooked(f".*({hooks}).*"):
+            # Our requests lack the fields that the plugin may have added to those forms.
+            yield state.then(Action(name, "other", "user-actions", doing, Basis.GUESSED))

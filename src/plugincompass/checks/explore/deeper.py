@@ -1,0 +1,120 @@
+"""The states that are worth exploring again: with the plugin's records, and with its settings."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from plugincompass.checks.actions.action import Action, Basis, Journey, joined, legs_of
+from plugincompass.checks.explore.forms import Refill, refilled
+from plugincompass.checks.explore.routes import capturing_id
+from plugincompass.checks.explore.site_map import SiteMap, Visit
+from plugincompass.checks.forms.filling import Style
+from plugincompass.checks.rules.saved_values import Reopening
+from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS
+from plugincompass.findings.records import Deactivated, PhpError
+from plugincompass.source.dependence import Trust
+
+
+def _has_added(visit: Visit) -> bool:
+    """It stored something, and took nothing away."""
+    trace = visit.trace
+    removes = any(
+        write.verb == "drop"
+        or (write.verb == "delete" and not write.table.endswith("meta") and not write.key)
+        for write in trace.writes
+    )
+    is_accepted = trace.is_sound and trace.page.status < 400 and not trace.records.of(Deactivated)
+    return bool(trace.writes and is_accepted and not (removes or visit.action.change))
+
+
+def _is_setting(visit: Visit) -> bool:
+    is_admins = visit.action.kind == "form" and visit.action.user == ADMINISTRATOR
+    writes = visit.trace.own_writes or visit.trace.writes
+    return is_admins and all(write.table in ("options", "sitemeta") for write in writes)
+
+
+def saving_settings(site: SiteMap) -> list[Visit]:
+    """Not those after which the administrator is shut out."""
+    reopened = {
+        change.saving.key
+        for visit in site.visits
+        if isinstance(change := visit.action.change, Reopening)
+        and visit.trace.is_sound
+        and visit.trace.page.status == 200
+        and not visit.trace.page.is_login
+    }
+    saves = (v for v in site.visits if v.state.is_fresh and _has_added(v) and _is_setting(v))
+    # What a form without fields does to the options may well be a reset.
+    return [v for v in saves if v.action.key in reopened and v.action.scenario.get("fields")]
+
+
+def making_records(site: SiteMap) -> list[Visit]:
+    """The first visit of each form or call that made one."""
+    found: dict[str, Visit] = {}
+    for visit in filter(_has_added, site.visits):
+        action, writes = visit.action, visit.trace.writes
+        is_new_row = any(write.verb in ("insert", "create") for write in writes)
+        if action.check in ("checkout", "orders", "store-settings") or not (
+            visit.state.is_fresh or is_new_row
+        ):
+            continue
+        if action.kind == "form":
+            makes_table = any(write.verb == "create" for write in writes)
+            is_record = not _is_setting(visit) and bool(
+                action.scenario.get("fields") or makes_table
+            )
+        else:
+            is_sure = bool(action.trust) and not _has_guesses(action)
+            is_record = action.kind == "call" and action.scenario.get("method") == "POST"
+            is_record &= bool(is_sure or capturing_id(visit)) and not visit.trace.records.of(
+                PhpError
+            )
+        if is_record and not action.doubt:
+            found.setdefault(action.label, visit)
+    return list(found.values())
+
+
+def _has_guesses(action: Action) -> bool:
+    return Trust.GUESSED in (action.trust or {}).values()
+
+
+def chained(visits: Iterable[Visit]) -> Journey:
+    """One journey that does what all of them did."""
+    legs: dict[tuple[str, ...], Journey] = {}
+    for visit in visits:
+        *before, last = visit.way
+        last = capturing_id(visit) or last
+        last = replace(last, basis=Basis.GUESSED) if _has_guesses(last) else last
+        for leg in legs_of((*before, last)):
+            legs.setdefault(tuple(action.key for action in leg), leg)
+    return joined(legs.values())
+
+
+def sparser_entries(site: SiteMap) -> Iterator[tuple[str, list[Journey]]]:
+    """The forms that were sent with less than all, by how."""
+    for style, when in (
+        ("off", " with its boxes unticked"),
+        ("least", " with only what is required"),
+    ):
+        sent = (v for v in site.visits if v.state.is_fresh and v.action.change == Refill(style))
+        yield when, [v.journey for v in sent if style == "off" or not _is_setting(v)]
+
+
+def other_choices(settings: Sequence[Visit], choice: int) -> list[Journey]:
+    others = ((visit, refilled(visit, Style(choice=choice), "choice")) for visit in settings)
+    return [(*visit.journey[:-1], other) for visit, other in others if other]
+
+
+def pages_showing(saved: Sequence[Visit], site: SiteMap) -> tuple[Journey, ...]:
+    """Settings show on a post and in the plugin's content. Records show on its admin pages too."""
+    has_records = not all(map(_is_setting, saved))
+    return tuple(
+        visit.way
+        for visit in site.pages()
+        if visit.state.is_fresh
+        and not visit.action.detail
+        and (
+            (visit.action.user == ANONYMOUS and visit.action.kind in ("content", "own page"))
+            or (visit.action.user == ANONYMOUS and visit.trace.url == "/hello-world/")
+            or (has_records and visit.action.kind == "own page" and visit.action.check != "roles")
+        )
+    )

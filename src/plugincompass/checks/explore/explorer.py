@@ -1,0 +1,138 @@
+"""The course of an audit: everything once, then deeper where a record was made, then variations."""
+
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import replace
+
+from plugincompass.checks.actions.action import PAGES, Journey
+from plugincompass.checks.actions.replay import Replayer
+from plugincompass.checks.explore import deeper
+from plugincompass.checks.explore.frontier import Frontier
+from plugincompass.checks.explore.plans import FOLLOW_UPS, OFFERINGS, VARIATIONS, Plan, Steps
+from plugincompass.checks.explore.site_map import SiteMap, State, Visit
+from plugincompass.checks.explore.surveying import SURVEY, asking, survey_from
+from plugincompass.checks.registry import Selection
+
+# In units of work, of which a request is about one.
+BUDGETS = {"once": 2000, "deeper": 500, "variations": 500}
+_MOST_ROUNDS = 3
+# Their pages are opened for any check that reads pages.
+_FIND_PAGES = {"admin-pages", "admin-screens", "blocks", "front-pages", "rewrite-rules"}
+_FIND_PAGES |= {"content-types", "screens", "shortcodes", "widgets"}
+_FILL_THE_SITE = ("forms", "settings", "meta-boxes")
+
+
+class Explorer:
+    def __init__(
+        self,
+        replayer: Replayer,
+        site: SiteMap,
+        selection: Selection,
+        judge: Callable[[Visit], Awaitable[None]] | None = None,
+    ) -> None:
+        self.site, self.fresh = site, State()
+        self._selection, self._judge = selection, judge
+        self._frontier = Frontier(replayer, site, self._is_wanted, self._take_in)
+        self._sequels = [*FOLLOW_UPS]
+
+    def _is_wanted(self, journey: Journey) -> bool:
+        selection, action = self._selection, journey[-1]
+        if action.check == SURVEY or selection.has(action.check):
+            return True
+        is_filled = any(a.check in _FILL_THE_SITE and a.kind == "form" for a in journey[:-1])
+        if is_filled and action.check not in selection.disabled:
+            return True
+        finds_pages = action.check in _FIND_PAGES and action.kind in (*PAGES, "link")
+        return finds_pages and any(check.reads_pages for check in selection.chosen)
+
+    async def _take_in(self, visit: Visit) -> None:
+        if self._judge:
+            await self._judge(visit)
+        if not (visit.trace.obstacle or visit.action.without_plugin):
+            for sequel in self._sequels:
+                self._frontier.add(visit.state, sequel(visit, self.site))
+
+    async def try_all(self, state: State, journeys: Iterable[Journey]) -> list[Visit | None]:
+        """Gives None for one that was not tried."""
+        visits: list[Visit | None] = []
+
+        def noting(number: int, journey: Journey) -> Steps:
+            visits[number] = yield journey
+
+        plans = [noting(number, journey) for number, journey in enumerate(journeys)]
+        visits += [None] * len(plans)
+        await self._carry_out(state, plans)
+        return visits
+
+    async def _carry_out(self, state: State, plans: Iterable[Plan]) -> None:
+        self._frontier.add(state, plans)
+        await self._frontier.drain()
+
+    async def survey(self) -> None:
+        self.fresh = await self._surveyed(self.fresh)
+
+    async def _surveyed(self, state: State) -> State:
+        """A plugin registers more once it is configured."""
+        visits = await self.try_all(state, asking(state))
+        return replace(state, survey=survey_from(visits, state.survey))
+
+    async def try_everything(self) -> None:
+        self._frontier.budget = BUDGETS["once"]
+        await self._tour(self.fresh)
+
+    async def _tour(self, state: State) -> None:
+        if state.pages is not None:
+            await self._carry_out(state, (state.then(*page) for page in state.pages))
+            return
+        for turn in ("pages", "calls"):
+            offerings = (offers for its_turn, offers in OFFERINGS if its_turn == turn)
+            await self._carry_out(
+                state, [p for offers in offerings for p in offers(state, self.site)]
+            )
+
+    async def go_deeper(self) -> None:
+        self._frontier.budget = BUDGETS["deeper"]
+        site, fresh = self.site, self.fresh
+        records, settings = deeper.making_records(site), deeper.saving_settings(site)
+        if records:
+            await self._tour(State(deeper.chained(records), fresh.survey, " once there is data"))
+        if settings:
+            configured = State(deeper.chained(settings), fresh.survey, " once configured")
+            fresh = replace(fresh, survey=(configured := await self._surveyed(configured)).survey)
+            await self._tour(configured)
+        for _ in range(_MOST_ROUNDS - 1):
+            if len(more := deeper.making_records(site)) == len(records):
+                break
+            records = more
+            journey = deeper.chained([*settings, *records])
+            await self._tour(
+                State(journey, fresh.survey, f" once there are {len(records)} records")
+            )
+        for when, journeys in deeper.sparser_entries(site):
+            await self._look_after(journeys, when)
+        for choice in range(1, _MOST_ROUNDS + 1):
+            reached = len(site.coverage.reached)
+            await self._look_after(
+                deeper.other_choices(settings, choice), f" with other choices ({choice})"
+            )
+            if choice > 1 and len(site.coverage.reached) == reached:
+                break
+
+    async def _look_after(self, journeys: list[Journey], when: str) -> None:
+        """Sends these forms, and opens the pages that may show what all of them stored."""
+        sent = await self.try_all(self.fresh, journeys)
+        if saved := [
+            visit for visit in sent if visit and visit.trace.is_sound and visit.trace.writes
+        ]:
+            pages = deeper.pages_showing(saved, self.site)
+            await self._tour(State(deeper.chained(saved), self.fresh.survey, when, pages))
+
+    async def vary(self) -> None:
+        self._frontier.budget = BUDGETS["variations"]
+        self._sequels = [*VARIATIONS]
+        for visit in [
+            v for v in self.site.visits if v.trace.is_sound and not v.action.without_plugin
+        ]:
+            for variation in VARIATIONS:
+                self._frontier.add(visit.state, variation(visit, self.site))
+        await self._frontier.drain()
+        self._frontier.budget, self._sequels = float("inf"), []

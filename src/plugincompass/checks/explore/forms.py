@@ -1,0 +1,241 @@
+"""The plugin's forms: sent with valid values, with each button, and with only what they require."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from urllib.parse import urlsplit
+
+from plugincompass.checks.actions.action import ANY_ANSWER, Action, Basis, Change, scenario
+from plugincompass.checks.explore.links import Link, is_own_page
+from plugincompass.checks.explore.plans import Plan, Steps, follow_up
+from plugincompass.checks.explore.site_map import SiteMap, Visit
+from plugincompass.checks.forms.filling import Style, fill_in, typed_words
+from plugincompass.checks.forms.ownership import (
+    OwnForm,
+    additions,
+    is_bulk,
+    is_core_form,
+    is_scripted,
+    is_site_specific,
+    is_store_form,
+)
+from plugincompass.checks.forms.parsing import Control, Form, forms_in, quoted_for_css
+from plugincompass.checks.forms.sample_values import sample_of
+from plugincompass.checks.forms.sending import Entries
+from plugincompass.checks.registry import check
+from plugincompass.checks.site.request import ADMINISTRATOR, Page, ScenarioData
+from plugincompass.findings.policy import Doubt
+
+# The order of a form's buttons. Each is pressed.
+_FIRST = re.compile(r"\b(save|update)", re.I)
+_LAST = re.compile(r"reset|restore|delete|remove|clear|default|export|cancel", re.I)
+_CORE_BULK_ACTIONS = ("edit", "trash", "delete", "resetpassword", "approve", "unapprove", "spam")
+_OWN_CHECKS = ("meta-boxes", "roles", "orders", "store-settings")
+
+
+@dataclass(frozen=True)
+class Refill(Change):
+    """The form is sent otherwise than with all its fields and its first button."""
+
+    # "button", "least", "off", "choice" or "alone".
+    how: str
+
+
+@check("forms", "behaviour", reads_pages=True)
+@follow_up
+def forms(visit: Visit, site: SiteMap) -> Iterator[Plan]:
+    """Sends each form with valid values, opens the pages again, and follows row actions."""
+    if (
+        not visit.is_page
+        or visit.trace.page.is_login
+        or visit.action.asks
+        or visit.state.pages is not None
+    ):
+        return
+    if is_own_page(visit):
+        yield from _uses(visit, site, [OwnForm(form) for form in _forms_on(visit)])
+        return
+    found = _forms_on(visit) if visit.action.may_add_fields else []
+    if found and site.is_new("fields", visit.trace.url, *(OwnForm(one).shape for one in found)):
+        yield _additions(visit, site, found)
+
+
+def _forms_on(visit: Visit) -> list[Form]:
+    page, site = visit.trace.page, visit.trace.blame.site.url
+    takes_fields = visit.action.kind != "content" and visit.state.survey.hooked("comment_form.*")
+    return [
+        form
+        for form in forms_in(page.text, page.url)
+        if f"{form.action}/".startswith(f"{site}/") and not is_store_form(form)
+        if not is_core_form(form) or (takes_fields and "comment" in form.fields)
+    ]
+
+
+def _additions(visit: Visit, site: SiteMap, found: list[Form]) -> Steps:
+    bare = (yield (*visit.journey[:-1], replace(visit.action, without_plugin=True))).trace.page
+    has_bulk_actions = visit.state.survey.hooked("bulk_actions-.*")
+    added = additions(found, forms_in(bare.text, bare.url))
+    own = [one for one in added if one.added != [] or (has_bulk_actions and is_bulk(one.form))]
+    for journey in _uses(visit, site, own):  # noqa: UP028 (each is sent its visit)
+        yield journey
+
+
+def _uses(visit: Visit, site: SiteMap, found: Sequence[OwnForm]) -> Iterator[tuple[Action, ...]]:
+    link = Link(visit.trace.url)
+    for own in found:
+        # The form that adds a row may also edit it, and whoever is shown one must be able to send it.
+        is_of_a_row = visit.action.kind == "link" and any(map(str.isdigit, link.query.values()))
+        role = visit.action.user if visit.is_admin and own.added is None else ""
+        state = "" if visit.is_admin or "configured" not in visit.state.when else visit.state.when
+        screen = visit.action.label if own.added else ""
+        if _check_of(visit, own) == "settings":
+            site.is_new("settings page", link.shape)
+        if site.is_new("form", own.shape, is_of_a_row, role, state, screen, is_bulk(own.form)):
+            presses = _bulk_actions(visit, own) if is_bulk(own.form) else _presses(visit, site, own)
+            yield from ((*visit.journey, action) for action in presses)
+
+
+def _presses(visit: Visit, site: SiteMap, own: OwnForm) -> Iterator[Action]:
+    form, style = own.form, Style(fills_concealed=visit.is_admin, salt=site.salt + visit.state.when)
+    buttons = {
+        b.label or b.name: b for b in form.buttons if own.added is None or _FIRST.search(b.label)
+    }
+    first, *others = (*sorted(buttons.values(), key=_turn), None)
+    entries = replace(fill_in(form, style, own.added), button=first)
+    if visit.action.check == "roles" and visit.is_admin:
+        yield sending(visit, own, replace(entries, button=first))
+        return
+    if "tag-name" in form.fields:
+        entries = replace(entries, fields={"tag-name": "Audit term", **entries.fields})
+    yield sending(visit, own, entries)
+    for button in others if own.added is None else ():
+        if button and (button.name or "formaction" in button.attributes):
+            yield replace(
+                sending(visit, own, replace(entries, button=button)), change=Refill("button")
+            )
+    least = replace(
+        fill_in(form, replace(style, is_minimal=True, ticks=False), own.added), button=first
+    )
+    if (
+        least != entries
+        and own.added is None
+        and form.method == "POST"
+        and _check_of(visit, own) == "forms"
+    ):
+        action = sending(visit, own, least)
+        yield replace(action, change=Refill("least"), detail=" with only what is required")
+
+
+def _turn(button: Control) -> tuple[bool, bool]:
+    return bool(_LAST.search(f"{button.label} {button.name}")), not _FIRST.search(button.label)
+
+
+def _bulk_actions(visit: Visit, own: OwnForm) -> Iterator[Action]:
+    fields = own.form.fields
+    lists = [n for n, c in fields.items() if c[0].kind == "select" and re.search("action|bulk", n)]
+    rows = {n: True for n, c in fields.items() if c[0].kind == "checkbox" and n.endswith("]")}
+    button = next((b for b in own.form.buttons if "doaction" in b.attributes.get("id", "")), None)
+    for choice in fields[lists[0]][0].options if lists else ():
+        if choice not in ("", "-1") and (own.added is None or choice not in _CORE_BULK_ACTIONS):
+            chosen = {name: choice for name in lists if choice in fields[name][0].options}
+            action = sending(visit, own, Entries(rows | chosen, button=button))
+            label = f"bulk action {choice} on the {visit.action.label}"
+            yield replace(action, label=label, change=Refill("button"))
+
+
+def _check_of(visit: Visit, own: OwnForm) -> str:
+    if visit.action.check in _OWN_CHECKS and visit.is_admin:
+        return visit.action.check
+    form, is_admins = own.form, visit.is_admin and visit.action.user == ADMINISTRATOR
+    controls = [control for name in own.names for control in form.fields[name]]
+    is_filled = bool(controls) and sum(
+        any(c.values) or c.is_tickable for c in controls
+    ) > 0.75 * len(controls)
+    is_api = urlsplit(form.action).path.endswith("/options.php")
+    is_of_a_row = any(map(str.isdigit, Link(visit.trace.url).query.values()))
+    return (
+        "settings"
+        if is_api or (is_admins and is_filled and form.method == "POST" and not is_of_a_row)
+        else "forms"
+    )
+
+
+def sending(visit: Visit, own: OwnForm, entries: Entries) -> Action:
+    """The action that sends a form of the page that `visit` opened."""
+    form, page, start = own.form, visit.trace.page, visit.action
+    button = entries.button or next(iter(form.buttons), None)
+    name = (button and (button.label or button.name)[:40]) or form.hidden("action") or "unnamed"
+    words = typed_words(form, entries)
+    others = (
+        {**entries.fields, **dict.fromkeys(words, sample_of(kind, "day"))}
+        for kind in ("number", "date")
+    )
+    is_scripts = own.added is None and is_scripted(form, page, visit.trace.source.plugin)
+    return Action(
+        f"form {name!r} on the {start.label}",
+        "form",
+        _check_of(visit, own),
+        _scenario(start.user, form, page, entries),
+        # Only the plugin knows what a file that it reads must hold.
+        Basis.GUESSED
+        if any(not f.name.endswith((".png", ".jpg")) for f in entries.files.values())
+        else Basis.OFFERED,
+        visit.state.survey.hooks.get(f"admin_post_{form.hidden('action')}", start.callback),
+        continues=True,
+        alternatives=tuple(
+            _scenario(start.user, form, page, replace(entries, fields=f)) for f in others if words
+        ),
+        doubt=Doubt.SCRIPT_OWNS_IT if is_scripts or "target" in form.attributes else None,
+        form=own,
+    )
+
+
+def refilled(sent: Visit, style: Style, how: str) -> Action | None:
+    """The form of `sent` with other values. None if they are the same."""
+    own, page = sent.action.form, sent.trace.previous
+    assert own and page
+    entries = fill_in(own.form, replace(style, fills_concealed=True), own.added)
+    action = sending(Visit(page, sent.state), own, entries).with_keys(
+        submit=sent.action.scenario.get("submit")
+    )
+    if entries == fill_in(own.form, Style(fills_concealed=True), own.added):
+        return None
+    return replace(
+        action,
+        label=sent.action.label,
+        change=Refill(how),
+        detail=f" with other choices ({style.choice})",
+    )
+
+
+def _scenario(user: str, form: Form, page: Page, entries: Entries) -> ScenarioData:
+    """A field whose name differs from site to site goes by its label."""
+    names = {n: form.fields[n][0].label if is_site_specific(n) else n for n in entries.fields}
+    fields = {
+        names[n]: v if isinstance(v, str | bool) else list(v)
+        for n, v in entries.fields.items()
+        if names[n]
+    }
+    button = entries.button if len(form.buttons) > 1 or not fields else None
+    return scenario(
+        "form",
+        user,
+        selector=_selector(form, page),
+        fields=fields or None,
+        files={name: {"name": file.name} for name, file in entries.files.items()} or None,
+        submit=(button and (button.label or button.name)) or None,
+        assertions=ANY_ANSWER,
+    )
+
+
+def _selector(form: Form, page: Page) -> str | None:
+    """Without one, the scenario takes the form that has its fields."""
+    if re.fullmatch(r"\D+", name := form.attributes.get("id", "")):
+        return f"form[id={quoted_for_css(name)}]"
+    for control in form.controls:
+        value = control.values[0] if control.kind == "hidden" else ""
+        if re.fullmatch(r"[A-Za-z_-]+", value) and not is_site_specific(control.name):
+            selector = f"input[name={quoted_for_css(control.name)}][value={quoted_for_css(value)}]"
+            if len(page.document.css(selector)) == 1:
+                return selector
+    return None

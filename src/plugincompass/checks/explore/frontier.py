@@ -1,0 +1,126 @@
+"""What is offered and untried, and the budget for it.
+
+Work is counted, never timed, and is taken in in the order in which it was started. So a busy
+machine tries the same journeys as an idle one.
+"""
+
+import asyncio
+from collections import Counter, deque
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass, replace
+
+from plugincompass.checks.actions.action import Journey, key_of_journey
+from plugincompass.checks.actions.replay import Replayer
+from plugincompass.checks.actions.trace import Trace
+from plugincompass.checks.explore.plans import Plan, Steps
+from plugincompass.checks.explore.site_map import SiteMap, State, Visit
+from plugincompass.findings import types
+from plugincompass.findings.records import End
+
+# Enough to keep four sites busy. It must not depend on how many there are.
+_JOURNEYS_UNDER_WAY = 6
+_MOST_HANGS = 3
+# WordPress alone loads about this many for a page.
+_FILES_IN_A_UNIT = 600
+
+
+def work_of(trace: Trace) -> float:
+    """A request is one unit, or more if it loads much more code than WordPress does."""
+    return max(1, sum(max(1, end.files / _FILES_IN_A_UNIT) for end in trace.records.of(End)))
+
+
+@dataclass
+class _Offer:
+    state: State
+    journey: Journey
+    rest: Steps | None
+
+
+class Frontier:
+    def __init__(
+        self,
+        replayer: Replayer,
+        site: SiteMap,
+        is_wanted: Callable[[Journey], bool],
+        take_in: Callable[[Visit], Awaitable[None]],
+    ) -> None:
+        self._replayer, self._site = replayer, site
+        self._is_wanted, self._take_in = is_wanted, take_in
+        # Checks take turns, so that a budget that ends has left none of them out.
+        self._queues: dict[str, deque[_Offer]] = {}
+        self._started: Counter[str] = Counter()
+        self._tried: dict[object, Visit] = {}
+        self._hangs = 0
+        self.budget = float("inf")
+
+    def add(self, state: State, plans: Iterable[Plan]) -> None:
+        for plan in plans:
+            if isinstance(plan, tuple):
+                self._queue(state, plan, None)
+            else:
+                self._go_on(state, plan, None)
+
+    def _go_on(self, state: State, steps: Steps, visit: Visit | None) -> None:
+        try:
+            journey = steps.send(visit) if visit else next(steps)
+        except StopIteration:
+            return
+        self._queue(state, journey, steps)
+
+    def _queue(self, state: State, journey: Journey, rest: Steps | None) -> None:
+        if not self._is_wanted(journey):
+            return None
+        if known := self._tried.get(_key(journey)):
+            return self._go_on(state, rest, known) if rest else None
+        named = (*journey[:-1], replace(journey[-1], when=state.when))
+        self._queues.setdefault(journey[-1].check, deque()).append(_Offer(state, named, rest))
+        return None
+
+    def _next(self) -> _Offer:
+        check = min(self._queues, key=self._started.__getitem__)
+        self._started[check] += 1
+        offer = self._queues[check].popleft()
+        if not self._queues[check]:
+            del self._queues[check]
+        return offer
+
+    async def drain(self) -> None:
+        """Tries all that was added, and all that it leads to."""
+        under_way: deque[tuple[_Offer, asyncio.Task[Trace]]] = deque()
+        try:
+            while True:
+                while self._queues and len(under_way) < _JOURNEYS_UNDER_WAY and not self._obstacle:
+                    offer = self._next()
+                    under_way.append(
+                        (offer, asyncio.create_task(self._replayer.replay(offer.journey)))
+                    )
+                if not under_way:
+                    break
+                offer, playing = under_way[0]
+                await self._absorb(offer, await playing)
+                under_way.popleft()
+        finally:
+            for _, playing in under_way:
+                playing.cancel()
+            await asyncio.gather(*(task for _, task in under_way), return_exceptions=True)
+        while self._queues:
+            self._site.skip(self._next().journey[-1].name, self._obstacle, is_untried=True)
+
+    @property
+    def _obstacle(self) -> str:
+        if self._hangs >= _MOST_HANGS:
+            return "the plugin keeps hanging"
+        return "the audit's budget was spent" if self.budget <= 0 else ""
+
+    async def _absorb(self, offer: _Offer, trace: Trace) -> None:
+        self.budget -= work_of(trace)
+        self._hangs += any(fault.type is types.HANG for fault in trace.faults)
+        visit = self._tried[_key(offer.journey)] = self._site.take_in(offer.state, trace)
+        await self._take_in(visit)
+        if offer.rest:
+            self._go_on(offer.state, offer.rest, visit)
+
+
+def _key(journey: Journey) -> object:
+    action = journey[-1]
+    return key_of_journey(journey), action.kind, type(action.change), action.may_add_fields

@@ -1,0 +1,101 @@
+"""Switching the plugin off and on, and the end of its life."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import replace
+from urllib.parse import quote
+
+from plugincompass.checks.actions.action import Action, Journey, command, opening, scenario
+from plugincompass.checks.explore.plans import Steps, offering
+from plugincompass.checks.explore.site_map import SiteMap, State
+from plugincompass.checks.registry import check
+from plugincompass.checks.rules.reactivation_duplicates import Contents, Reactivated
+from plugincompass.checks.site.replies import StoredNames
+from plugincompass.checks.site.request import ADMINISTRATOR, AJAX_URL, DASHBOARD
+from plugincompass.findings.policy import Doubt
+from plugincompass.source.tree import php_string
+
+_NOT_THE_PLUGINS = (
+    "_transient_",
+    "_site_transient_",
+    "uninstall_plugins",
+    "rewrite_rules",
+    "wp_",
+    "do_pings",
+)
+# As the Plugins screen does it, within wp-admin and without deleting the files.
+_UNINSTALL = 'defined( "WP_ADMIN" ) || define( "WP_ADMIN", true ); uninstall_plugin( %s );'
+
+
+def _switching(verb: str, label: str, check: str, site: SiteMap) -> Action:
+    """The link of the Plugins screen."""
+    plugin = site.source.plugin
+    network = "network/" * (site.is_multisite and "Network" in plugin.headers)
+    url = f"/wp-admin/{network}plugins.php?action={verb}&plugin={quote(plugin.basename)}"
+    nonce = {"nonce_action": f"{verb}-plugin_{plugin.basename}", "nonce_field": "_wpnonce"}
+    switching = scenario(
+        "endpoint", ADMINISTRATOR, url=url, assertions={"status_code": 302}, **nonce
+    )
+    return Action(label, "other", check, switching)
+
+
+def _asking(call: str, check: str) -> Action:
+    return opening(f"the site's {call}", "other", check, AJAX_URL, asks=call)
+
+
+@check("removal", "crash")
+@offering()
+def removal(state: State, site: SiteMap) -> Iterator[Steps]:
+    """Deactivates the plugin, activates it under WP-CLI, uninstalls it and lists what is left."""
+    if state.is_fresh:
+        yield _removing(site)
+
+
+def _removing(site: SiteMap) -> Steps:
+    off = _switching("deactivate", "deactivation", "removal", site)
+    if not (yield (off,)).trace.is_sound:
+        site.skip("activation under WP-CLI, uninstall", "it was not deactivated")
+        return
+    activating = command("wp plugin activate {plugin_slug}")
+    yield (
+        off,
+        Action("activation under WP-CLI", "other", "removal", activating, doubt=Doubt.ONLY_IN_CLI),
+    )
+    code = _UNINSTALL % php_string(site.source.plugin.basename)
+    line = command(f"wp eval {shlex.quote(code)} --user=admin")
+    journey: Journey = (off, Action("uninstall", "other", "removal", line, continues=True))
+    if (
+        site.source.find_text("register_uninstall_hook")
+        or "uninstall.php" in site.source.plugin.files
+    ):
+        yield journey
+    else:
+        journey = (off,)
+    left = (yield (*journey, _asking("state", "removal"))).trace.page.reply(StoredNames)
+    site.report.leftovers = [
+        f"{kind} {name}"
+        for kind, names in (left.names if left else {}).items()
+        for name in sorted(set(names))
+        if name not in site.stored_before[kind] and not name.startswith(_NOT_THE_PLUGINS)
+        if kind != "option" or name in site.observed.added_options
+    ][:200]
+
+
+@check("reactivation", "behaviour")
+@offering()
+def reactivation(state: State, site: SiteMap) -> Iterator[Steps]:
+    """Switches the plugin off and on, and looks for pages, posts, terms and rows that doubled."""
+    if state.is_fresh:
+        yield _reactivating(site)
+
+
+def _reactivating(site: SiteMap) -> Steps:
+    check, asking = "reactivation", _asking("contents", "reactivation")
+    visits = (
+        opening("dashboard", "page", check, DASHBOARD.url, ADMINISTRATOR),
+        opening("front page", "page", check, "/"),
+    )
+    on = replace(_switching("activate", "reactivation", check, site), continues=True)
+    journey = (_switching("deactivate", "deactivation", check, site), on)
+    if (yield journey).trace.is_sound and (before := (yield (asking,)).trace.page.reply(Contents)):
+        yield (*journey, *visits, replace(asking, change=Reactivated(before, visits)))

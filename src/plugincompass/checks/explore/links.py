@@ -1,0 +1,195 @@
+"""The plugin's own links on a page, such as tabs and row actions, and the files that it names."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
+
+from plugincompass.checks.actions.action import Action, Basis, Journey, scenario
+from plugincompass.checks.explore.admin_menu import slug_of
+from plugincompass.checks.explore.plans import follow_up
+from plugincompass.checks.explore.site_map import SiteMap, Visit
+from plugincompass.checks.forms.ownership import is_site_specific, is_store_screen
+from plugincompass.checks.forms.parsing import quoted_for_css
+from plugincompass.checks.forms.sample_values import TOKEN
+from plugincompass.checks.html import plain
+from plugincompass.checks.registry import check
+from plugincompass.checks.site.request import ADMINISTRATOR
+from plugincompass.findings.policy import Doubt
+
+_ACTION_HOOKS = ("admin_post_", "admin_post_nopriv_", "admin_action_", "wp_ajax_")
+_CONTENT = "#wpbody-content, main, .entry-content"
+_CORE_KEYS = {"action", "_wpnonce", "post", "post_type", "p", "s", "id"}
+_OTHERS_FILES = re.compile(r"/wp-(includes|admin)/|/themes/|/uploads/")
+
+
+@dataclass(frozen=True)
+class Link:
+    # Relative to the site.
+    url: str
+    text: str = ""
+    # Whether a script may be what handles a click on it.
+    is_scripted: bool = False
+
+    @cached_property
+    def query(self) -> dict[str, str]:
+        return dict(parse_qsl(urlsplit(self.url).query))
+
+    @cached_property
+    def constants(self) -> dict[str, str]:
+        """What it says on any site, and for any row."""
+        words = {k: v for k, v in self.query.items() if re.fullmatch(r"[A-Za-z][\w.-]+", v)}
+        varying = {
+            k
+            for k, v in words.items()
+            if is_site_specific(v) or TOKEN.search(v) or re.search(r"\d{4}", v)
+        }
+        return {k: v for k, v in self.query.items() if k == "page" or k in words.keys() - varying}
+
+    @property
+    def shape(self) -> tuple[object, ...]:
+        keys = self.query.keys() - {"order", "paged", "_wp_http_referer"}
+        # A list is sorted by each column once, however it is filtered.
+        keys = keys & {"page", "orderby"} if "orderby" in keys else keys
+        return (urlsplit(self.url).path, frozenset((key, self.constants.get(key)) for key in keys))
+
+    def action(self, visit: Visit) -> Action:
+        start, tests = visit.action, [f"{key}={self.constants.get(key, '')}" for key in self.query]
+        # A repair may change a nonce or an id in it, so the scenario reads it from the page.
+        is_fixed = self.constants == self.query and visit.is_admin
+        selector = "a" + "".join(f"[href*={quoted_for_css(test)}]" for test in tests)
+        said = "&".join(test if test[-1] != "=" else f"{test}*" for test in tests)
+        handlers = (
+            visit.state.survey.hooks.get(p + self.query.get("action", "")) for p in _ACTION_HOOKS
+        )
+        is_plain = visit.state.is_fresh and not any(map(is_site_specific, self.query.values()))
+        return Action(
+            f"link {self.text!r} to ?{said}" if self.text else f"link ?{said}",
+            "link",
+            "screens" if is_plain else "forms",
+            scenario("endpoint", start.user, url=self.url if is_fixed else "{link}"),
+            Basis.OFFERED,
+            next(filter(None, handlers), start.callback),
+            continues=True,
+            takes={} if is_fixed else {"link": {"selector": selector, "attribute": "href"}},
+            doubt=Doubt.SCRIPT_OWNS_IT if self.is_scripted else None,
+        )
+
+
+def is_own_page(visit: Visit) -> bool:
+    """Whether all of its content is the plugin's."""
+    is_core_screen = visit.is_admin and not slug_of(visit.trace.page.url)
+    kinds = ("own page", "content", "link")
+    return visit.action.kind in kinds and not (
+        is_core_screen or is_store_screen(visit.trace.page.url)
+    )
+
+
+def own_links(visit: Visit) -> list[Link]:
+    """Those within the site that have a query. One of each shape."""
+    page, site = visit.trace.page, visit.trace.blame.site.url
+    found = {Link(page.url.removeprefix(site)).shape: Link("")}
+    content = page.document.css_first(_CONTENT)
+    for node in content.css("a[href*='?']") if content else ():
+        try:
+            url = urljoin(page.url, (node.attributes["href"] or "").strip()).partition("#")[0]
+        except ValueError:
+            continue
+        if url.startswith(f"{site}/") and url.isprintable() and "{" not in url:
+            given = node.attributes
+            is_scripted = "admin-ajax.php" in url or any(name.startswith("data-") for name in given)
+            is_scripted |= "onclick" in given and "confirm" not in (given["onclick"] or "")
+            link = Link(url.removeprefix(site), plain(node.text())[:40], is_scripted)
+            found.setdefault(link.shape, link)
+    return [link for link in found.values() if link.query and _is_own(link, visit)]
+
+
+def _is_own(link: Link, visit: Visit) -> bool:
+    survey, blame = visit.state.survey, visit.trace.blame
+    query, path, is_own = link.query, urlsplit(link.url).path, is_own_page(visit)
+    if any(prefix + query.get("action", "") in survey.hooks for prefix in _ACTION_HOOKS):
+        return True
+    if "page" in query and path.startswith("/wp-admin/"):
+        slugs = {page.hook for page in survey.admin.admin_pages} | {
+            *map(slug_of, survey.own_menu_links)
+        }
+        # A row's link to a page that the plugin forgot to register is the plugin's too.
+        return query["page"] in slugs or (is_own and "id" in query)
+    if path.endswith(("/admin-post.php", "/admin.php")):
+        return is_own or bool(blame.of_name(query.get("action", "")))
+    if is_own and not visit.is_admin:
+        is_candidate = not path.startswith(("/wp-admin/", "/wp-login.php"))
+    else:
+        is_action = "action" in query or any(map(is_site_specific, query.values()))
+        is_candidate = is_action and not path.endswith(("/plugins.php", "/wp-login.php"))
+    return is_candidate and any(
+        len(key) > 3 and blame.of_name(key) for key in query.keys() - _CORE_KEYS
+    )
+
+
+@check("screens", "crash", reads_pages=True)
+@follow_up
+def links(visit: Visit, site: SiteMap) -> Iterator[Journey]:
+    """Follows the tabs and other links between the plugin's own pages."""
+    action, state = visit.action, visit.state
+    if not visit.is_page or action.asks or state.pages is not None:
+        return
+    # A page that is two links away and shows nothing new leads only to more of the same.
+    if action.kind == "link" and (
+        "orderby" in visit.trace.url or (len(visit.leg) > 2 and not visit.has_run_new_code)
+    ):
+        return
+    menu = {Link(url).shape for url in state.survey.own_menu_links}
+    for link in own_links(visit):
+        if link.shape in menu or (visit.is_admin and action.user != ADMINISTRATOR):
+            continue
+        is_first = site.is_new("link", link.shape)
+        is_due = "orderby" not in link.query or "configured" not in state.when
+        is_due = is_due and not site.is_known("settings page", link.shape)
+        if site.is_new("link", state, link.shape) and (is_first or is_due):
+            yield (*visit.journey, link.action(visit))
+
+
+@follow_up
+def assets(visit: Visit, site: SiteMap) -> Iterator[Journey]:
+    """The scripts, styles and images that the plugin names, and does not ship under that name."""
+    trace, action = visit.trace, visit.action
+    if (
+        not trace.is_sound
+        or action.kind == "asset"
+        or (action.change and not action.change.is_ordinary)
+    ):
+        return
+    plugin, facts = site.source.plugin, trace.blame.site
+    for node in trace.page.document.css("script[src], link[rel~=stylesheet], img[src]"):
+        attribute = "href" if node.tag == "link" else "src"
+        address = (node.attributes.get(attribute) or "").partition("?")[0]
+        url = address if "://" in address or "[" in address else urljoin(trace.page.url, address)
+        if not (
+            address
+            and url.startswith(f"{facts.url}/")
+            and site.is_new("asset", url.removeprefix(facts.url))
+        ):
+            continue
+        path = unquote(urlsplit(url).path)
+        inside = posixpath.normpath(path).partition(f"/wp-content/plugins/{plugin.slug}/")[2]
+        name = address.rpartition("/")[2]
+        if inside in plugin.files and facts.content_dir not in path:
+            site.observed.loaded_assets.add(inside)
+        elif inside or (
+            name and not _OTHERS_FILES.search(path) and trace.blame.of_text(unquote(name))
+        ):
+            handle = node.attributes.get("id")
+            test = (
+                f"id={quoted_for_css(handle)}" if handle else f"{attribute}*={quoted_for_css(name)}"
+            )
+            takes = {"asset": {"selector": f"{node.tag}[{test}]", "attribute": attribute}}
+            fetching = scenario("endpoint", action.user, url="{asset}")
+            yield (
+                *visit.journey,
+                Action(
+                    f"file {name}", "asset", action.check, fetching, continues=True, takes=takes
+                ),
+            )

@@ -1,0 +1,48 @@
+"""The values that the plugin's pages give to its scripts."""
+
+import html
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from plugincompass.checks.explore.site_map import SiteMap
+
+_PLAIN_VALUE = re.compile(r"(?![0-9a-f]{10}$)[\w .,:@-]{1,80}")
+_TAG = re.compile(r"<\w+\s[^<>]*\bdata-[^<>]*>")
+_DATA = re.compile(r"""\bdata-([\w-]+)=(["'])(.*?)\2""")
+_LOCALIZED = re.compile(r"^var \w+ = \{.*\};$", re.M)
+_MOST_PAGES = 12
+
+
+def values_in_pages(site: SiteMap, action: str) -> dict[str, str]:
+    """By `plain_key`. Only from elements and scripts that bear the plugin's name or prefix."""
+    first_words = (re.split(r"[_-]", name)[0] for name in (action, site.source.plugin.slug))
+    common = ("get", "save", "add", "load", "delete", "update", "post", "admin", "ajax")
+    marks = [action, *(word for word in first_words if len(word) > 2 and word not in common)]
+    found: dict[str, str] = {}
+    for mark in marks:
+        for page in site.pages_holding(mark)[:_MOST_PAGES]:
+            for key, value in _pairs(page.trace.page.text, mark):
+                if _PLAIN_VALUE.fullmatch(value):
+                    found.setdefault(plain_key(key), value)
+    return found
+
+
+def plain_key(name: str) -> str:
+    """data-post-id, postId and post_id are one key."""
+    return re.sub(r"[_-]", "", name).lower()
+
+
+@lru_cache(maxsize=4 * _MOST_PAGES)
+def _tags_and_scripts(page: str) -> tuple[list[str], list[str]]:
+    return _TAG.findall(page), _LOCALIZED.findall(page)
+
+
+def _pairs(page: str, mark: str) -> Iterator[tuple[str, str]]:
+    tags, scripts = _tags_and_scripts(page)
+    for tag in tags:
+        if mark in tag:
+            yield from ((key, html.unescape(value)) for key, _, value in _DATA.findall(tag))
+    for script in scripts:
+        if mark in script:
+            yield from re.findall(r'"(\w+)":"([^"\\]*)"', script)

@@ -1,0 +1,45 @@
+"""The three ways to give the frontier work. Each is a function that yields plans.
+
+A plan is a journey to try. Where the next step depends on what came of one, it is a generator that
+yields a journey and is sent its visit. Neither touches a site.
+"""
+
+from collections.abc import Callable, Generator, Iterable
+from typing import Literal, TypeVar
+
+from plugincompass.checks.actions.action import Journey
+from plugincompass.checks.explore.site_map import SiteMap, State, Visit
+
+Steps = Generator[Journey, Visit, None]
+Plan = Journey | Steps
+Offering = Callable[[State, SiteMap], Iterable[Plan]]
+Offers = TypeVar("Offers", bound=Offering)
+Sequel = Callable[[Visit, SiteMap], Iterable[Plan]]
+# Calls come second, since they use the nonces and values that pages give out.
+Turn = Literal["pages", "calls"]
+
+OFFERINGS: list[tuple[Turn, Offering]] = []
+FOLLOW_UPS: list[Sequel] = []
+VARIATIONS: list[Sequel] = []
+
+
+def offering(turn: Turn = "pages") -> Callable[[Offers], Offers]:
+    """Declares what can be done in a state, going by what the plugin has registered."""
+
+    def declare(function: Offers) -> Offers:
+        OFFERINGS.append((turn, function))
+        return function
+
+    return declare
+
+
+def follow_up(function: Sequel) -> Sequel:
+    """Declares what can be done next, as soon as a journey has been tried."""
+    FOLLOW_UPS.append(function)
+    return function
+
+
+def variation(function: Sequel) -> Sequel:
+    """Declares how to replay a journey with one thing changed, once the plugin is explored."""
+    VARIATIONS.append(function)
+    return function

@@ -1,0 +1,67 @@
+"""The plugin's own URLs: those of its rewrite rules, and the pages that it publishes."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from plugincompass.checks.actions.action import Basis, opening
+from plugincompass.checks.explore.plans import Steps, offering
+from plugincompass.checks.explore.site_map import SiteMap, State
+from plugincompass.checks.inventory import Inventory, Rules
+from plugincompass.checks.json_paths import NotThere, parse_json, value_at
+from plugincompass.checks.registry import check
+from plugincompass.checks.rules.rewrite_rules import RulesListing
+from plugincompass.checks.site.request import ADMINISTRATOR
+from plugincompass.checks.url_patterns import sample_path
+from plugincompass.source.wordpress import REWRITE_REGISTRARS
+
+_CHECK = "rewrite-rules"
+
+
+@check(_CHECK, "behaviour")
+@offering()
+def rewrite_rules(state: State, site: SiteMap) -> Iterator[Steps]:
+    """Checks that the plugin's rewrite rules are stored, and requests a URL for each of them."""
+    source = site.source
+    if state.survey.front.rules.unstored or source.find_text(*REWRITE_REGISTRARS, "wp_rewrite"):
+        yield _rules(state, site)
+    if any(source.calls("wp_insert_post")):
+        yield _published_pages(state)
+
+
+def _rules(state: State, site: SiteMap) -> Steps:
+    listing = opening("rewrite rules", "page", _CHECK, "/robots.txt", asks="inventory")
+    bare = (yield (replace(listing, without_plugin=True),)).trace.page.reply(Inventory)
+    rules, without = state.survey.front.rules, bare.rules if bare else Rules()
+    if state.is_fresh:
+        front = state.survey.front
+        urls = [
+            f"/wp-admin/post-new.php?post_type={t.name}" for t in front.post_types if t.has_screen
+        ]
+        urls += [
+            f"/wp-admin/edit-tags.php?taxonomy={t.name}" for t in front.taxonomies if t.has_screen
+        ]
+        urls = [*urls[:4], *state.survey.own_menu_links[:2]]
+        screens = tuple(opening(url, "page", _CHECK, url, ADMINISTRATOR) for url in urls)
+        yield (replace(listing.with_keys(url="/"), change=RulesListing(without, screens)),)
+    for rule, target in sorted(rules.added.items(), key=lambda item: len(item[0])):
+        if rule in without.added or rule in rules.unstored or re.search(r"feed=|paged=", target):
+            continue
+        if path := sample_path(rule):
+            basis = Basis.GUESSED if "(" in rule else Basis.DECLARED
+            yield state.then(opening(f"page /{path}", "own page", _CHECK, f"/{path}", basis=basis))
+        else:
+            site.skip(f"rewrite rule {rule}", "no URL could be guessed", is_untried=True)
+
+
+def _published_pages(state: State) -> Steps:
+    url = "/wp-json/wp/v2/pages?_fields=link&exclude=2"
+    trace = (yield (opening("list of pages", "page", _CHECK, url),)).trace
+    with suppress(NotThere):
+        pages = parse_json(trace.page.text)
+        for link in (
+            (str(value_at(page, "link")) for page in pages) if isinstance(pages, list) else ()
+        ):
+            if (path := link.removeprefix(trace.blame.site.url)).startswith("/"):
+                yield state.then(opening(f"page {path}", "page", _CHECK, path, may_add_fields=True))

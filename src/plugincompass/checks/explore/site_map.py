@@ -1,0 +1,173 @@
+"""What the audit has learnt of the plugin so far. It grows in the frontier's order, never a site's."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field
+
+from plugincompass.checks.actions.action import PAGES, Action, Journey, legs_of
+from plugincompass.checks.actions.trace import Trace, nonces_made_for
+from plugincompass.checks.inventory import Survey
+from plugincompass.checks.rules.locating import code_of
+from plugincompass.checks.site.coverage import LiveCoverage
+from plugincompass.checks.site.log import Log, Observations
+from plugincompass.checks.site.request import ANONYMOUS
+from plugincompass.findings import types
+from plugincompass.findings.fault import Fault
+from plugincompass.findings.finding_set import identity
+from plugincompass.findings.records import Callback
+from plugincompass.models.result import Audit
+from plugincompass.source import tree
+from plugincompass.source.call_graph import reachable
+from plugincompass.source.plugin_source import PluginSource
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    """A site after some journey, from which the plugin is explored."""
+
+    journey: Journey = ()
+    survey: Survey = field(default_factory=Survey)
+    # It ends the names of the steps, such as " once configured".
+    when: str = ""
+    # Where it is set, only these pages are opened, and nothing on them is used.
+    pages: tuple[Journey, ...] | None = None
+
+    @property
+    def is_fresh(self) -> bool:
+        return not self.journey
+
+    def then(self, *actions: Action) -> Journey:
+        return (*self.journey, *actions)
+
+
+@dataclass(eq=False)
+class Visit:
+    """A journey that was tried."""
+
+    trace: Trace
+    state: State
+    has_run_new_code: bool = False
+
+    @property
+    def action(self) -> Action:
+        return self.trace.action
+
+    @property
+    def journey(self) -> Journey:
+        return self.trace.journey
+
+    @property
+    def way(self) -> Journey:
+        """The part of the journey after its state."""
+        return self.journey[len(self.state.journey) :]
+
+    @property
+    def leg(self) -> Journey:
+        return legs_of(self.journey)[-1]
+
+    @property
+    def is_admin(self) -> bool:
+        return "/wp-admin/" in self.trace.page.url
+
+    @property
+    def is_page(self) -> bool:
+        """Whether it opened a page as anyone might, and may be done again to look at that page."""
+        trace, action = self.trace, self.action
+        is_shown = trace.page.status == 200 and trace.page.is_html and trace.is_sound
+        is_a_look = action.kind in PAGES or (action.kind == "link" and not self.has_acted)
+        return bool(is_shown and is_a_look and not (action.change or action.without_plugin))
+
+    @property
+    def has_acted(self) -> bool:
+        """Whether it stored more than the page that offered it does by itself."""
+        usual = self.trace.previous.own_writes if self.trace.previous else []
+        places = {(write.table, write.key) for write in usual}
+        return any((write.table, write.key) not in places for write in self.trace.own_writes)
+
+
+class SiteMap:
+    def __init__(self, source: PluginSource, coverage: LiveCoverage, salt: str = "") -> None:
+        self.source = source
+        # The scenarios' site and the journeys under way have no part in this one.
+        self.coverage = LiveCoverage(source, coverage.markers)
+        # Another one gives other words to type.
+        self.salt = salt
+        self.visits: list[Visit] = []
+        self.log, self.observed, self.report = Log(), Observations(), Audit()
+        # What the site had before the plugin was activated, by kind.
+        self.stored_before: dict[str, list[str]] = {}
+        self.is_multisite = self.has_hung = False
+        self.on_fault: Callable[[Fault], None] = lambda _: None
+        # By a fault's identity: the short journey that shows it.
+        self.proofs: dict[object, Journey] = {}
+        # By hook: a handler's call without a nonce, which showed the nonce that it checks.
+        self.first_calls: dict[str, Trace] = {}
+        # By a nonce's action: the users whose pages hold it.
+        self._nonce_holders: defaultdict[str, set[str]] = defaultdict(set)
+        self._seen: set[Hashable] = set()
+
+    def take_in(self, state: State, trace: Trace) -> Visit:
+        visit = Visit(trace, state, bool(trace.blocks - self.coverage.reached))
+        self.visits.append(visit)
+        self.has_hung |= any(fault.type is types.HANG for fault in trace.faults)
+        self.coverage.reached |= trace.blocks
+        self.observed.take_in(trace.records)
+        if visit.is_page:
+            made = nonces_made_for(trace.page).items()
+            for action in (action for nonce, action in made if nonce in trace.page.text):
+                self._nonce_holders[action].add(trace.action.user)
+        return visit
+
+    def is_new(self, *key: Hashable) -> bool:
+        """True the first time that it is asked about this key."""
+        is_new = key not in self._seen
+        self._seen.add(key)
+        return is_new
+
+    def is_known(self, *key: Hashable) -> bool:
+        return key in self._seen
+
+    def skip(self, what: str, reason: str, *, is_untried: bool = False) -> None:
+        if self.is_new("skipped", what, reason):
+            self.log.skipped.append(f"{what}: {reason}")
+            self.log.untried += is_untried
+
+    def report_fault(self, fault: Fault, journey: Journey) -> None:
+        fault.check = journey[-1].check
+        self.proofs.setdefault(identity(fault), journey)
+        self._add(fault)
+
+    def report_in_source(self, fault: Fault, check: str) -> None:
+        """For one that no single journey shows."""
+        fault.check, fault.step = check, f"Audit: {check}"
+        self._add(fault)
+
+    def _add(self, fault: Fault) -> None:
+        self.observed.has_crashed |= fault.type in types.FATAL and fault.level == "error"
+        self.log.findings.add(fault)
+        self.on_fault(fault)
+
+    def gives_nonce(self, action: str, user: str) -> bool:
+        """Everyone may open the pages that a visitor may."""
+        return not self._nonce_holders[action].isdisjoint((user, ANONYMOUS))
+
+    def pages(self, state: State | None = None) -> Iterator[Visit]:
+        return (v for v in self.visits if v.is_page and (not state or v.state is state))
+
+    def pages_holding(self, text: str) -> list[Visit]:
+        return [visit for visit in self.pages() if text in visit.trace.page.text]
+
+    def scripts_naming(self, name: str) -> set[str]:
+        word, files = name.encode(errors="replace"), self.source.plugin.files
+        return {file for file, text in files.items() if file.endswith(".js") and word in text}
+
+    def has_more_to_reach(self, callback: Callback | None) -> bool:
+        """True where we cannot tell."""
+        if not (self.coverage.is_on and (start := code_of(self.source, callback))):
+            return True
+        return any(
+            self.coverage.unreached_in(file, tree.line_of(node), node.end_point.row + 1)
+            # Coverage does not count these branches.
+            or tree.find_all(node, "match_expression")
+            for file, node in reachable(self.source, start)
+        )

@@ -1,0 +1,46 @@
+"""The plugin's pages in a browser."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from plugincompass.checks.inspections.in_browser.screens import MOST_SCREENS, known_screens
+from plugincompass.checks.inspections.session import AuditSession, inspection
+from plugincompass.checks.site.request import DASHBOARD, Request
+from plugincompass.checks.site.step import Step
+from plugincompass.models.visual import VisualTest
+
+if TYPE_CHECKING:
+    from plugincompass.checks.browser.tab import BrowserResources
+
+
+@inspection(
+    "browser-pages", "crash", "after pages", "block-editor", needs=("browser",), reads_pages=True
+)
+async def browser_pages(session: AuditSession) -> None:
+    """Opens the front page, a post, the dashboard and the plugin's pages, with screenshots."""
+    from plugincompass.checks.inspections.in_browser.inserted_blocks import as_inserted
+
+    found = (
+        screen.request
+        for screen in known_screens(session)
+        if screen.is_own and not screen.is_linked
+    )
+    own = filter(None, (as_inserted(session, page) for page in found))
+    pages = [Request("/"), Request("/hello-world/"), DASHBOARD, *own]
+    assert session.audit.browser
+    for request in session.at_most(MOST_SCREENS, pages, "pages in the browser"):
+        # This also makes the pages that hold a shortcode or block. One that fails is already reported.
+        page = None if session.audit.site_map.has_hung else await Step(session).request(request)
+        name = f"{request.url} in the browser"
+        if page and page.status == 200 and page.is_html:
+            look = partial(_look, session.audit.browser, request)
+            await session.exercise(name, look)
+        else:
+            session.skip(name, "it is no working page")
+
+
+async def _look(browser: "BrowserResources", request: Request, step: Step) -> None:
+    from plugincompass.checks.browser.runner import drive
+
+    test = VisualTest(name=f"Audit {request.url}", url=request.url, user=request.user)
+    await drive(step, browser, test)

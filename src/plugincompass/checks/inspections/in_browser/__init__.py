@@ -1,0 +1,1 @@
+"""The audit's work in a browser."""

@@ -1,0 +1,1 @@
+"""Pure functions from a trace to suspicions, one to a file. `rule.py` says what a rule is."""

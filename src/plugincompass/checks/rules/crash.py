@@ -1,0 +1,121 @@
+"""What PHP and the database complained of.
+
+Its control is the same journey with other values wherever we made one up.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from plugincompass.checks.actions.action import Basis
+from plugincompass.checks.actions.trace import Trace
+from plugincompass.checks.rules.rule import Control, Suspicion, rule
+from plugincompass.checks.site.judgement import doubt_of_others
+from plugincompass.findings import types
+from plugincompass.findings.certainty import is_certain
+from plugincompass.findings.fault import Fault
+from plugincompass.findings.missing_tables import is_made_later
+from plugincompass.findings.policy import Doubt
+from plugincompass.findings.records import PhpError, Redirect
+from plugincompass.source import tree
+from plugincompass.source.dependence import Trust, least_trust
+from plugincompass.source.plugin_source import Spot
+
+_MISSING_COLUMN = re.compile(r"(?:Unknown column '|no column named |no such column: )([\w.]+)")
+_DUPLICATE_KEY = re.compile("Duplicate entry|UNIQUE constraint")
+
+
+@rule()
+def crash(trace: Trace) -> Iterator[Suspicion]:
+    for seen in trace.faults:
+        doubt = seen.doubt or doubt_of_others(seen) or _doubt_of(seen, trace) or trace.action.doubt
+        fault = replace(seen, doubt=doubt)
+        # A notice about input that we left out tells the author nothing.
+        if seen.type.severity == "error" or doubt not in (Doubt.GUESSED_INPUT, Doubt.NO_CALLER):
+            is_open = not (doubt or _needs_no_control(fault, trace))
+            yield Suspicion(fault, [*_with_other_values(fault, trace)] if is_open else [])
+
+
+def _needs_no_control(fault: Fault, trace: Trace) -> bool:
+    """No value is at fault when a table lacks a column that the plugin's own code names."""
+    column = _MISSING_COLUMN.search(fault.subject) if fault.type is types.SQL_ERROR else None
+    if column and (name := column[1].rpartition(".")[2]) not in dict(trace.sent).values():
+        return any(trace.source.strings(name))
+    return is_certain(fault, trace.faults) or not (fault.php or fault.type.severity == "error")
+
+
+def _doubt_of(fault: Fault, trace: Trace) -> Doubt | None:
+    action = trace.action
+    if fault.type is types.SQL_MISSING_TABLE and is_made_later(fault.subject, trace.source):
+        return Doubt.MAY_BE_MEANT
+    # A notice that is printed too early spoils little, unless a redirect was to follow.
+    if fault.type is types.EARLY_OUTPUT and action.kind == "form":
+        return None if trace.records.of(Redirect) else Doubt.LITTLE_HARM
+    # A query that is refused because its table or row is already there harms nobody.
+    if fault.type is types.SQL_ERROR and action.check == "reactivation":
+        return Doubt.LITTLE_HARM
+    if action.kind == "call" and _calls_itself_deprecated(trace):
+        return Doubt.NO_CALLER
+    if _needs_no_control(fault, trace):
+        return None
+    if fault.lacked_reply or _calls_out_directly(fault, trace):
+        return Doubt.NEEDS_SERVICE
+    if fault.type is types.SQL_ERROR and trace.lacked_service:
+        return Doubt.NEEDS_SERVICE
+    if _DUPLICATE_KEY.search(fault.subject):
+        return Doubt.GUESSED_INPUT
+    is_about_a_value = not fault.php or fault.php.may_come_from_input
+    if is_about_a_value and any(step.basis is Basis.GUESSED for step in trace.journey):
+        return Doubt.GUESSED_INPUT
+    if fault.type is types.HANG or _trust_in(fault, trace) >= (
+        Trust.DECLARED if is_about_a_value else Trust.FITTING
+    ):
+        return None
+    is_fatal_content = action.kind == "content" and fault.type in types.FATAL
+    return Doubt.LACKS_ATTRIBUTES if is_fatal_content else Doubt.GUESSED_INPUT
+
+
+def _trust_in(fault: Fault, trace: Trace) -> Trust:
+    """That of the least trusted of our values that reaches the faulty line."""
+    action, origin = trace.action, fault.origin
+    if action.trust is None or min([action.other_trust, *action.trust.values()]) is Trust.DECLARED:
+        return Trust.DECLARED
+    node = trace.source.node_at(origin.file, origin.line)
+    # A throw is how the plugin turns our made-up call away.
+    if not (node and origin.file) or node.type == "throw":
+        return Trust.GUESSED
+    words = fault.php.text if fault.php else ""
+    spot = Spot(origin.file, node)
+    return least_trust(trace.source, spot, words, action.trust, action.other_trust)
+
+
+def _calls_itself_deprecated(trace: Trace) -> bool:
+    frames = (frame for error in trace.records.of(PhpError) for frame in error.stack[:3])
+    saying = (frame for frame in frames if frame.function == "_deprecated_function")
+    return any(trace.blame.of_frame(frame).source == "plugin" for frame in saying)
+
+
+def _calls_out_directly(fault: Fault, trace: Trace) -> bool:
+    """The probe cannot see these calls fail."""
+    node = trace.source.node_at(fault.origin.file, fault.origin.line)
+    function = tree.enclosing(node, *tree.FUNCTIONS) if node else None
+    return bool(function and tree.calls(function, "curl_exec", "fsockopen"))
+
+
+def _with_other_values(fault: Fault, trace: Trace) -> Iterator[Control]:
+    def doubt_from(control: Trace) -> Doubt | None:
+        if any(other.key == fault.key for other in control.faults):
+            return None
+        if fault.type.severity != "error":
+            return Doubt.DISPROVED
+        doubts = {"content": Doubt.LACKS_ATTRIBUTES, "call": Doubt.GUESSED_INPUT}
+        return doubts.get(trace.action.kind, Doubt.TYPED_VALUES)
+
+    for turn in range(max(len(action.alternatives) for action in trace.journey)):
+        changed = (
+            replace(action, scenario=action.alternatives[: turn + 1][-1])
+            if action.alternatives
+            else action
+            for action in trace.journey
+        )
+        yield Control(tuple(changed), doubt_from)

@@ -1,0 +1,132 @@
+"""The line to mend: where a handler starts, or where a value goes into markup or a query."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from tree_sitter import Node
+
+from plugincompass.checks.actions.trace import Trace
+from plugincompass.findings.blame import Blame, first_origin
+from plugincompass.findings.fault import Origin
+from plugincompass.findings.records import Callback, Frame
+from plugincompass.source import tree
+from plugincompass.source.call_graph import function_around, reachable
+from plugincompass.source.plugin_source import PluginSource, Spot, is_own_code
+
+_MAKES_SAFE = re.compile(
+    r"esc_\w+|wp_kses\w*|absint|intval|isset|empty|prepare|html\w+|checked|selected"
+)
+_SQL = re.compile(r"\b(SELECT|WHERE|INSERT|UPDATE|DELETE|ORDER BY|AND|LIKE|LIMIT|VALUES)\b")
+_READS_POSTS = (
+    "get_posts",
+    "get_post",
+    "get_post_field",
+    "get_pages",
+    "get_results",
+    "get_row",
+    "get_the_title",
+)
+
+
+def code_of(source: PluginSource, callback: Callback | None) -> Spot | None:
+    function = source.function_at(callback.file, callback.line) if callback else None
+    return Spot(callback.file, function) if callback and function else None
+
+
+def of_callback(blame: Blame, callback: Callback | None) -> Origin:
+    return blame.of_callback(callback) if callback and callback.own else blame.main_file
+
+
+def handler_line(blame: Blame, stack: Sequence[Frame]) -> Origin:
+    """The line of the function that WordPress called, by which the request went on to write."""
+    found = blame.main_file
+    for frame in stack:
+        origin = blame.of_frame(frame)
+        if origin.source == "plugin":
+            found = origin
+        elif found.line:
+            break
+    return found
+
+
+def _appearances(trace: Trace, key: str) -> Iterator[Spot]:
+    """Where the value of that name is used, also by way of a variable."""
+    for file, node in (*trace.source.strings(key), *trace.source.identifiers(key)):
+        if not is_own_code(file):
+            continue
+        yield Spot(file, node)
+        if assignment := tree.enclosing(node, "assignment_expression"):
+            name = tree.text(assignment.child_by_field_name("left"))
+            for use in tree.find_all(function_around(Spot(file, node)).node, "variable_name"):
+                if tree.text(use) == name and use.start_byte > assignment.end_byte:
+                    yield Spot(file, use)
+
+
+def _is_made_safe(node: Node) -> bool:
+    call = tree.enclosing(node, *tree.CALLS)
+    while call and not _MAKES_SAFE.fullmatch(tree.called_name(call)):
+        call = tree.enclosing(call, *tree.CALLS)
+    return bool(call)
+
+
+def _written(node: Node) -> str:
+    statement = tree.statement_of(node)
+    is_simple = statement.type in ("expression_statement", "echo_statement", "return_statement")
+    return tree.text(statement) if is_simple else ""
+
+
+def _that_ran(trace: Trace, spots: Iterable[Spot]) -> list[Spot]:
+    """A template has no function to go by, so it comes last."""
+    ran = trace.coverage.function_lines(trace.records)
+    around = [(spot, tree.enclosing(spot.node, *tree.FUNCTIONS)) for spot in spots]
+    inside = [s for s, f in around if f and (not ran or (s.file, tree.line_of(f)) in ran)]
+    return [*inside, *(spot for spot, function in around if not function)]
+
+
+def printing_line(trace: Trace, key: str, word: str) -> Origin:
+    def prints(spot: Spot) -> bool:
+        written, statement = _written(spot.node), tree.statement_of(spot.node)
+        before = tree.text(statement.prev_sibling)
+        is_output = written.startswith(("echo", "print")) or before.endswith("<?=")
+        is_markup = bool(re.search(r"<\w|\w=\\?[\"']", written)) and not _SQL.search(written)
+        return (is_output or is_markup) and not _is_made_safe(spot.node)
+
+    keys = dict.fromkeys([key, re.split("[_-]", key)[-1]])
+    spots = (spot for one in keys for spot in _appearances(trace, one) if prints(spot))
+    found = first_origin(_that_ran(trace, spots))
+    return found or _any_printing(trace) or of_callback(trace.blame, trace.action.callback)
+
+
+def _any_printing(trace: Trace) -> Origin | None:
+    """The one statement within the callback's reach that prints a value unescaped, if there is just one."""
+    start, found = code_of(trace.source, trace.action.callback), []
+    for file, function in reachable(trace.source, start) if start else ():
+        for echo in tree.find_all(function, "echo_statement"):
+            if not all(map(_is_made_safe, tree.find_all(echo, "variable_name"))):
+                found.append(Spot(file, echo))
+    return first_origin(found) if len(found) == 1 else None
+
+
+def building_line(trace: Trace, key: str, stack: Sequence[Frame]) -> Origin | None:
+    def builds(spot: Spot) -> bool:
+        joined = tree.enclosing(spot.node, "encapsed_string", "binary_expression", "heredoc")
+        return bool(joined and _SQL.search(tree.text(joined)))
+
+    built = _that_ran(trace, filter(builds, _appearances(trace, key)))
+    sender = trace.blame.of_stack(stack)
+    if sender.source != "plugin":
+        return first_origin(built)
+    node = trace.source.node_at(sender.file, sender.line)
+    if node and _SQL.search(_written(node)):
+        return sender
+    return first_origin([spot for spot in built if spot.file == sender.file] or built) or sender
+
+
+def reading_line(trace: Trace) -> Origin:
+    """Where the callback fetches posts."""
+    start = code_of(trace.source, trace.action.callback)
+    for file, function in reachable(trace.source, start) if start else ():
+        for node in tree.find_all(function, "object_creation_expression", *tree.CALLS):
+            if tree.called_name(node) in _READS_POSTS or "WP_Query" in tree.text(node)[:20]:
+                return Origin("plugin", file, tree.line_of(node))
+    return of_callback(trace.blame, trace.action.callback)

@@ -1,0 +1,86 @@
+"""What came of sending a form or following a link, for the rules that judge that."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from plugincompass.checks.actions.trace import Trace
+from plugincompass.checks.forms.sample_values import TOKEN
+from plugincompass.checks.rules.locating import of_callback
+from plugincompass.checks.rules.rule import Suspicion
+from plugincompass.findings.fault import Fault, Origin
+from plugincompass.findings.finding_type import FindingType
+from plugincompass.findings.records import HttpCall, Mail, Write
+
+FORM_FAILED = FindingType(
+    "form_failed",
+    "behaviour",
+    "error",
+    "One of the plugin's forms cannot work: it is always refused, reaches no handler, or has a "
+    "field that its handler looks for under another name.",
+    "Make the form's action, nonce and field names agree with the code that handles it.",
+)
+LINK_FAILED = FindingType(
+    "link_failed",
+    "behaviour",
+    "error",
+    "One of the plugin's own links, such as a row's action, is refused or leads nowhere.",
+    "Make the link's nonce, action and page agree with the code that handles it.",
+)
+_STORES = re.compile(
+    rb"update_(option|\w+_meta)\b|wp_(insert|update|delete|trash)_\w+|wpdb->(insert|update|delete)"
+)
+
+
+class Failure(NamedTuple):
+    # Continues a sentence that names the form or link.
+    what: str
+    origin: Origin
+    hint: str
+    # None are needed where the status tells.
+    assertions: dict[str, Any] | None = None
+
+
+def first_failure(
+    trace: Trace, signs: Sequence[Callable[[Trace], Failure | None]]
+) -> Suspicion | None:
+    action = trace.action
+    if action.kind not in ("form", "link") or action.doubt or not trace.is_sound:
+        return None
+    if trace.lacked_service or not (found := next(filter(None, (s(trace) for s in signs)), None)):
+        return None
+    kind = FORM_FAILED if action.kind == "form" else LINK_FAILED
+    fault = Fault(kind, found.origin, f"The {action.label} {found.what}", found.hint)
+    assertions = found.assertions or (_expected_effect(trace) if trace.page.status < 400 else None)
+    return Suspicion(fault, proof={"assertions": assertions})
+
+
+def _expected_effect(trace: Trace) -> dict[str, Any]:
+    """An assertion that the repaired plugin is likely to meet."""
+    source = trace.source
+    stores = any(_STORES.search(source.plugin.files[file]) for file in source.php_files)
+    return {"stores": True} if stores else {"mail_contains": ["@"]}
+
+
+def has_effect(trace: Trace) -> bool:
+    first = trace.page.first
+    is_download = "content-disposition" in first.headers or not first.is_html
+    return bool(trace.writes or first.records.of(Mail, HttpCall) or is_download)
+
+
+def arrived(trace: Trace, value: object) -> bool:
+    """Whether what was typed is in something that the request stored or sent."""
+    records, token = trace.page.all_records, TOKEN.search(str(value))
+    texts = [
+        *(write.query for write in records.of(Write)),
+        *(mail.text for mail in records.of(Mail)),
+        *(call.url for call in records.of(HttpCall)),
+    ]
+    return any(token[0] in text.lower() if token else str(value) in text for text in texts)
+
+
+def origin_naming(trace: Trace, *names: str) -> Origin:
+    """Where the plugin gives one of these names, or else the code that printed the page."""
+    blame = trace.blame
+    found = (blame.of_name(name) or blame.of_text(name) for name in names if name)
+    return next(filter(None, found), of_callback(blame, trace.action.callback))

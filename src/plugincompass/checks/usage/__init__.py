@@ -1,1 +1,0 @@
-"""Using the plugin as people do: its screens, forms and links, and what comes of them."""

@@ -1,0 +1,274 @@
+"""Markers go where values went: in attributes, query parameters and fields."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from urllib.parse import parse_qsl, quote, urlencode
+
+from plugincompass.checks.actions.action import (
+    ANY_ANSWER,
+    Action,
+    Journey,
+    as_user,
+    command,
+    scenario,
+)
+from plugincompass.checks.explore.content import Content, content_of
+from plugincompass.checks.explore.links import is_own_page, own_links
+from plugincompass.checks.explore.plans import Steps, variation
+from plugincompass.checks.explore.site_map import SiteMap, Visit
+from plugincompass.checks.explore.values import Value
+from plugincompass.checks.forms.ownership import is_site_specific
+from plugincompass.checks.inventory import Block
+from plugincompass.checks.registry import check
+from plugincompass.checks.rules.markers import Marker, Marking, for_shortcode
+from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS
+from plugincompass.checks.variations.uses import (
+    ITS_ADDRESS,
+    LOWER_ROLES,
+    USING_CHECKS,
+    is_handled_by_core,
+    is_use,
+    subject_of,
+)
+from plugincompass.source.dependence import Trust
+from plugincompass.source.inputs import query_keys
+
+# These lead the request to its handler.
+_NO_VALUE = re.compile(r"action2?|page|option_page|submit|_wp_\w+|.*nonce.*|post_type|post|p")
+_HAS_A_FORMAT = re.compile(r"\S+@\S+|https?://.*|#\w+|[\d:T+-]{5,}")
+_IN_PATH = "path"
+_MOST_ALONE = 3
+Marked = Callable[[Sequence[Marker]], Journey]
+
+
+@check("injection", "security", builds_on=USING_CHECKS)
+@variation
+def injection(visit: Visit, site: SiteMap) -> Iterator[Steps]:
+    """Sends inert markers through fields, parameters and attributes, and looks for them in HTML and SQL."""
+    label = visit.action.label
+    if (content := content_of(visit, site)) and site.is_new(
+        "attributes", label, visit.state.when[:11]
+    ):
+        yield _through_attributes(visit, content, site)
+    if visit.is_page and visit.action.user in (ANONYMOUS, ADMINISTRATOR) and not visit.action.asks:
+        keys = [
+            key
+            for key in _query_keys(visit)
+            if site.is_new("parameter", visit.leg[0].label * is_own_page(visit), key)
+        ]
+        marking = Marking(
+            (), f"the query parameter '{{}}' of the {label}", "Anyone who gets a link followed"
+        )
+        yield _sending(
+            visit, site, dict.fromkeys(keys, "1"), marking, lambda ms: _in_query(visit, ms)
+        )
+    # A call that its nonce's check turned away reached nothing.
+    is_refused = visit.trace.page.status in (401, 403) or any(
+        not c.is_valid for c in visit.trace.nonce_checks[-1:]
+    )
+    values = _values_of(visit) if is_use(visit) and not is_refused else {}
+    if values and site.is_new("values", subject_of(visit.action), *values):
+        yield _through_fields(visit, site, values)
+
+
+def _sending(
+    visit: Visit, site: SiteMap, values: Mapping[str, str], marking: Marking, marked: Marked
+) -> Steps:
+    keys = [key for key in values if not _NO_VALUE.fullmatch(key)]
+    # A marker in place of an address or a date may have the whole request refused.
+    strict = [Marker(key) for key in keys if _HAS_A_FORMAT.fullmatch(values[key])]
+    together = [Marker(key) for key in keys if Marker(key) not in strict]
+    rounds = [together] if together else []
+    rounds += [
+        [one] for one in strict[:_MOST_ALONE] if marking.must_be_escaped or len(together) < 6
+    ]
+    for markers in rounds:
+        *before, last = marked(markers)
+        change = replace(marking, markers=markers)
+        detail = " with markers" if markers is together else f" with a marker in {markers[0].key}"
+        sent = yield (*before, replace(last, check="injection", change=change, detail=detail))
+        stored = [m for m in markers if any(m.word in write.query for write in sent.trace.writes)]
+        # Each page repeats its own address, in which the quotes are encoded.
+        has_arrived = stored or any(f" {m.word}" in sent.trace.page.text for m in markers)
+        if markers is together and len(together) > 1 and not has_arrived:
+            rounds += [[one] for one in together[:_MOST_ALONE]]
+        if stored and marking.must_be_escaped and not marking.is_later_page:
+            yield from _looking(
+                sent, visit, site, replace(marking, markers=stored, is_later_page=True)
+            )
+
+
+def _looking(sent: Visit, original: Visit, site: SiteMap, marking: Marking) -> Steps:
+    """On the pages that may show what was stored, and those that their rows link to."""
+    pages = {
+        visit.action.name: visit.way
+        for visit in site.pages()
+        if visit.state.is_fresh
+        and visit.action.user in (ANONYMOUS, ADMINISTRATOR)
+        and not visit.action.detail
+        if is_own_page(visit) or visit.action.may_add_fields or visit.trace.url == "/hello-world/"
+        if "orderby" not in visit.trace.url and len(visit.way) == len(visit.leg)
+    }
+    ahead = [original.leg[:-1]] * (original.action.kind == "form") + list(pages.values())
+    for *way, page in ahead:
+        seen = yield (
+            *sent.journey,
+            *way,
+            replace(page, check="injection", change=marking, detail=" after markers"),
+        )
+        if (
+            page.kind != "link"
+            and is_own_page(seen)
+            and any(m.word in seen.trace.page.text for m in marking.markers)
+        ):
+            rows = [link for link in own_links(seen) if any(map(str.isdigit, link.query.values()))]
+            ahead += [
+                (*way, page, link.action(seen)) for link in rows if "orderby" not in link.query
+            ]
+
+
+def _through_attributes(visit: Visit, content: Content, site: SiteMap) -> Steps:
+    is_block = isinstance(content.subject, Block)
+
+    def marked(markers: Sequence[Marker]) -> Journey:
+        # WordPress removes tags from the attributes of a contributor's blocks.
+        texts = {
+            m.key: m.text(with_tags=False) if is_block else for_shortcode(m.text()) for m in markers
+        }
+        given = content.attributes if is_block else content.known
+        return visit.state.then(
+            content.action(given | {k: Value(t, Trust.GUESSED) for k, t in texts.items()})
+        )
+
+    values = {
+        n: str(v.sent)
+        for n, v in content.attributes.items()
+        if isinstance(v.sent, str) or not is_block
+    }
+    marking = Marking((), f"the attribute '{{}}' of the {content.label}", "A contributor")
+    return _sending(visit, site, values, marking, marked)
+
+
+def _query_keys(visit: Visit) -> list[str]:
+    """Those that the code which ran for a page reads."""
+    trace, source = visit.trace, visit.trace.source
+    if visit.is_admin and not is_own_page(visit):
+        return []
+    lines, callback = sorted(trace.coverage.function_lines(trace.records)), visit.action.callback
+    lines += [(callback.file, callback.line)] if callback and callback.own else []
+    code = [node for file, line in lines if (node := source.function_at(file, line))]
+    code += [source.root(file) for file in source.templates] if is_own_page(visit) else []
+    return list(dict.fromkeys(key for node in code for key in query_keys(node)))
+
+
+def _in_query(visit: Visit, markers: Sequence[Marker]) -> Journey:
+    action, data = visit.action, {marker.key: marker.text() for marker in markers}
+    if action.kind != "content":
+        return (
+            *visit.journey[:-1],
+            action.with_keys(method="GET", data=data, assertions=ANY_ANSWER),
+        )
+    opening = scenario(
+        "endpoint", action.user, url="{page}", method="GET", data=data, assertions=ANY_ANSWER
+    )
+    return (*visit.journey, replace(action, scenario=opening, continues=True, takes=ITS_ADDRESS))
+
+
+def _values_of(visit: Visit) -> dict[str, str]:
+    action, written = visit.action, visit.action.scenario
+    if action.kind == "form":
+        ids = {
+            n: v for n, v in visit.trace.request.fields if v.isdigit() and re.search(r"id\]?$", n)
+        }
+        values = ({} if is_handled_by_core(visit) else ids) | dict(_flat(written.get("fields")))
+        choices = (
+            {n for n, c in action.form.form.fields.items() if c[0].options}
+            if action.form
+            else set()
+        )
+        return {name: value for name, value in values.items() if name not in choices}
+    if action.kind == "link":
+        return {
+            k: v
+            for k, v in parse_qsl(visit.trace.url.partition("?")[2])
+            if v.isdigit() and len(v) < 10
+        }
+    values = dict(_flat(written.get("data") or written.get("json")))
+    takes_text = (
+        action.check == "rest-routes"
+        and action.callback
+        and re.search(r"\[\^/\]|\.[+*]", action.callback.hook)
+    )
+    return {k: v for k, v in values.items() if not is_site_specific(v)} | (
+        {_IN_PATH: "1"} if takes_text else {}
+    )
+
+
+def _flat(data: object, name: str = "") -> Iterator[tuple[str, str]]:
+    if isinstance(data, dict):
+        for key, value in data.items():
+            yield from _flat(value, f"{name}[{key}]" if name else key)
+    elif isinstance(data, str):
+        yield name, data
+
+
+def _through_fields(visit: Visit, site: SiteMap, values: Mapping[str, str]) -> Steps:
+    """Sent by the lowest role that can, since only that shows whether it must be escaped."""
+    user, first = _lowest_sender(visit, site)
+    *leg, action = as_user(visit.leg, user)
+    before = (*visit.journey[: -len(visit.leg)], *first, *leg)
+
+    def marked(markers: Sequence[Marker]) -> Journey:
+        texts = {marker.key: marker.text(values[marker.key][:14]) for marker in markers}
+        written = json.loads(json.dumps(action.scenario)) | {"assertions": ANY_ANSWER}
+        if action.kind == "form":
+            written["fields"] = written.get("fields", {}) | texts
+        elif action.kind == "link":
+            written["url"] += f"&{urlencode(texts)}"
+        for name, text in texts.items() if action.kind == "call" else ():
+            place = written.get("data") or written.get("json") or {}
+            *outer, last = re.findall(r"[^\[\]]+", name)
+            for key in outer:
+                place = place[key]
+            if last in place:
+                place[last] = text
+            else:
+                written["url"] = (
+                    f"{written['url'].rpartition('/')[0]}/{quote(Marker(name).text(with_tags=False))}"
+                )
+        return (*before, replace(action, scenario=written))
+
+    marking = Marking(
+        (),
+        f"the field '{{}}' of the {action.label}",
+        "A visitor" if user == ANONYMOUS else f"A logged-in {user}",
+        must_be_escaped=user not in (ADMINISTRATOR, "editor"),
+        answer_counts=user == ANONYMOUS
+        or (action.check == "handlers" and "nonce_action" not in action.scenario),
+    )
+    return _sending(visit, site, values, marking, marked)
+
+
+def _lowest_sender(visit: Visit, site: SiteMap) -> tuple[str, Journey]:
+    """And the actions that give that role something to edit."""
+    user, url = visit.action.user, str(visit.leg[0].scenario.get("url", ""))
+    if user != ADMINISTRATOR:
+        return user, ()
+    if url.endswith("/profile.php"):
+        return "subscriber", ()
+    if post := re.search(r"post\.php\?post=([^&]+)", url):
+        who = scenario(
+            "endpoint",
+            "author",
+            url="/wp-json/wp/v2/users/me",
+            capture={"author_id": {"json": "id"}},
+        )
+        giving = command(f"wp post update {post[1]} --post_author={{author_id}} --skip-plugins")
+        return "author", (
+            Action("finding the author", "other", "injection", who),
+            Action("giving the author the post", "other", "injection", giving, continues=True),
+        )
+    nonce = visit.action.scenario.get("nonce_action")
+    return next((role for role in LOWER_ROLES if nonce and site.gives_nonce(nonce, role)), user), ()

@@ -1,0 +1,1 @@
+"""From a rule's suspicion to a fault that can be reported."""

@@ -1,0 +1,82 @@
+"""An error needs a control that isolates its cause, and a short journey that fails again."""
+
+import json
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import replace
+
+from plugincompass.checks.actions.action import Basis, Journey, joined, legs_of, to_scenarios
+from plugincompass.checks.actions.replay import Replayer
+from plugincompass.checks.actions.trace import Trace
+from plugincompass.checks.rules.rule import Judge, Suspicion
+from plugincompass.findings.fault import Fault
+from plugincompass.findings.policy import Doubt
+
+
+async def confirm(
+    replayer: Replayer, judge: Judge, suspicion: Suspicion, trace: Trace
+) -> tuple[Fault, Journey]:
+    """The fault with the doubt that remains, and the journey that shows it."""
+
+    async def again(journey: Journey, from_start: bool = False) -> Suspicion | None:
+        other = await replayer.replay(journey, from_start=from_start)
+        is_done = not any(one.obstacle for one in other.history)
+        return next((s for s in judge(other) if s.key == suspicion.key), None) if is_done else None
+
+    journey = trace.journey
+    # What was made up on the way may have no part in it, so a doubt about that is no reason to stop.
+    is_after_a_guess = any(action.basis is Basis.GUESSED for action in journey[:-1])
+    if suspicion.fault.level == "error" or (
+        is_after_a_guess and suspicion.fault.doubt is Doubt.GUESSED_INPUT
+    ):
+        journey, suspicion = await _shortened(journey, suspicion, again)
+    fault = await controlled(suspicion, replayer.replay)
+    if fault.level == "error" and not await again(journey, from_start=True):
+        fault.doubt = Doubt.NOT_REPEATED
+    fault.step = f"Audit: {journey[-1].name}"
+    fault.reproduce = to_scenarios((*journey[:-1], journey[-1].with_keys(**suspicion.proof)))
+    return fault, journey
+
+
+async def controlled(suspicion: Suspicion, play: Callable[[Journey], Awaitable[Trace]]) -> Fault:
+    for control in suspicion.controls:
+        if doubt := control.doubt_from(await play(control.journey)):
+            return replace(suspicion.fault, doubt=doubt)
+    return replace(suspicion.fault)
+
+
+async def _shortened(
+    journey: Journey, suspicion: Suspicion, again: Callable[[Journey], Awaitable[Suspicion | None]]
+) -> tuple[Journey, Suspicion]:
+    legs = legs_of(journey)
+    earlier, last = legs[: -suspicion.legs], joined(legs[-suspicion.legs :])
+    # Mostly it needs none of the earlier legs, or one. Else they are left out in turn.
+    for kept in _few_of(earlier):
+        if _is_whole(shorter := (*joined(kept), *last), journey) and (
+            found := await again(shorter)
+        ):
+            return shorter, found
+    for leg in earlier[::-1] if len(earlier) > 2 else ():
+        kept = [other for other in earlier if other is not leg]
+        if _is_whole(shorter := (*joined(kept), *last), journey) and (
+            found := await again(shorter)
+        ):
+            earlier, journey, suspicion = kept, shorter, found
+    return journey, suspicion
+
+
+def _few_of(legs: list[Journey]) -> Iterator[list[Journey]]:
+    yield from [[]] * bool(legs)
+    yield from ([leg] for leg in legs[::-1] if len(legs) > 1)
+
+
+def _is_whole(shorter: Journey, journey: Journey) -> bool:
+    """Whether it still captures each value that it uses."""
+    written = json.dumps([action.scenario for action in shorter])
+    return not any(f"{{{name}}}" in written for name in _captured(journey) - _captured(shorter))
+
+
+def _captured(journey: Journey) -> set[str]:
+    names = {
+        name for action in journey for name in (*action.scenario.get("capture", ()), *action.takes)
+    }
+    return names | {"order_id" for action in journey if action.scenario["type"] == "checkout"}
