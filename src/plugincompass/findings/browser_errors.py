@@ -105,7 +105,19 @@ def _of_inline_script(page: str, line: int, blame: Blame) -> Origin:
     text = lines[line - 1] if 0 < line <= len(lines) else ""
     pieces = sorted((piece.strip() for piece in re.split(r"</?script[^>]*>", text)), key=len)
     telling = [piece for piece in pieces[::-1] if len(piece) >= _SHORTEST_TELLING_LINE]
-    return blame.of_text(*telling[:3]) or Origin("core")
+    holding = [spot for piece in telling[:3] for spot in blame.source.lines_holding(piece)]
+    if not holding:
+        return Origin("core")
+    # Several templates may hold that line, and the lines around it tell which printed this one.
+    near = [
+        one.strip().encode(errors="replace")
+        for one in lines[max(0, line - 10) : line + 10]
+        if one.strip()
+    ]
+    files = blame.plugin.files
+    return Origin(
+        "plugin", *max(holding, key=lambda spot: sum(one in files[spot[0]] for one in near))
+    )
 
 
 def _failed_request(error: BrowserError, blame: Blame) -> Fault:

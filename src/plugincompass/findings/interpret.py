@@ -19,6 +19,7 @@ from plugincompass.findings.records import (
     SqlError,
     Write,
 )
+from plugincompass.findings.recursion import recursion_fault
 from plugincompass.findings.site_limits import (
     follows_unanswered_call,
     is_complaint_of_blocked_call,
@@ -61,7 +62,9 @@ def _fault(record: Record, records: Records, blame: Blame) -> Fault | None:
             message = f"Timed out: still running after {record.seconds:.0f} s."
             if record.is_flooding:
                 message = "Output without end: the page was cut off, and the code went on printing."
-            return Fault(types.HANG, blame.of_stack(record.stack, is_fatal=True), message)
+            origin = blame.of_stack(record.stack, is_fatal=True)
+            recursion = recursion_fault(types.HANG, [record.stack], Origin("plugin"), blame)
+            return recursion or Fault(types.HANG, origin, message)
         case PhpError():
             if is_complaint_of_blocked_call(record, records, blame) or _is_drop_ins(record, blame):
                 return None

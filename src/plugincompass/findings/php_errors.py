@@ -9,8 +9,10 @@ from plugincompass.findings.fault import Fault, Origin
 from plugincompass.findings.php_gaps import refuse_if_php_lacks_it
 from plugincompass.findings.php_messages import Cause, PhpMessage, parse_message
 from plugincompass.findings.records import Fatal, Frame, MemorySample, PhpError, Record, Records
+from plugincompass.findings.recursion import recursion_fault
 from plugincompass.findings.woocommerce import is_woocommerce_name
 from plugincompass.source import tree
+from plugincompass.source.php_versions import removal_hint
 from plugincompass.source.plugin_source import Spot
 
 _ADMIN_ONLY = re.compile(
@@ -29,8 +31,8 @@ _HINTS = {
     Cause.SYNTAX: types.PHP_PARSE_ERROR.remedy,
     Cause.REDECLARED: "Give it a name with the plugin's own prefix, and load it once.",
     Cause.MISSING_FILE: "Correct the path, and check that .distignore keeps the file.",
-    Cause.OUT_OF_MEMORY: "Look for endless recursion, such as a hook refired.",
-    Cause.TOO_FEW_ARGUMENTS: "Pass the number of arguments to add_action() or add_filter().",
+    Cause.OUT_OF_MEMORY: "Look for a loop or a query that keeps more and more in memory.",
+    Cause.TOO_FEW_ARGUMENTS: "Give this call all the arguments that the function needs.",
 }
 _BY_LABEL = {
     "Warning": types.PHP_WARNING,
@@ -56,13 +58,24 @@ def fatal_fault(record: Fatal, request: Records, blame: Blame) -> Fault:
     subject = message = blame.shorten(php.text)
     if not blame.of_frame(raised := record.stack[0]).file:
         message += f" (raised in {blame.shorten(raised.file)}:{raised.line})"
-    if php.cause is Cause.OUT_OF_TIME:
-        return Fault(types.HANG, origin, message)
+    if php.cause in (Cause.OUT_OF_TIME, Cause.OUT_OF_MEMORY):
+        kind = types.HANG if php.cause is Cause.OUT_OF_TIME else types.PHP_FATAL
+        stacks = [php.trace, *(sample.stack for sample in request.of(MemorySample))]
+        if recursion := recursion_fault(kind, stacks, origin, blame):
+            return recursion
+        if kind is types.HANG:
+            return Fault(kind, origin, message)
     kind = types.PHP_PARSE_ERROR if record.label == "Parse error" else types.PHP_FATAL
     return Fault(kind, origin, f"{record.label}: {message}", _hint(php), subject, php)
 
 
 def _hint(php: PhpMessage) -> str | None:
+    if php.cause is Cause.TOO_FEW_ARGUMENTS and "class-wp-hook.php" in php.text:
+        return "Pass the number of arguments to add_action() or add_filter()."
+    if php.cause is Cause.MISSING_FILE and php.name.endswith("vendor/autoload.php"):
+        return "Run `composer install` in the plugin's folder, and ship vendor/ with the plugin."
+    if php.cause is Cause.UNDEFINED_FUNCTION and (removed := removal_hint(php.short_name)):
+        return removed
     if is_woocommerce_name(php):
         return (
             "This is WooCommerce's. Check that WooCommerce is loaded before using it, and test "

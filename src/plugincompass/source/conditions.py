@@ -30,9 +30,10 @@ _ASKS_ABOUT_SITE = re.compile(
 )
 _NAMES_THE_SITE = re.compile(
     r"PHP_(\w+_)?VERSION(_ID)?|PHP_SAPI|PHP_OS\w*|\$wp_(db_)?version|\$GLOBALS|\$wpdb->use_mysqli"
-    r"|.(active_(sitewide_)?plugins|version|template)."
+    r"|__NAMESPACE__|.(active_(sitewide_)?plugins|version|template)."
 )
 _PLUGIN_FILE = re.compile(r"""['"]([\w.-]+)/[\w.-]+\.php['"]""")
+_PHP_FILE = re.compile(r"""([\w.-]+\.php)['"]$""")
 _HOLDERS = (
     *("variable_name", "member_access_expression", "scoped_property_access_expression"),
     *("class_constant_access_expression", *NAMES),
@@ -101,6 +102,12 @@ class Conditions:
             # A constant may be defined later, and the plugin's own names may be about to be.
             is_open = name.kind == "constant" or self._definitions.own.has(name)
             return EITHER if is_open else frozenset({True})
+        if called in ("file_exists", "is_file", "is_readable"):
+            # A free edition looks for the files of its paid one.
+            named = _PHP_FILE.search(tree.text(first))
+            files = self._source.plugin.files
+            is_absent = named and not any(f"/{one}".endswith(named[1]) for one in files)
+            return frozenset({False}) if is_absent else None
         if called in ("did_action", "doing_action", "has_action", "has_filter", "did_filter"):
             return EITHER if self._fires(tree.string_value(first) or "") else frozenset({False})
         is_about_plugins = "plugin_active" in called or (

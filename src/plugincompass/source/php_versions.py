@@ -1,5 +1,6 @@
 """Which version of PHP brought a name or a piece of syntax."""
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -7,10 +8,11 @@ from tree_sitter import Node
 from plugincompass.source import tree
 
 _FUNCTIONS = {
-    "7.0": "intdiv random_bytes random_int error_clear_last preg_replace_callback_array",
-    "7.1": "is_iterable session_create_id session_gc hash_hkdf",
+    # Each WordPress that runs on an older PHP supplies random_bytes(), random_int(), is_iterable(),
+    # is_countable(), array_key_first() and array_key_last().
+    "7.0": "intdiv error_clear_last preg_replace_callback_array",
+    "7.1": "session_create_id session_gc hash_hkdf",
     "7.2": "spl_object_id stream_isatty mb_chr mb_ord mb_scrub hash_hmac_algos",
-    # Each WordPress that runs on 7.2 supplies is_countable(), array_key_first() and _last().
     "7.3": "hrtime gc_status net_get_interfaces",
     "7.4": "mb_str_split get_mangled_object_vars password_algos",
     "8.0": "str_contains str_starts_with str_ends_with fdiv get_debug_type get_resource_id "
@@ -23,6 +25,13 @@ _FUNCTIONS = {
     "mb_lcfirst fpow request_parse_body http_get_last_response_headers bcround bcfloor bcceil "
     "http_clear_last_response_headers bcdivmod grapheme_str_split",
     "8.5": "array_first array_last get_error_handler get_exception_handler",
+}
+_REMOVED_FUNCTIONS = {
+    "7.0": re.compile(
+        r"mysql_\w+|eregi?(_replace)?|spliti?|call_user_method\w*|set_magic_quotes_runtime"
+    ),
+    "7.2": re.compile(r"mcrypt_\w+"),
+    "8.0": re.compile(r"each|create_function|get_magic_quotes_\w+|money_format|fgetss|hebrevc"),
 }
 _CLASSES = {
     "7.4": "WeakReference",
@@ -71,6 +80,14 @@ _SOMETIMES_NEW = (
 
 def since(kind: str, name: str) -> str:
     return _SINCE.get((kind, name.lower()), "")
+
+
+def removal_hint(function: str) -> str | None:
+    versions = (v for v, names in _REMOVED_FUNCTIONS.items() if names.fullmatch(function.lower()))
+    version = next(versions, None)
+    return (
+        version and f"PHP {version} removed {function}(). Use what PHP's manual gives in its place."
+    )
 
 
 def dated_syntax(root: Node) -> Iterator[tuple[Node, str, str]]:

@@ -86,10 +86,12 @@ class PluginSource:
     def nodes_holding(self, words: str) -> Iterator[Spot]:
         return (spot for spot, _ in self._occurrences(words))
 
+    def lines_holding(self, words: str) -> Iterator[tuple[str, int]]:
+        return ((spot.file, line) for spot, line in self._occurrences(words))
+
     def find_text(self, *texts: str) -> tuple[str, int] | None:
         """The first file and line of code or markup that holds a text, trying each in turn."""
-        found = (occurrence for words in texts for occurrence in self._occurrences(words))
-        return next(((spot.file, line) for spot, line in found), None)
+        return next((place for words in texts for place in self.lines_holding(words)), None)
 
     def strings(self, name: str) -> Iterator[Spot]:
         """The string literals that give this name, alone or after a namespace or class."""

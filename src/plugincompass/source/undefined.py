@@ -17,7 +17,7 @@ from plugincompass.source.uses import Use, uses_in
 
 _TESTS = ("function_exists", "class_exists", "interface_exists", "defined", "is_callable")
 # How alike two names must be for one to be a slip of the other, and to be worth suggesting.
-_SLIP, _SIMILAR = 0.9, 0.6
+_SLIP, _SIMILAR = 0.9, 0.7
 _ONE_LETTER_OFF = 0.95
 
 

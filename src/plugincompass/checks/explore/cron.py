@@ -10,7 +10,8 @@ from plugincompass.checks.registry import check
 from plugincompass.source.tree import php_string
 
 _ONLY_THIS_IS_DUE = (
-    "$h = %s; _set_cron_array( [ time() - 60 => [ $h => current( array_column( _get_cron_array(), $h ) ) ?: [] ] ] );"
+    "$h = %s; $events = current( array_column( _get_cron_array(), $h ) ) ?: [];"
+    " _set_cron_array( [ time() - 60 => [ $h => $events ] ] );"
     ' delete_transient( "doing_cron" );'
 )
 

@@ -10,6 +10,7 @@ from plugincompass.findings.policy import Doubt
 from plugincompass.findings.records import ProbeData
 from plugincompass.source import tree
 from plugincompass.source.definitions import Name
+from plugincompass.source.php_versions import removal_hint
 from plugincompass.source.plugin_source import PluginSource
 from plugincompass.source.reach import Way
 from plugincompass.source.undefined import Undefined, UndefinedNames
@@ -74,6 +75,7 @@ def _fault(undefined: Undefined) -> Fault:
             f"Here PHP reads {tree.text(node)} as {name.name}. Write \\{nearest.name}, or add "
             f"`use {keyword}{nearest.name};` at the top of the file."
         )
+    hint = (name.kind == "function" and removal_hint(tree.last_part(name.name))) or hint
     # PHP may give any line of the expression, or the first of a class.
     inherits = node.parent and node.parent.type.endswith(("_clause", "use_declaration"))
     first = (inherits and tree.enclosing(node, *tree.CLASSES)) or node.parent or node

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
+from selectolax.lexbor import LexborHTMLParser
 from tree_sitter import Node
 
 from plugincompass.checks.actions.trace import Trace
@@ -17,6 +19,7 @@ _MAKES_SAFE = re.compile(
     r"esc_\w+|wp_kses\w*|absint|intval|isset|empty|prepare|html\w+|checked|selected"
 )
 _SQL = re.compile(r"\b(SELECT|WHERE|INSERT|UPDATE|DELETE|ORDER BY|AND|LIKE|LIMIT|VALUES)\b")
+_SHORTEST_CONTEXT, _LONGEST_CONTEXT = 6, 40
 _READS_POSTS = (
     "get_posts",
     "get_post",
@@ -93,8 +96,26 @@ def printing_line(trace: Trace, key: str, word: str) -> Origin:
 
     keys = dict.fromkeys([key, re.split("[_-]", key)[-1]])
     spots = (spot for one in keys for spot in _appearances(trace, one) if prints(spot))
-    found = first_origin(_that_ran(trace, spots))
+    found = _line_before(trace, word) or first_origin(_that_ran(trace, spots))
     return found or _any_printing(trace) or of_callback(trace.blame, trace.action.callback)
+
+
+def _line_before(trace: Trace, word: str) -> Origin | None:
+    """The one line that ran and holds the words which the page has just before the live marker."""
+    text, source = trace.page.text, trace.source
+    for found in re.finditer(
+        rf"(Sample zq\w{{0,4}}|\d+|zq\w{{4}})? {word}(?=\W{{1,7}} {word}=)", text
+    ):
+        tag = text[text.rfind("<", 0, found.start()) : found.end() + 200]
+        if not LexborHTMLParser(tag).css_first(f"{word}, [{word}]"):
+            continue
+        before = text[max(0, found.start() - _LONGEST_CONTEXT) : found.start()].rpartition("\n")[2]
+        for start in range(len(before) - _SHORTEST_CONTEXT + 1):
+            places = [*islice(source.lines_holding(before[start:]), 20)]
+            ran = [p for p in places if trace.coverage.has_entered(trace.records, *p)] or places
+            if ran:
+                return Origin("plugin", *ran[0]) if len(ran) == 1 else None
+    return None
 
 
 def _any_printing(trace: Trace) -> Origin | None:

@@ -54,7 +54,9 @@ def rewrite_rules(trace: Trace) -> Iterator[Suspicion]:
         word = next(iter(re.findall(r"[\w-]{3,}", path)), "")
         by_name = [spot for spot in registering if word in tree.text(spot.node)]
         origin = first_origin(by_name or registering) or trace.blame.main_file
-        message = f"/{path} answers 404: the plugin's rewrite rules are not in the stored table after activation."
+        message = (
+            f"/{path} answers 404: its rewrite rule is not in the stored table after activation."
+        )
 
         def doubt_from(control: Trace) -> Doubt | None:
             is_listed = control.page.reply(Inventory)

@@ -124,7 +124,8 @@ def lost_values(
             keys = [before.stored.words.get(word, ("", ""))[1] for word in words]
             message = (
                 f"The update loses what was saved as {next(filter(None, keys), saved.name)}: the field "
-                f"{saved.control.label[:60] or same.name!r} on the {same.page.action.label} no longer shows it."
+                f"{saved.control.label[:60] or same.name!r} on the {same.page.action.label} no "
+                "longer shows it."
             )
             yield Fault(
                 UPDATE_LOSES_DATA, origin("".join(words[:1]), same.page, same.name), message
