@@ -2,7 +2,7 @@
 
 import pytest
 
-from plugincompass.checks.registry import EVERYTHING, all_checks, select_checks
+from plugincompass.checks.registry import all_checks, select_checks
 from plugincompass.models.problems import InvalidRequest
 from plugincompass.models.request import RunRequest
 from plugincompass.reports.agent_text import render_agent_text
@@ -30,9 +30,9 @@ def test_without_the_audit_only_what_is_enabled_runs():
     assert (chosen(audit=False), chosen(audit=False, enable_checks=["cron"])) == (set(), {"cron"})
 
 
-def test_each_check_follows_only_checks_that_exist():
-    ids = {check.id for check in all_checks()} | {EVERYTHING}
-    assert {name for check in all_checks() for name in check.after} <= ids
+def test_each_check_builds_only_on_checks_that_exist():
+    ids = {check.id for check in all_checks()}
+    assert {name for check in all_checks() for name in check.builds_on} <= ids
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,7 @@ import json
 import random
 import re
 
-from plugincompass.checks.calls.content import block_text
-
+from plugincompass.checks.explore.content import block_text
 from plugincompass.checks.explore.values import Value, nested, value_for_schema
 from plugincompass.source.dependence import Trust
 

@@ -21,7 +21,7 @@ class ScriptedStep:
         self.replayed, self._without = [], Records(without)
 
     @asynccontextmanager
-    async def control(self, _):
+    async def control(self):
         yield self
 
     async def request(self, request):

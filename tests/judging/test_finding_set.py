@@ -3,6 +3,7 @@ from dataclasses import replace
 from plugincompass.findings import types
 from plugincompass.findings.fault import Fault, Origin
 from plugincompass.findings.finding_set import FindingSet
+from plugincompass.findings.policy import Doubt
 from plugincompass.findings.secrets import Secrets
 
 CRASH = Fault(types.PHP_FATAL, Origin("plugin", "a.php", 3), "Our words", subject="boom")
@@ -20,7 +21,7 @@ def test_repeats_are_one_fault_whatever_their_wording():
 
 
 def test_an_error_outranks_its_warning_in_either_order():
-    mild = replace(CRASH, severity="warning")
+    mild = replace(CRASH, doubt=Doubt.LITTLE_HARM)
     assert list(set_of(mild, CRASH)) == list(set_of(CRASH, mild)) == [CRASH]
 
 

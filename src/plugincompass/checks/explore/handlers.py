@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from urllib.parse import urlencode
 
-from plugincompass.checks.actions.action import ANY_ANSWER, Action, scenario
+from plugincompass.checks.actions.action import ANY_ANSWER, Action, Journey, scenario
 from plugincompass.checks.actions.requests import NONCE_FIELDS, form_fields
+from plugincompass.checks.explore.links import is_own_page
 from plugincompass.checks.explore.page_values import plain_key, values_in_pages
 from plugincompass.checks.explore.plans import Steps, offering
 from plugincompass.checks.explore.site_map import SiteMap, State
@@ -71,7 +72,7 @@ class _Handler:
             values, {name: Value(mark, Trust.DECLARED) for mark, name in marks.items()}
         )
         known = site.first_calls.get(self.callback.hook)
-        trace = known or (yield self.state.then(first)).trace
+        trace = known or (yield self._after_its_page(first)).trace
         if refusals := [check for check in trace.nonce_checks if not check.is_valid]:
             site.first_calls[self.callback.hook] = trace
             if not (
@@ -81,10 +82,18 @@ class _Handler:
                 return
             self.nonce = {"nonce_action": use.action}
             self.nonce |= {"nonce_field": marks[use.value]} if use.value in marks else {}
-            yield self.state.then(self._action(values))
+            yield self._after_its_page(self._action(values))
         for detail, varied in islice(variations(values), _MOST_VARIATIONS):
             if site.has_more_to_reach(self.callback):
-                yield self.state.then(replace(self._action(varied), detail=detail))
+                yield self._after_its_page(replace(self._action(varied), detail=detail))
+
+    def _after_its_page(self, call: Action) -> Journey:
+        """Nobody makes the call without opening the page, which may prepare what it needs."""
+        site, nonce = self.site, self.nonce.get("nonce_action")
+        pages = site.gives_nonce(nonce, self.user) if nonce else site.pages_holding(self.action)
+        own = (v for v in pages if v.state is self.state and v.action.user == self.user)
+        page = next((visit for visit in own if is_own_page(visit)), None)
+        return (*page.journey, replace(call, continues=True)) if page else self.state.then(call)
 
     def _values(self) -> Values:
         given, values = values_in_pages(self.site, self.action) if self.reads else {}, {}

@@ -102,8 +102,8 @@ class SiteMap:
         self.proofs: dict[object, Journey] = {}
         # By hook: a handler's call without a nonce, which showed the nonce that it checks.
         self.first_calls: dict[str, Trace] = {}
-        # By a nonce's action: the users whose pages hold it.
-        self._nonce_holders: defaultdict[str, set[str]] = defaultdict(set)
+        # By a nonce's action: the pages that hold it.
+        self._nonce_holders: defaultdict[str, list[Visit]] = defaultdict(list)
         self._seen: set[Hashable] = set()
 
     def take_in(self, state: State, trace: Trace) -> Visit:
@@ -115,7 +115,7 @@ class SiteMap:
         if visit.is_page:
             made = nonces_made_for(trace.page).items()
             for action in (action for nonce, action in made if nonce in trace.page.text):
-                self._nonce_holders[action].add(trace.action.user)
+                self._nonce_holders[action].append(visit)
         return visit
 
     def is_new(self, *key: Hashable) -> bool:
@@ -147,9 +147,9 @@ class SiteMap:
         self.log.findings.add(fault)
         self.on_fault(fault)
 
-    def gives_nonce(self, action: str, user: str) -> bool:
-        """Everyone may open the pages that a visitor may."""
-        return not self._nonce_holders[action].isdisjoint((user, ANONYMOUS))
+    def gives_nonce(self, action: str, user: str) -> list[Visit]:
+        """The pages that do. Everyone may open those that a visitor may."""
+        return [v for v in self._nonce_holders[action] if v.action.user in (user, ANONYMOUS)]
 
     def pages(self, state: State | None = None) -> Iterator[Visit]:
         return (v for v in self.visits if v.is_page and (not state or v.state is state))

@@ -50,8 +50,8 @@ async def accessible_markup(session: AuditSession) -> None:
 async def _examine(session: AuditSession, screen: Screen, axe: str, step: Step) -> None:
     from playwright.async_api import Error
 
-    from plugincompass.checks.browser.violations import own_violations
     from plugincompass.checks.inspections.in_browser.own_markup import open_own_page
+    from plugincompass.checks.inspections.in_browser.violations import own_violations
 
     try:
         async with open_own_page(session, step, screen) as page:

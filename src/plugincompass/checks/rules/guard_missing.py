@@ -20,7 +20,7 @@ from plugincompass.checks.actions.action import (
     scenario,
 )
 from plugincompass.checks.actions.trace import Trace
-from plugincompass.checks.forms.sample_values import TOKEN, token_for
+from plugincompass.checks.forms.sample_values import TOKEN, sample_of, token_for
 from plugincompass.checks.rules.locating import handler_line
 from plugincompass.checks.rules.rule import Control, Suspicion, disproved_if, last_changed, rule
 from plugincompass.checks.site.request import ANONYMOUS, EMPTY_AJAX
@@ -48,6 +48,8 @@ CAPABILITY_MISSING = FindingType(
     "Call current_user_can() with the capability that this needs, in the handler or in the "
     "route's permission_callback. A nonce is no permission.",
 )
+# Our words, and our number where it is a whole value.
+_MADE_UP = re.compile(rf"{TOKEN.pattern}|(?<=['\"\s]){sample_of('number', '')}(?=\\?['\",}}])")
 _BY_ID = re.compile(r"\bWHERE\s+`?\w*id`?\s*(=|IN)\s*\(?'?\d+'?\)?\s*(LIMIT 1)?$", re.I)
 _OF_THE_ADMINISTRATOR = re.compile(r"`?(user_id|ID)`? = '?1\b|\(`user_id`,[^)]*\) VALUES \('?1\b")
 
@@ -94,11 +96,18 @@ def guard_missing(trace: Trace) -> Iterator[Suspicion]:
 
 
 def _typed(trace: Trace) -> set[str]:
-    return set(TOKEN.findall(json.dumps(trace.action.scenario)))
+    return set(_MADE_UP.findall(json.dumps(trace.action.scenario)))
 
 
 def _holds(write: Write, words: set[str]) -> bool:
-    return not words.isdisjoint(TOKEN.findall(write.query))
+    """Other tables hold small numbers by chance."""
+    return not words.isdisjoint(
+        (_MADE_UP if write.table == "options" else TOKEN).findall(write.query)
+    )
+
+
+def _other_value(word: re.Match[str]) -> str:
+    return str(int(word[0]) + 1) if word[0].isdigit() else token_for(word[0])
 
 
 def _effect(write: Write) -> tuple[Target, bool]:
@@ -154,7 +163,7 @@ def _controls(trace: Trace, forgery: Forgery, write: Write) -> Iterator[Control]
         offering = joined([*before, as_user(leg, user)])
         yield Control(offering, disproved_if(lambda control: not control.obstacle))
     elif write.table == "options" and _holds(write, typed) and not forgery.is_for_admin:
-        other = TOKEN.sub(lambda word: token_for(word[0]), json.dumps(trace.action.scenario))
+        other = _MADE_UP.sub(_other_value, json.dumps(trace.action.scenario))
         again = replace(trace.action, scenario=json.loads(other), continues=False, takes={})
         yield Control((*trace.journey, again), lambda control: _adds(control, write, typed))
 
