@@ -1,36 +1,23 @@
-"""One new file is all that a check needs."""
+"""The rule and the variation that docs/contributing.md shows work as one new file each."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
 
 import pytest
 
-from tests.support import ROOT
+from tests.support import ROOT, line_of
 
-NEW_CHECK = '''
-from plugincompass.checks.registry import check
-from plugincompass.checks.site.request import Request
-from plugincompass.findings.fault import Fault
-from plugincompass.findings.finding_type import FindingType
-
-FILLER_TEXT = FindingType("filler_text", "behaviour", "error", "A page shows filler.", "Write it.")
-
-
-@check("filler", "behaviour", on_by_default=False)
-async def filler(session):
-    """Looks for filler text on the front page."""
-    page = await session.visit("front page", Request("/"))
-    if "Lorem" in page.text:
-        session.report(Fault(FILLER_TEXT, session.blame.of_text("Lorem"), "It shows Lorem."))
-'''
+EXAMPLE = re.compile(r"```python\n# (checks/\S+)\n(.*?)```", re.S)
 
 
 @pytest.mark.server
-def test_it_is_listed_run_reported_and_documented(tmp_path, cli_env, make_plugin):
+def test_they_are_listed_run_reported_and_documented(tmp_path, cli_env, make_plugin):
     package = shutil.copytree(ROOT / "src/plugincompass", tmp_path / "src/plugincompass")
-    (package / "checks/audit/filler.py").write_text(NEW_CHECK)
+    for path, code in EXAMPLE.findall((ROOT / "docs/contributing.md").read_text()):
+        (package / path).write_text(code)
     # A template belongs to the PHP's real folder, so the link saves building another.
     shutil.rmtree(package / "php")
     (package / "php").symlink_to(ROOT / "src/plugincompass/php")
@@ -40,11 +27,16 @@ def test_it_is_listed_run_reported_and_documented(tmp_path, cli_env, make_plugin
         return subprocess.run([sys.executable, *arguments], env=env, capture_output=True).stdout
 
     listed = json.loads(python("-m", "plugincompass", "checks", "--json"))
-    assert "filler" in [check["id"] for check in listed]
-    plugin = make_plugin("add_action( 'wp_footer', fn() => print( 'Lorem' ) );")
-    flags = ("--no-audit", "--enable", "filler", "--json")
-    (error,) = json.loads(python("-m", "plugincompass", "test", plugin, *flags))["errors"]
-    assert (error["code"], error["line"], error["hint"]) == ("filler_text", 6, "Write it.")
+    assert "contributors" in [check["id"] for check in listed]
+    plugin = make_plugin("""
+        add_shortcode( 'a', fn() => 'Lorem ipsum' );
+        add_shortcode( 'b', fn() => current_user_can( 'contributor' ) ? boom() : 'B' );
+    """)
+    errors = json.loads(python("-m", "plugincompass", "test", plugin, "--json"))["errors"]
+    assert [(error["code"], error["line"], len(error["reproduce"])) for error in errors] == [
+        ("filler_text", line_of(plugin, "Lorem"), 1),
+        ("php_fatal", line_of(plugin, "boom"), 1),
+    ]
     python(ROOT / "scripts/write-reference", tmp_path)
     assert "A page shows filler." in (tmp_path / "findings.md").read_text()
-    assert "Looks for filler text" in (tmp_path / "checks.md").read_text()
+    assert "as a contributor" in (tmp_path / "checks.md").read_text()

@@ -5,14 +5,16 @@ from dataclasses import replace
 
 import pytest
 
-from plugincompass.checks import registry
+from plugincompass.checks.explore.explorer import Explorer
 from plugincompass.checks.scenarios.lifecycle import activate
 from plugincompass.checks.site.clock import Clock
 from plugincompass.checks.site.request import DASHBOARD, Request
 from plugincompass.checks.site.session import SessionOptions, SiteSession
 from plugincompass.checks.site.step import Step
 from plugincompass.checks.template import recipe_for
+from plugincompass.findings import types
 from plugincompass.findings.records import Write
+from plugincompass.fixes import catalogue
 from plugincompass.hosts.base import Platform
 from plugincompass.hosts.choice import choose_host
 from plugincompass.models.events import ignore_event
@@ -126,19 +128,19 @@ async def test_a_journal_that_cannot_be_read_gives_no_verdict(run, make_plugin):
     assert (result.status, codes(result.errors)) == ("error", ["journal_unreadable"])
 
 
-async def test_a_fix_is_not_kept_if_its_check_was_skipped_in_the_retest(
+async def test_a_fix_is_proved_by_the_faults_journey_even_if_the_retest_explores_nothing(
     run, make_plugin, monkeypatch
 ):
-    (shortcodes,) = [check for check in registry.all_checks() if check.id == "shortcodes"]
-    runs = []
+    explore, attempts = Explorer.try_everything, []
 
-    async def out_of_time_the_second_time(session):
-        session.log.deadline = 0 if runs else session.log.deadline
-        runs.append(await shortcodes.run(session))
+    async def only_the_first_time(explorer):
+        attempts or attempts.append(await explore(explorer))
 
-    checks = [replace(shortcodes, run=out_of_time_the_second_time)]
-    monkeypatch.setattr(registry, "all_checks", lambda: checks)
+    def changing_nothing(fault, plugin, result):
+        yield {"sample.php": plugin.files["sample.php"] + b"// Still prints.\n"}
+
+    monkeypatch.setattr(Explorer, "try_everything", only_the_first_time)
+    monkeypatch.setattr(catalogue, "_FIXERS", [(types.SHORTCODE_ECHOES, changing_nothing)])
     plugin = make_plugin("add_shortcode( 'a', function () { echo 'a'; } );")
     result = await run(plugin, audit=True, auto_fix=True, max_fix_attempts=1)
     assert (result.status, [fix.applied for fix in result.fixes]) == ("failed", [False])
-    assert "did not finish" in result.fixes[0].note

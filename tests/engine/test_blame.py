@@ -22,7 +22,7 @@ def on_try(code):
         ("add_action( 'shutdown', fn() => boom() ); // here", "boom"),
         ("$GLOBALS['o'] = new class { function __destruct() { boom(); } }; // here", "boom"),
         # The string is passed on because OPcache drops one that nothing reads.
-        ("function f( $a ) { f( str_pad( get_option( 'a' ), 9999 ) ); } f( 1 ); // here", "memory"),
+        ("function f( $a ) { f( str_pad( get_option( 'a' ), 9999 ) ); } f( 1 ); // here", "recurs"),
     ],
 )
 async def test_a_fatal_error_is_traced_to_the_plugins_line(run, make_plugin, code, said):

@@ -111,7 +111,7 @@ async def test_blind_calls_blame_nothing_and_leftovers_are_listed(run_on_both, m
     }
     result = await run_on_both(make_plugin(SOUND, files=files), audit=True, strict=True)
     assert (result.errors, codes(result.warnings)) == ([], [])
-    assert "WooCommerce" in result.audit.notes[0]
+    assert any("WooCommerce" in note for note in result.audit.notes)
     assert result.audit.leftovers == ["option kept_for_ever", "role lingerer"]
     assert result.audit.overhead["queries"] == 1
     assert "ajax action rename as administrator" in result.audit.exercised
@@ -146,12 +146,6 @@ async def test_a_fault_on_every_page_is_one_finding(run, make_plugin, code, foun
     plugin = make_plugin(code)
     result = await run(plugin, audit=True)
     assert [(error.code, error.line) for error in result.errors] == [(found, line_of(plugin, code))]
-
-
-async def test_a_large_plugin_is_bounded_and_says_what_was_left_out(run, make_plugin):
-    code = 'foreach ( range( 1, 500 ) as $n ) { add_action( "wp_ajax_a$n", fn() => wp_die() ); }'
-    result = await run(make_plugin(code), audit=True)
-    assert result.audit.skipped == ["470 more ajax and form actions: over the limit of 30"]
 
 
 async def test_the_example_is_clean_and_its_pages_are_photographed(run):

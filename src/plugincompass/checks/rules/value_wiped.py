@@ -40,9 +40,9 @@ def value_wiped(trace: Trace) -> Iterator[Suspicion]:
         again = form_with([name], control.page)
         return not again or again.shown(name) != change.kept[name]
 
-    message = f"The {other.action.label} loses what the {trace.action.label} had saved in '{name}'."
+    message = f"The {other.action.label} loses the saved value of '{name}'."
     hint = None if sent else "Return from the save handler unless the box's own nonce was sent."
-    fault = Fault(VALUE_WIPED, _origin(other, name, sent), message, hint, name)
+    fault = Fault(VALUE_WIPED, _origin(other, name, sent), message, hint)
     *before, _, reopening = legs_of(trace.journey)
     without = joined([*before, reopening])
     proof = showing(form.fields[name], change.kept[name])
