@@ -102,7 +102,7 @@ class Attempt:
         self._errors.stop.add_done_callback(lambda _: auditing.cancel())
         try:
             try:
-                async with asyncio.timeout(context.clock.remaining):
+                async with context.clock.enforced():
                     site = await self._first_site()
                     await self._test_on(site)
                     await self._collect_audit_findings(auditing)

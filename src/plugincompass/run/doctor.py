@@ -9,12 +9,12 @@ from plugincompass.checks.canary import prove_routing
 from plugincompass.hosts.base import Platform, is_version, require_disk_space
 from plugincompass.hosts.embedded.cloning import EmbeddedLane
 from plugincompass.hosts.embedded.host import EmbeddedHost
-from plugincompass.hosts.embedded.lanes import live_tickets
 from plugincompass.models.events import ignore_event
 from plugincompass.models.health import Check, Health
 from plugincompass.models.problems import Problem
 from plugincompass.models.settings import Settings
 from plugincompass.storage.shared_resources import hold_shared_resources
+from plugincompass.storage.tickets import live_tickets
 
 if TYPE_CHECKING:
     from plugincompass.hosts.ssh.agent import Agent

@@ -1,6 +1,7 @@
 """A plugin on one platform: take a lane, get its template, and test until there is a verdict."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 
 from plugincompass.checks.site.clock import Clock
@@ -26,6 +27,7 @@ from plugincompass.plugins.dependencies import (
 from plugincompass.plugins.previous import previous_release
 from plugincompass.run.attempt import Attempt
 from plugincompass.run.context import RunContext
+from plugincompass.run.crowding import sharing_time
 from plugincompass.run.folder import RunFolder
 from plugincompass.run.plan import Plan
 
@@ -90,7 +92,7 @@ class PlatformRun:
                 platform,
                 plugin_check,
             )
-            with self._clock.running():
+            with self._clock.running(), self._sharing_time():
                 attempt = await self._attempt(context)
                 if self.plan.request.auto_fix and attempt.result.status == "failed":
                     from plugincompass.run.repair import Repair
@@ -98,6 +100,12 @@ class PlatformRun:
                     attempt.result = await Repair(attempt, self._with_woocommerce).run()
             attempt.result.warnings += warnings
             return attempt
+
+    def _sharing_time(self) -> AbstractContextManager[None]:
+        """A timeout that somebody chose is kept to the second."""
+        if "timeout" in self.plan.request.model_fields_set | self.settings.model_fields_set:
+            return nullcontext()
+        return sharing_time(self._clock, self.settings.state_dir, self.folder.session_id)
 
     async def _template(
         self, lane: Lane, required: Sequence[RequiredPlugin]

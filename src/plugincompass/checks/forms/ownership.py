@@ -1,7 +1,7 @@
 """Which forms and fields are the plugin's, and which its scripts take over."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
@@ -144,19 +144,31 @@ def is_scripted(form: Form, page: Page, plugin: Bundle) -> bool:
                 return True
     if not form.buttons or form.attributes.get("action", "").startswith("javascript:"):
         return True
-    marks = [*form.surroundings[:6]]
+    of_form = [
+        *_marks([form.attributes], form.surroundings[:6]),
+        b"'form'",
+        b'"form"',
+        b"document.forms",
+    ]
+    of_buttons = _marks(parts[1:])
+    # A script that only reads the form's fields names it too, so it must also await its sending.
+    sending = b"|".join(re.escape(mark) + rb"[^\n]{0,60}(button|input)" for mark in of_form)
+    return any(
+        any(mark in code for mark in of_buttons)
+        or (any(mark in code for mark in of_form) and re.search(rb"(?i)submit|" + sending, code))
+        for code in scripts_on(page, plugin)
+        if _LISTENS.search(code)
+    )
+
+
+def _marks(parts: Sequence[Mapping[str, str]], more: Sequence[str] = ()) -> list[bytes]:
+    """The ids, classes and data attributes by which a script can find these elements."""
+    marks = [*more]
     for given in parts:
         marks += [f"#{given['id']}"] if given.get("id") else []
         marks += [f".{name}" for name in given.get("class", "").split()]
         marks += [f".{name}" for name in given if name.startswith("data-")]
-    words = [
-        mark[1:].encode(errors="replace") for mark in marks if not _COMMON_MARKS.fullmatch(mark)
-    ]
-    words += [b"'form'", b'"form"', b"document.forms"]
-    return any(
-        _LISTENS.search(code) and any(word in code for word in words)
-        for code in scripts_on(page, plugin)
-    )
+    return [m[1:].encode(errors="replace") for m in marks if not _COMMON_MARKS.fullmatch(m)]
 
 
 def is_bulk(form: Form) -> bool:

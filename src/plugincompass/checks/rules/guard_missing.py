@@ -152,6 +152,7 @@ def _is_privileged(write: Write, trace: Trace, forgery: Forgery) -> bool:
 
 def _controls(trace: Trace, forgery: Forgery, write: Write) -> Iterator[Control]:
     original, user, typed = forgery.original, trace.action.user, _typed(trace)
+    may_be_offered = not forgery.is_for_admin or "nonce_action" in trace.action.scenario
     if not _holds(write, typed):
         bare = scenario("endpoint", user, url=_asking_nothing(trace))
         yield Control(
@@ -162,7 +163,7 @@ def _controls(trace: Trace, forgery: Forgery, write: Write) -> Iterator[Control]
         *before, leg = legs_of(original.journey)
         offering = joined([*before, as_user(leg, user)])
         yield Control(offering, disproved_if(lambda control: not control.obstacle))
-    elif write.table == "options" and _holds(write, typed) and not forgery.is_for_admin:
+    elif write.table == "options" and _holds(write, typed) and may_be_offered:
         other = _MADE_UP.sub(_other_value, json.dumps(trace.action.scenario))
         again = replace(trace.action, scenario=json.loads(other), continues=False, takes={})
         yield Control((*trace.journey, again), lambda control: _adds(control, write, typed))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser
@@ -80,9 +81,9 @@ def _written(node: Node) -> str:
 
 def _that_ran(trace: Trace, spots: Iterable[Spot]) -> list[Spot]:
     """A template has no function to go by, so it comes last."""
-    ran = trace.coverage.function_lines(trace.records)
+    has_run = partial(trace.coverage.has_entered, trace.records)
     around = [(spot, tree.enclosing(spot.node, *tree.FUNCTIONS)) for spot in spots]
-    inside = [s for s, f in around if f and (not ran or (s.file, tree.line_of(f)) in ran)]
+    inside = [s for s, f in around if f and (not trace.blocks or has_run(s.file, s.line))]
     return [*inside, *(spot for spot, function in around if not function)]
 
 
@@ -104,7 +105,7 @@ def _line_before(trace: Trace, word: str) -> Origin | None:
     """The one line that ran and holds the words which the page has just before the live marker."""
     text, source = trace.page.text, trace.source
     for found in re.finditer(
-        rf"(Sample zq\w{{0,4}}|\d+|zq\w{{4}})? {word}(?=\W{{1,7}} {word}=)", text
+        rf"(Sample zq\w{{0,4}}|\d+|zq\w{{4}})? {word}(?=\S{{1,7}} {word}=)", text
     ):
         tag = text[text.rfind("<", 0, found.start()) : found.end() + 200]
         if not LexborHTMLParser(tag).css_first(f"{word}, [{word}]"):

@@ -1,8 +1,9 @@
 """A run's time, and each step's share of it."""
 
+import asyncio
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 
 from plugincompass.models.problems import HostError
@@ -35,6 +36,21 @@ class Clock:
         self._step_timeout = step_timeout
         self._ends = time.monotonic() + timeout
         self._left = timeout
+        self._deadline: asyncio.Timeout | None = None
+
+    @asynccontextmanager
+    async def enforced(self) -> AsyncIterator[None]:
+        """Raises TimeoutError when the run's time is up."""
+        try:
+            async with asyncio.timeout(self.remaining) as self._deadline:
+                yield
+        finally:
+            self._deadline = None
+
+    def give_back(self, seconds: float) -> None:
+        self._ends += seconds
+        if self._deadline and not self._deadline.expired():
+            self._deadline.reschedule(asyncio.get_running_loop().time() + self.remaining)
 
     @contextmanager
     def running(self) -> Iterator[None]:

@@ -92,7 +92,8 @@ def _sending(
         stored = [m for m in markers if any(m.word in write.query for write in sent.trace.writes)]
         # Each page repeats its own address, in which the quotes are encoded.
         has_arrived = stored or any(f" {m.word}" in sent.trace.page.text for m in markers)
-        if markers is together and len(together) > 1 and not has_arrived:
+        was_refused = visit.trace.blocks - sent.trace.blocks or not site.coverage.is_on
+        if markers is together and len(together) > 1 and was_refused and not has_arrived:
             rounds += [[one] for one in together[:_MOST_ALONE]]
         if stored and marking.must_be_escaped and not marking.is_later_page:
             yield from _looking(

@@ -23,7 +23,7 @@ from plugincompass.hosts.embedded.cloning import (
     templates_dir,
 )
 from plugincompass.hosts.embedded.folder import SiteFolder
-from plugincompass.hosts.embedded.lanes import live_tickets, take_lane
+from plugincompass.hosts.embedded.lanes import take_lane
 from plugincompass.hosts.embedded.records import (
     RECORD,
     SiteRecord,
@@ -39,6 +39,7 @@ from plugincompass.models.problems import HostError
 from plugincompass.models.settings import Settings
 from plugincompass.storage.locks import is_built
 from plugincompass.storage.shared_resources import expects_more_runs
+from plugincompass.storage.tickets import live_tickets
 
 # Few enough to be gone before the run ends, and more than the one site that it adds.
 _REAPED_PER_RUN = 10
