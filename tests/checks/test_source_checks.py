@@ -36,8 +36,11 @@ def site(code, headers=None, other=""):
     return PluginSource(Bundle("a", "a.php", headers or {}, files)), Definitions(PHP, CORE, OWN)
 
 
-def undefined(code, other=""):
-    names = UndefinedNames(*site(code, other=other))
+def undefined(code, other="", has_class=False):
+    source, definitions = site(code, other=other)
+    if has_class:
+        definitions = Definitions(PHP, CORE, Part(classes={"Shop": Class()}))
+    names = UndefinedNames(source, definitions)
     return [str(f.use.names[-1]) for file in ("a.php", "other.php") for f in names.in_file(file)]
 
 
@@ -81,6 +84,12 @@ def test_a_file_is_as_guarded_as_its_require():
     assert undefined("", "add_action('init', 'own'); function own() { gone(); }") == []
     assert undefined("require 'other.php';", "gone();") == ["gone()"]
     assert undefined("if (defined('GONE')) require 'other.php';", "gone();") == []
+
+
+def test_a_class_is_a_leftover_if_a_loaded_file_declares_it_too():
+    old = "class Shop { function __construct() { gone(); } }"
+    assert undefined("new Shop();", old, has_class=True) == ["gone()"]
+    assert undefined("class Shop {} new Shop();", old, has_class=True) == []
 
 
 def test_a_file_whose_require_is_commented_out_is_a_leftover():

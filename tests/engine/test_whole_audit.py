@@ -84,3 +84,16 @@ async def test_a_scenario_is_judged_by_its_assertions(run, make_plugin):
         {"name": "heartbeat", "type": "ajax", "data": {"action": "heartbeat"}},
     )
     assert (result.status, result.errors) == ("passed", [])
+
+
+async def test_a_button_that_empties_the_database_spoils_only_its_own_journey(run, make_plugin):
+    plugin = make_plugin("""
+        add_action( 'admin_menu', fn() => add_management_page( 'Wipe', 'Wipe', 'manage_options', 'wipe', function () {
+            global $wpdb;
+            isset( $_POST['sure'] ) && check_admin_referer( 'wipe' ) && $wpdb->query( "TRUNCATE $wpdb->options" );
+            echo '<form method="post"><input name="sure">' . wp_nonce_field( 'wipe', '_wpnonce', true, false ) . '<button>Wipe</button></form>';
+        } ) );
+    """)  # noqa: E501
+    result = await run(plugin, audit=True)
+    assert (result.status, result.errors) == ("passed", [])
+    assert any("WordPress's own tables" in line for line in result.audit.skipped)

@@ -91,3 +91,9 @@ async def test_a_widget_that_stores_nothing_loses_its_value():
 
     assert await verdicts(widget_value_lost, saved("", b"N;")) == [("widget_value_lost", "error")]
     assert await verdicts(widget_value_lost, saved(WORD, b"a:1:{}")) == []
+
+
+def test_of_text_fields_that_share_a_name_only_the_last_counts():
+    inputs = "".join(f'<input name="{n}" value="{v}">' for n in ("a", "b[]") for v in "12")
+    (twice,) = forms_in(f"<form>{inputs}</form>", "http://s/")
+    assert (twice.shown("a"), twice.shown("b[]")) == (["2"], ["1", "2"])

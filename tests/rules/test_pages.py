@@ -22,6 +22,13 @@ async def test_a_page_that_breaks_off_fails_and_a_page_without_closing_tags_does
     assert await verdicts(broken_page, ended_in("template_redirect")) == []
 
 
+async def test_a_refused_page_counts_only_while_the_menu_links_to_it():
+    opening = action("own page", "/wp-admin/admin.php?page=a", check="admin-pages")
+    seen = trace(opening, status=403, after=trace(action("form")))
+    assert await verdicts(broken_page, seen, lambda j: trace(j[-1], text="?page=a'")) == FAILED
+    assert await verdicts(broken_page, seen, lambda j: trace(j[-1], text="?page=ab'")) == []
+
+
 async def test_a_core_page_that_fails_without_the_plugin_too_is_not_its_fault():
     seen = trace(action("core page"), status=500)
     assert await verdicts(core_page_failed, seen, lambda j: trace(j[-1])) == FAILED

@@ -211,6 +211,8 @@ class Reach:
         key = (declared.file, declared.node.start_byte)
 
         def find() -> Way:
+            if self._has_loaded_twin(declared):
+                return Way.GUARDED
             uses = list(islice(self._references.to_class(declared), _MOST_WAYS))
             # An autoloader never loads a class that nothing names.
             is_loaded = uses or self._references.includes_of(declared.file)
@@ -218,3 +220,16 @@ class Reach:
             return self._best(uses) if is_loaded or is_main else Way.GUARDED
 
         return self._once(key, find)
+
+    def _has_loaded_twin(self, declared: Spot) -> bool:
+        """Nothing names its file, while a file that is included declares the same class."""
+
+        def is_loaded(file: str) -> bool:
+            return file == self._source.plugin.main_file or bool(self._references.includes_of(file))
+
+        name = self._scopes(declared.file).declared_name(declared.node)
+        return not is_loaded(declared.file) and any(
+            self._scopes(file).declared_name(node.parent) == name
+            for file, node in self._source.identifiers(tree.name_of(declared.node))
+            if node.parent and node.parent.type in tree.CLASSES and is_loaded(file)
+        )

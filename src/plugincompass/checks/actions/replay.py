@@ -22,12 +22,15 @@ from plugincompass.checks.site.request import ANONYMOUS
 from plugincompass.checks.site.session import SiteSession
 from plugincompass.checks.site.step import Step
 from plugincompass.findings.host_trouble import SqliteGap
+from plugincompass.findings.records import Records, Write
 from plugincompass.models.problems import HostError, InvalidRequest
 from plugincompass.models.scenario import Capture, Scenario
 
 # Half of what a scenario's page gets, so that a hang costs seconds.
 AUDIT_CPU_SHARE = 1 / 6
 _MOST_CHECKPOINTS = 48
+_VITAL_TABLES = ("options", "users", "usermeta")
+_WIPED = "it empties WordPress's own tables"
 
 
 def spoils_one_step(problem: HostError) -> bool:
@@ -97,6 +100,8 @@ class _Player:
         except (InvalidRequest, NotThere) as problem:
             return replace(empty, obstacle=str(problem)[:200])
         except HostError as problem:
+            if problem.code == "database_trouble" and _wipes_the_site(await step.records()):
+                return replace(empty, obstacle=_WIPED)
             is_ordinary = not action.change or action.change.is_ordinary
             is_ours = isinstance(problem, SqliteGap) and not (
                 is_ordinary and (problem.is_certain or action.trust is None)
@@ -106,7 +111,15 @@ class _Player:
             return replace(empty, obstacle=problem.message[:200])
         finally:
             session.journal.forget(step.tag)
+        if _wipes_the_site(records):
+            return replace(empty, obstacle=_WIPED)
         return replace(empty, pages=step.pages, records=records, faults=faults, output=output)
+
+
+def _wipes_the_site(records: Records) -> bool:
+    """A database tool offers that, and what fails afterwards is no fault of it or of the host."""
+    removals = (w for w in records.of(Write) if w.verb in ("drop", "delete"))
+    return any(w.table in _VITAL_TABLES and "WHERE" not in w.query.upper() for w in removals)
 
 
 async def _go_on(step: Step, action: Action, previous: Trace | None) -> Output:

@@ -155,9 +155,17 @@ def _form(
         method="POST" if given.get("method", "").lower() == "post" else "GET",
         is_multipart="multipart" in given.get("enctype", "").lower(),
         attributes=given,
-        controls=[control for n in nodes if (control := _control(n, labels))],
+        controls=_read_by_php([control for n in nodes if (control := _control(n, labels))]),
         surroundings=surroundings,
     )
+
+
+def _read_by_php(controls: list[Control]) -> list[Control]:
+    """Of the text fields that share a name, PHP keeps the last."""
+    texts = [c for c in controls if c.kind in ("text", "textarea") and "[]" not in c.name]
+    last = {control.name: id(control) for control in texts}
+    shadowed = set(map(id, texts)) - set(last.values())
+    return [control for control in controls if id(control) not in shadowed]
 
 
 def _control(node: LexborNode, labels: dict[str | None, str]) -> Control | None:

@@ -16,7 +16,7 @@ from plugincompass.findings.certainty import is_certain
 from plugincompass.findings.fault import Fault
 from plugincompass.findings.missing_tables import is_made_later
 from plugincompass.findings.policy import Doubt
-from plugincompass.findings.records import PhpError, Redirect
+from plugincompass.findings.records import EarlyOutput, PhpError, Redirect
 from plugincompass.source import tree
 from plugincompass.source.dependence import Trust, least_trust
 from plugincompass.source.plugin_source import Spot
@@ -50,7 +50,9 @@ def _doubt_of(fault: Fault, trace: Trace) -> Doubt | None:
         return Doubt.MAY_BE_MEANT
     # A notice that is printed too early spoils little, unless a redirect was to follow.
     if fault.type is types.EARLY_OUTPUT and action.kind == "form":
-        return None if trace.records.of(Redirect) else Doubt.LITTLE_HARM
+        printing = {record.request for record in trace.records.of(EarlyOutput)}
+        is_spoilt = any(redirect.request in printing for redirect in trace.records.of(Redirect))
+        return None if is_spoilt else Doubt.LITTLE_HARM
     # A query that is refused because its table or row is already there harms nobody.
     if fault.type is types.SQL_ERROR and action.check == "reactivation":
         return Doubt.LITTLE_HARM

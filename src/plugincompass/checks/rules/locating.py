@@ -105,7 +105,7 @@ def _line_before(trace: Trace, word: str) -> Origin | None:
     """The one line that ran and holds the words which the page has just before the live marker."""
     text, source = trace.page.text, trace.source
     for found in re.finditer(
-        rf"(Sample zq\w{{0,4}}|\d+|zq\w{{4}})? {word}(?=\S{{1,7}} {word}=)", text
+        rf"(Sample zq\w{{0,4}}|[\w@.:/#-]{{1,14}})? {word}(?=\S{{1,7}} {word}=)", text
     ):
         tag = text[text.rfind("<", 0, found.start()) : found.end() + 200]
         if not LexborHTMLParser(tag).css_first(f"{word}, [{word}]"):
@@ -113,7 +113,10 @@ def _line_before(trace: Trace, word: str) -> Origin | None:
         before = text[max(0, found.start() - _LONGEST_CONTEXT) : found.start()].rpartition("\n")[2]
         for start in range(len(before) - _SHORTEST_CONTEXT + 1):
             places = [*islice(source.lines_holding(before[start:]), 20)]
-            ran = [p for p in places if trace.coverage.has_entered(trace.records, *p)] or places
+            nodes = ((file, line, source.node_at(file, line)) for file, line in places)
+            ran = [
+                (f, line) for f, line, node in nodes if node and _that_ran(trace, [Spot(f, node)])
+            ]
             if ran:
                 return Origin("plugin", *ran[0]) if len(ran) == 1 else None
     return None
