@@ -76,7 +76,9 @@ def _culprits(statement: Node, message: str) -> list[Node]:
     elif named := re.search(r"member function (\w+)\(\) on", message):
         method = named[1].lower()
         found = [c.child_by_field_name("object") for c in calls if tree.called_name(c) == method]
-    return [node for node in found if node] or [statement]
+    # PHP may name a fixed argument for a fault in another, as implode() does.
+    fixed = (*tree.STRINGS, "integer")
+    return [node for node in found if node and node.type not in fixed] or [statement]
 
 
 def _key_read(node: Node, called: str) -> str:

@@ -75,6 +75,9 @@ class UndefinedNames:
     def may_be_an_add_ons(self, undefined: Undefined) -> bool:
         """A free edition keeps branches for its paid one, and tests for only some of its functions."""
         name, node = undefined.use.names[-1], undefined.spot.node
+        # Nothing in the source tells its paid edition's class from one that was never written.
+        if name.kind == "class" and tree.enclosing(node, *tree.FUNCTIONS):
+            return not (undefined.lacks_import or self._nearest(name, _ONE_LETTER_OFF))
         is_in_a_branch = any(is_chosen for _, is_chosen in conditions_over(node, tree.FUNCTIONS))
         is_named_so = name.kind == "function" and _prefix_of(name.name) in self._add_on_prefixes
         return is_named_so and is_in_a_branch and not self._nearest(name, _ONE_LETTER_OFF)

@@ -22,11 +22,14 @@ _JOURNEYS_UNDER_WAY = 6
 _MOST_HANGS = 3
 # WordPress alone loads about this many for a page.
 _FILES_IN_A_UNIT = 600
+# With this many of its own, judging a trace costs as much as making it.
+_PHP_FILES_THAT_DOUBLE_THE_WORK = 2500
 
 
 def work_of(trace: Trace) -> float:
     """A request is one unit, or more if it loads much more code than WordPress does."""
-    return max(1, sum(max(1, end.files / _FILES_IN_A_UNIT) for end in trace.records.of(End)))
+    requests = sum(max(1, end.files / _FILES_IN_A_UNIT) for end in trace.records.of(End))
+    return max(1, requests) * (1 + len(trace.source.php_files) / _PHP_FILES_THAT_DOUBLE_THE_WORK)
 
 
 @dataclass

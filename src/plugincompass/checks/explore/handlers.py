@@ -90,7 +90,8 @@ class _Handler:
     def _after_its_page(self, call: Action) -> Journey:
         """Nobody makes the call without opening the page, which may prepare what it needs."""
         site, nonce = self.site, self.nonce.get("nonce_action")
-        pages = site.gives_nonce(nonce, self.user) if nonce else site.pages_holding(self.action)
+        naming = (v for v in site.pages(self.state) if self.action in v.trace.page.text)
+        pages = site.gives_nonce(nonce, self.user) if nonce else naming
         own = (v for v in pages if v.state is self.state and v.action.user == self.user)
         page = next((visit for visit in own if is_own_page(visit)), None)
         return (*page.journey, replace(call, continues=True)) if page else self.state.then(call)

@@ -102,6 +102,8 @@ class SiteMap:
         self.proofs: dict[object, Journey] = {}
         # By hook: a handler's call without a nonce, which showed the nonce that it checks.
         self.first_calls: dict[str, Trace] = {}
+        # By a function's file and line: the query parameters that it reads.
+        self.query_keys: dict[tuple[str, int], list[str]] = {}
         # By a nonce's action: the pages that hold it.
         self._nonce_holders: defaultdict[str, list[Visit]] = defaultdict(list)
         self._seen: set[Hashable] = set()

@@ -55,7 +55,7 @@ def injection(visit: Visit, site: SiteMap) -> Iterator[Steps]:
     if visit.is_page and visit.action.user in (ANONYMOUS, ADMINISTRATOR) and not visit.action.asks:
         keys = [
             key
-            for key in _query_keys(visit)
+            for key in _query_keys(visit, site.query_keys)
             if site.is_new("parameter", visit.leg[0].label * is_own_page(visit), key)
         ]
         marking = Marking(
@@ -152,16 +152,18 @@ def _through_attributes(visit: Visit, content: Content, site: SiteMap) -> Steps:
     return _sending(visit, site, values, marking, marked)
 
 
-def _query_keys(visit: Visit) -> list[str]:
+def _query_keys(visit: Visit, known: dict[tuple[str, int], list[str]]) -> list[str]:
     """Those that the code which ran for a page reads."""
     trace, source = visit.trace, visit.trace.source
     if visit.is_admin and not is_own_page(visit):
         return []
     lines, callback = sorted(trace.coverage.function_lines(trace.records)), visit.action.callback
     lines += [(callback.file, callback.line)] if callback and callback.own else []
-    code = [node for file, line in lines if (node := source.function_at(file, line))]
-    code += [source.root(file) for file in source.templates] if is_own_page(visit) else []
-    return list(dict.fromkeys(key for node in code for key in query_keys(node)))
+    lines += [(file, 0) for file in source.templates] if is_own_page(visit) else []
+    for file, line in (place for place in lines if place not in known):
+        node = source.function_at(file, line) if line else source.root(file)
+        known[file, line] = query_keys(node) if node else []
+    return list(dict.fromkeys(key for place in lines for key in known[place]))
 
 
 def _in_query(visit: Visit, markers: Sequence[Marker]) -> Journey:
