@@ -13,7 +13,7 @@ TABLES = """
         $made = array( 'made' => gmdate( 'Y-m-d H:i:s', time() - wp_rand( 0, 9999 ) ) );
         $wpdb->insert( $wpdb->prefix . 'notes', array( 'name' => 'Plugin activated' ) + $made );
         $wpdb->insert( $wpdb->prefix . 'scratch', array( 'name' => 'Draft' ) );
-        $wpdb->insert( $wpdb->prefix . 'sizes', array( 'name' => 'Small' ) + $made );
+        $wpdb->insert( $wpdb->prefix . 'sizes', array( 'name' => 'Small' ) );
         update_option( 'sample_flush', 1 );
     } );
 """

@@ -34,7 +34,8 @@ add_action( 'wp_ajax_sample_range', function () {
 
 async def test_what_any_request_stores_is_not_the_handlers_doing(run, make_plugin):
     assert (await run(make_plugin(REFRESHES_WHILE_LOADING % ""), audit=True)).errors == []
-    resets = "add_option( 'sample_settings', 1 ); delete_option( 'sample_settings' );"
+    resets = "register_setting( 'sample', 'sample_settings' );"
+    resets += "add_option( 'sample_settings', 1 ); delete_option( 'sample_settings' );"
     unguarded = await run(make_plugin(REFRESHES_WHILE_LOADING % resets), audit=True)
     assert "sample_settings" in only(unguarded.errors, "capability_missing").message
 

@@ -44,7 +44,8 @@ def core_page_failed(trace: Trace) -> Iterator[Suspicion]:
         return
     is_for_all = trace.action.user == ADMINISTRATOR or page.redirect_loop
     if not (is_for_all or (ending and ending.remains is Remains.DUMP)):
-        says_closed = page.status in (401, 403, 404, 410, 503)
+        is_turned_away = not ending and _is_switched_off(trace, None)
+        says_closed = is_turned_away or page.status in (401, 403, 404, 410, 503)
         closed = replace(fault, type=types.PAGE_CLOSED, hint=None)
         if trace.url.startswith(_DISPENSABLE) and (says_closed or _is_switched_off(trace, ending)):
             fault = replace(closed, doubt=Doubt.MAY_BE_MEANT)
