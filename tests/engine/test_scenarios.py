@@ -92,7 +92,7 @@ PASSING = {
 FAILING = {
     "endpoint": (endpoint("/nowhere-at-all"), "got 404"),
     "status": (endpoint("/custom-login", status_code=201), "Expected HTTP 201; got 200"),
-    "sent to login": (endpoint("/members/", status_code=200), "login page"),
+    "sent to login": (endpoint("/wp-admin/", status_code=200), "login page"),
     "contains": (endpoint("/custom-login", contains=["Goodbye"]), "'Goodbye'; got \"Tom & Jerry"),
     "not_contains": (endpoint("/custom-login", not_contains=["<form"]), "Expected no '<form'"),
     "selector": (endpoint("/custom-login", selector="#absent"), "'#absent'"),

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from plugincompass.checks.explore import explorer
-from tests.support import codes, line_of
+from tests.support import codes, line_of, only
 
 CRASHES_FOR_EDITORS = """
     add_shortcode( 'greeting', fn() => wp_get_current_user()->roles === array( 'editor' ) ? boom() : 'Hello' );
@@ -67,7 +67,7 @@ async def test_a_crash_on_a_row_from_the_plugins_own_form_comes_with_that_form(r
     (error,) = (await run(plugin, audit=True)).errors
     assert (error.code, error.line) == ("php_fatal", line_of(plugin, "10 /"))
     assert [step["type"] for step in error.reproduce] == ["shortcode", "form", "shortcode"]
-    assert codes((await run(plugin, *error.reproduce)).errors) == ["php_fatal"]
+    assert only((await run(plugin, *error.reproduce)).errors, "php_fatal").line == error.line
 
 
 async def test_a_scenario_is_judged_by_its_assertions(run, make_plugin):

@@ -11,6 +11,7 @@ from plugincompass.source import tree
 from plugincompass.source.branches import conditions_over
 from plugincompass.source.definitions import Definitions, Name, Part
 from plugincompass.source.optional_names import is_woocommerces, is_wp_clis
+from plugincompass.source.php_versions import removal_hint
 from plugincompass.source.plugin_source import PluginSource, Spot
 from plugincompass.source.reach import Reach, Way
 from plugincompass.source.uses import Use, uses_in
@@ -73,22 +74,18 @@ class UndefinedNames:
         return any(self._source.calls_naming(tree.last_part(name.name), *_TESTS))
 
     def may_be_an_add_ons(self, undefined: Undefined) -> bool:
-        """A free edition keeps branches for its paid one, and tests for only some of its functions."""
+        """A free edition keeps branches for its paid one, which look like any other."""
         name, node = undefined.use.names[-1], undefined.spot.node
-        # Nothing in the source tells its paid edition's class from one that was never written.
-        if name.kind == "class" and tree.enclosing(node, *tree.FUNCTIONS):
-            return not (undefined.lacks_import or self._nearest(name, _ONE_LETTER_OFF))
-        is_in_a_branch = any(is_chosen for _, is_chosen in conditions_over(node, tree.FUNCTIONS))
-        is_named_so = name.kind == "function" and _prefix_of(name.name) in self._add_on_prefixes
-        return is_named_so and is_in_a_branch and not self._nearest(name, _ONE_LETTER_OFF)
+        around = ("if_statement", "switch_statement", *tree.FUNCTIONS * (name.kind == "class"))
+        is_a_slip = undefined.lacks_import or self._nearest(name, _ONE_LETTER_OFF)
+        is_wordpresss = name.kind == "function" and (
+            _prefix_of(name.name) in self._core_prefixes or removal_hint(tree.last_part(name.name))
+        )
+        return bool(tree.enclosing(node, *around) and not (is_a_slip or is_wordpresss))
 
     @cached_property
-    def _add_on_prefixes(self) -> set[str]:
-        known, calls = self._definitions, self._source.calls("function_exists")
-        tested = filter(None, (tree.string_value(tree.argument(call, 0)) for _, call in calls))
-        absent = {_prefix_of(name) for name in tested if not known.has(Name("function", name))}
-        own, others = (set(map(_prefix_of, p.functions)) for p in (known.plugin, known.core))
-        return absent & own - others
+    def _core_prefixes(self) -> set[str]:
+        return set(map(_prefix_of, self._definitions.core.functions))
 
     def _is_optional(self, spot: Spot, name: Name) -> bool:
         """Whether it may be another plugin's, which an ordinary condition can stand guard for."""

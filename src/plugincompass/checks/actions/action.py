@@ -50,6 +50,11 @@ class Change:
     # False where no honest user would send it, so that what else goes wrong proves nothing.
     is_ordinary: ClassVar[bool] = True
 
+    @property
+    def purpose(self) -> object:
+        """One journey is tried once for each purpose."""
+        return type(self)
+
 
 @dataclass(frozen=True, eq=False)
 class Action:

@@ -126,4 +126,5 @@ class Frontier:
 
 def _key(journey: Journey) -> object:
     action = journey[-1]
-    return key_of_journey(journey), action.kind, type(action.change), action.may_add_fields
+    purpose = action.change.purpose if action.change else None
+    return key_of_journey(journey), action.kind, purpose, action.may_add_fields

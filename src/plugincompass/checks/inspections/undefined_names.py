@@ -21,7 +21,7 @@ UNDEFINED_NAME = FindingType(
     "error",
     "The plugin uses a function, class, constant or method that exists nowhere on the site. "
     "It is a warning inside a function or method that the plugin never calls or hooks, and for "
-    "a function or class that an add-on of the plugin may bring.",
+    "a name that an add-on of the plugin may bring.",
     "Correct the name. If it is another plugin's, test that it exists before using it, or add "
     "that plugin to required_plugins.",
 )

@@ -30,6 +30,11 @@ class Reopening(Change):
     # For a save of one field alone: what had come back from the save of them all.
     others_kept: bool | None = None
 
+    @property
+    def purpose(self) -> object:
+        """Where a form has one field, saving them all is also saving that one alone."""
+        return Reopening, self.others_kept is None
+
 
 @dataclass(frozen=True)
 class SavingElsewhere(Change):
