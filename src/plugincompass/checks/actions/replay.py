@@ -100,7 +100,7 @@ class _Player:
         except (InvalidRequest, NotThere) as problem:
             return replace(empty, obstacle=str(problem)[:200])
         except HostError as problem:
-            if problem.code == "database_trouble" and _wipes_the_site(await step.records()):
+            if problem.code == "database_trouble" and _wipes(action, await step.records()):
                 return replace(empty, obstacle=_WIPED)
             is_ordinary = not action.change or action.change.is_ordinary
             is_ours = isinstance(problem, SqliteGap) and not (
@@ -111,15 +111,18 @@ class _Player:
             return replace(empty, obstacle=problem.message[:200])
         finally:
             session.journal.forget(step.tag)
-        if _wipes_the_site(records):
+        if _wipes(action, records):
             return replace(empty, obstacle=_WIPED)
         return replace(empty, pages=step.pages, records=records, faults=faults, output=output)
 
 
-def _wipes_the_site(records: Records) -> bool:
+def _wipes(action: Action, records: Records) -> bool:
     """A database tool offers that, and what fails afterwards is no fault of it or of the host."""
     removals = (w for w in records.of(Write) if w.verb in ("drop", "delete"))
-    return any(w.table in _VITAL_TABLES and "WHERE" not in w.query.upper() for w in removals)
+    is_asked_for = action.kind in ("form", "link", "call")
+    return is_asked_for and any(
+        write.table in _VITAL_TABLES and "WHERE" not in write.query.upper() for write in removals
+    )
 
 
 async def _go_on(step: Step, action: Action, previous: Trace | None) -> Output:
