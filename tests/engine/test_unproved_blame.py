@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import codes, only
+from tests.support import codes, line_of, only
 
 REFRESHES_WHILE_LOADING = """
 add_action( 'init', function () {
@@ -219,3 +219,44 @@ async def test_a_line_that_closes_a_closure_is_judged_by_what_follows(
 ):
     result = await run(make_plugin(SPLITS_AFTER_A_CLOSURE % text), enable_checks=["handlers"])
     assert codes(result.errors) == errors
+
+
+async def test_a_crash_that_the_first_visit_to_wp_admin_ends_is_a_warning(run, make_plugin):
+    plugin = make_plugin("""
+        add_action( 'admin_init', fn() => add_option( 'menu', array() ) );
+        add_action( 'wp_footer', fn() => count( get_option( 'menu' ) ) );
+    """)
+    result = await run(plugin)
+    assert result.status == "passed"
+    assert only(result.warnings, "php_fatal").line == line_of(plugin, "count(")
+
+
+async def test_a_visitor_may_add_a_post_and_not_change_anothers(run, make_plugin):
+    plugin = make_plugin("""
+        add_action( 'wp_ajax_nopriv_enter', function () {
+            $id = wp_insert_post( array( 'post_title' => 'Entry', 'post_status' => 'private' ) );
+            wp_send_json( wp_update_post( array( 'ID' => $id, 'post_title' => "Entry $id" ) ) );
+        } );
+        add_action( 'wp_ajax_nopriv_rename', function () {
+            wp_send_json( wp_update_post( array( 'ID' => 1, 'post_title' => 'Mine' ) ) );
+        } );
+    """)
+    (error,) = (await run(plugin, audit=True)).errors
+    assert (error.code, error.line) == ("capability_missing", line_of(plugin, "Mine"))
+
+
+@pytest.mark.parametrize(
+    ("handler", "status"),
+    [("e.preventDefault()", "passed"), ("confirm( 1 ) || e.preventDefault()", "failed")],
+)
+async def test_a_link_is_blamed_unless_a_script_takes_its_click(run, make_plugin, handler, status):
+    plugin = make_plugin("""
+        add_action( 'admin_menu', fn() => add_management_page( 'T', 'T', 'read', 'tabs', function () {
+            isset( $_GET['tab'] ) && intdiv( 1, 0 );
+            echo '<a class="pro-tab" href="?page=tabs&tab=pro">Pro</a>';
+            echo '<script>jQuery( ".pro-tab" ).on( "click", e => HANDLER );</script>';
+        } ) );
+    """.replace("HANDLER", handler))  # fmt: skip
+    result = await run(plugin, enable_checks=["screens"])
+    assert result.status == status
+    assert only(result.errors + result.warnings, "php_fatal").line == line_of(plugin, "intdiv")

@@ -22,6 +22,7 @@ class Doubt(Enum):
     SCRIPT_OWNS_IT = ("warning", "A script takes this over, so a browser may never send it.")
     NEEDS_SERVICE = ("warning", "It followed an outside call that got no reply here.")
     ONLY_IN_CLI = ("warning", "It happens under WP-CLI, and not in wp-admin.")
+    ONLY_AT_FIRST = ("warning", "It happens only until somebody opens wp-admin.")
     NEVER_RUNS = ("warning", "Nothing was seen to run this code.")
     ANCIENT_SITES_ONLY = ("warning", "Hardly any site is that old.")
     STORED_LATER = ("warning", "They are stored only once one of its screens is opened.")

@@ -172,7 +172,8 @@ class Reach:
     def of_hook(self, named: Node | None) -> Way:
         if (hook := tree.string_value(named)) is None:
             start = re.match(r"""['"]([\w/-]+)""", tree.text(named))
-            if not start:
+            # Where the plugin completes the name itself, only a run tells which names it fires.
+            if not start or self._definitions.own.hook(f"{start[1]}x"):
                 return Way.UNSEEN
             return Way.OPEN if self._fires(f"{start[1]}x") else Way.GUARDED
         if self._fires(hook) and hook not in self._definitions.own.hooks:

@@ -2,8 +2,8 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
 
@@ -11,8 +11,13 @@ from plugincompass.checks.actions.action import Action, Basis, Journey, scenario
 from plugincompass.checks.explore.admin_menu import slug_of
 from plugincompass.checks.explore.plans import follow_up
 from plugincompass.checks.explore.site_map import SiteMap, Visit
-from plugincompass.checks.forms.ownership import is_site_specific, is_store_screen
-from plugincompass.checks.forms.parsing import quoted_for_css
+from plugincompass.checks.forms.ownership import (
+    is_click_scripted,
+    is_site_specific,
+    is_store_screen,
+    scripts_on,
+)
+from plugincompass.checks.forms.parsing import attributes_of, quoted_for_css
 from plugincompass.checks.forms.sample_values import TOKEN
 from plugincompass.checks.html import plain
 from plugincompass.checks.registry import check
@@ -30,8 +35,7 @@ class Link:
     # Relative to the site.
     url: str
     text: str = ""
-    # Whether a script may be what handles a click on it.
-    is_scripted: bool = False
+    attributes: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def query(self) -> dict[str, str]:
@@ -65,6 +69,8 @@ class Link:
             visit.state.survey.hooks.get(p + self.query.get("action", "")) for p in _ACTION_HOOKS
         )
         is_plain = visit.state.is_fresh and not any(map(is_site_specific, self.query.values()))
+        scripts = scripts_on(visit.trace.page, visit.trace.source.plugin)
+        is_scripted = "admin-ajax.php" in self.url or is_click_scripted(self.attributes, scripts)
         return Action(
             f"link {self.text!r} to ?{said}" if self.text else f"link ?{said}",
             "link",
@@ -74,7 +80,7 @@ class Link:
             next(filter(None, handlers), start.callback),
             continues=True,
             takes={} if is_fixed else {"link": {"selector": selector, "attribute": "href"}},
-            doubt=Doubt.SCRIPT_OWNS_IT if self.is_scripted else None,
+            doubt=Doubt.SCRIPT_OWNS_IT if is_scripted else None,
         )
 
 
@@ -98,10 +104,7 @@ def own_links(visit: Visit) -> list[Link]:
         except ValueError:
             continue
         if url.startswith(f"{site}/") and url.isprintable() and "{" not in url:
-            given = node.attributes
-            is_scripted = "admin-ajax.php" in url or any(name.startswith("data-") for name in given)
-            is_scripted |= "onclick" in given and "confirm" not in (given["onclick"] or "")
-            link = Link(url.removeprefix(site), plain(node.text())[:40], is_scripted)
+            link = Link(url.removeprefix(site), plain(node.text())[:40], attributes_of(node))
             found.setdefault(link.shape, link)
     return [link for link in found.values() if link.query and _is_own(link, visit)]
 

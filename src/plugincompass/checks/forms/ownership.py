@@ -1,7 +1,7 @@
 """Which forms and fields are the plugin's, and which its scripts take over."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
@@ -159,6 +159,18 @@ def is_scripted(form: Form, page: Page, plugin: Bundle) -> bool:
         for code in scripts_on(page, plugin)
         if _LISTENS.search(code)
     )
+
+
+def is_click_scripted(link: Mapping[str, str], scripts: Iterable[bytes]) -> bool:
+    """Whether a script may be what handles a click on it. One that asks for consent lets it go."""
+    if any(name.startswith("data-") for name in link):
+        return True
+    if "onclick" in link:
+        return "confirm" not in link["onclick"]
+    marks = b"|".join(map(re.escape, _marks([link])))
+    awaiting = re.compile(rb"[#.'\"](%s)['\"\s,](?=(.{0,300}))" % marks, re.S)
+    handlers = (found[2] for code in scripts for found in awaiting.finditer(code)) if marks else ()
+    return any(_LISTENS.search(code) and b"confirm" not in code for code in handlers)
 
 
 def _marks(parts: Sequence[Mapping[str, str]], more: Sequence[str] = ()) -> list[bytes]:

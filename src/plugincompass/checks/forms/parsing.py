@@ -121,7 +121,7 @@ def _mark_choices_that_set_others(forms: Sequence[Form], document: LexborHTMLPar
             control.sets_others |= sets_other_fields(handler, functions)
 
 
-def _attributes(node: LexborNode) -> dict[str, str]:
+def attributes_of(node: LexborNode) -> dict[str, str]:
     return {name: value or "" for name, value in node.attributes.items()}
 
 
@@ -136,7 +136,7 @@ def _around(node: LexborNode | None, *tags: str) -> Iterator[LexborNode]:
 def _form(
     node: LexborNode, document: LexborHTMLParser, url: str, labels: dict[str | None, str]
 ) -> Form:
-    given = _attributes(node)
+    given = attributes_of(node)
     parts = [node]
     if _META_BOX_BASE in given.get("class", ""):
         parts += document.css(_META_BOXES)
@@ -169,7 +169,7 @@ def _read_by_php(controls: list[Control]) -> list[Control]:
 
 
 def _control(node: LexborNode, labels: dict[str | None, str]) -> Control | None:
-    given, around = _attributes(node), list(_around(node))
+    given, around = attributes_of(node), list(_around(node))
     kind = given.get("type", "submit" if node.tag == "button" else "text").lower() or "text"
     kind = node.tag if node.tag in ("select", "textarea") else kind.replace("image", "submit")
     is_disabled = any(
@@ -200,7 +200,7 @@ def _control(node: LexborNode, labels: dict[str | None, str]) -> Control | None:
 def _read_options(control: Control, nodes: Sequence[LexborNode]) -> None:
     chosen = []
     for node in nodes:
-        given, text = _attributes(node), plain(node.text())
+        given, text = attributes_of(node), plain(node.text())
         value = given.get("value", text)
         if "disabled" not in given:
             control.options.setdefault(value, text)
@@ -225,7 +225,7 @@ def _is_concealed(control: Control, around: Sequence[LexborNode]) -> bool:
     if re.search(r"honey|(\b|_)hp(\b|_)|gotcha", control.name, re.I):
         return True
     for node in around[:3]:
-        given = _attributes(node)
+        given = attributes_of(node)
         if node.tag == "form":
             break
         if (

@@ -140,8 +140,14 @@ def _is_privileged(write: Write, trace: Trace, forgery: Forgery) -> bool:
         return (holds_text and is_kept) or has_choices or (write.verb == "delete" and is_reserved)
     if trace.action.user == "author" and not forgery.nonce:
         return False
-    if write.table == "posts" and write.verb != "insert":
-        return "SET `comment_count`" not in write.query
+    # WordPress changes a post that it has just added, which is nobody else's.
+    if write.table in ("posts", "postmeta") and any(
+        (other.verb, other.table) == ("insert", "posts") and "'revision'" not in other.query
+        for other in trace.own_writes
+    ):
+        return forgery.is_for_admin or bool(forgery.nonce)
+    if write.table == "posts":
+        return write.verb != "insert" and "SET `comment_count`" not in write.query
     # By its id, and not by an address or a token that only its owner knows.
     is_of_all = write.verb != "insert" and "WHERE" not in write.query.upper()
     is_picked = is_of_all or write.table.endswith("meta") or _BY_ID.search(write.query.strip())

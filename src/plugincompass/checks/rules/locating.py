@@ -21,6 +21,7 @@ _MAKES_SAFE = re.compile(
 )
 _SQL = re.compile(r"\b(SELECT|WHERE|INSERT|UPDATE|DELETE|ORDER BY|AND|LIKE|LIMIT|VALUES)\b")
 _SHORTEST_CONTEXT, _LONGEST_CONTEXT = 6, 40
+_MOST_APPEARANCES = 500
 _READS_POSTS = (
     "get_posts",
     "get_post",
@@ -54,16 +55,18 @@ def handler_line(blame: Blame, stack: Sequence[Frame]) -> Origin:
 
 
 def _appearances(trace: Trace, key: str) -> Iterator[Spot]:
-    """Where the value of that name is used, also by way of a variable."""
-    for file, node in (*trace.source.strings(key), *trace.source.identifiers(key)):
-        if not is_own_code(file):
-            continue
-        yield Spot(file, node)
-        if assignment := tree.enclosing(node, "assignment_expression"):
+    """Where the value of that name is used, also by way of variables."""
+    named = (*trace.source.strings(key), *trace.source.identifiers(key))
+    spots = [spot for spot in named if is_own_code(spot.file)]
+    for spot in islice(spots, _MOST_APPEARANCES):
+        yield spot
+        assignment = tree.enclosing(spot.node, "assignment_expression")
+        if assignment and not _is_made_safe(spot.node):
             name = tree.text(assignment.child_by_field_name("left"))
-            for use in tree.find_all(function_around(Spot(file, node)).node, "variable_name"):
-                if tree.text(use) == name and use.start_byte > assignment.end_byte:
-                    yield Spot(file, use)
+            for use in tree.find_all(function_around(spot).node, "variable_name"):
+                is_later = tree.text(use) == name and use.start_byte > assignment.end_byte
+                if is_later and Spot(spot.file, use) not in spots:
+                    spots.append(Spot(spot.file, use))
 
 
 def _is_made_safe(node: Node) -> bool:

@@ -11,14 +11,14 @@ from plugincompass.checks.rules.core_page_failed import core_page_failed
 from plugincompass.checks.rules.endings import stopped_at
 from plugincompass.checks.site.judgement import breakage, faults_of, judged_step
 from plugincompass.checks.site.replies import Nonces
-from plugincompass.checks.site.request import Request
+from plugincompass.checks.site.request import DASHBOARD, Request
 from plugincompass.checks.site.session import SiteSession
 from plugincompass.checks.site.step import Step
 from plugincompass.checks.verdict.confirm import controlled
 from plugincompass.findings import types
 from plugincompass.findings.fault import Fault
 from plugincompass.findings.policy import Doubt
-from plugincompass.findings.records import Activated
+from plugincompass.findings.records import Activated, Fatal
 
 
 async def activate(session: SiteSession) -> bool:
@@ -66,9 +66,19 @@ async def load_page(
         if made := page.reply(Nonces):
             login.plugin_nonces = dict(zip(nonce_actions, made.nonces, strict=True))
         step.show(page)
+        if request != DASHBOARD and page.records.of(Fatal):
+            step.doubt = await _doubt_after_dashboard(step, request)
         await _judge_page(step, opening(name, "core page", "", request.url, request.user))
         if not step.result.failures and not await breakage(step):
             step.result.output = ""
+
+
+async def _doubt_after_dashboard(step: Step, request: Request) -> Doubt | None:
+    """Whoever activates a plugin in wp-admin is sent on to another of its pages at once."""
+    async with step.control(without_plugin=False) as control:
+        await control.request(DASHBOARD)
+        await control.request(request)
+        return None if (await control.records()).has_crash else Doubt.ONLY_AT_FIRST
 
 
 async def _judge_page(step: Step, action: Action) -> None:
