@@ -260,3 +260,24 @@ async def test_a_link_is_blamed_unless_a_script_takes_its_click(run, make_plugin
     result = await run(plugin, enable_checks=["screens"])
     assert result.status == status
     assert only(result.errors + result.warnings, "php_fatal").line == line_of(plugin, "intdiv")
+
+
+@pytest.mark.parametrize(
+    ("condition", "errors"), [("$view['print'] ?? 1", []), ("", ["early_output"])]
+)
+async def test_a_helper_may_print_for_input_that_no_caller_sends(
+    run, make_plugin, condition, errors
+):
+    printing = (
+        f"if ( {condition} ) {{ echo $view['html']; }}" if condition else "echo $view['html'];"
+    )
+    plugin = make_plugin(f"""
+        function show( $view ) {{
+            {printing}
+        }}
+        add_action( 'rest_api_init', fn() => register_rest_route( 'a/v1', '/button', array(
+            'permission_callback' => '__return_true',
+            'callback' => fn( $request ) => show( $request->get_params() + array( 'html' => 'Hi' ) ),
+        ) ) );
+    """)
+    assert codes((await run(plugin, enable_checks=["rest-routes"])).errors) == errors

@@ -8,10 +8,16 @@ from collections.abc import Iterator
 from urllib.parse import unquote, urlsplit
 
 from plugincompass.checks.actions.trace import Trace
+from plugincompass.checks.rules.locating import that_ran
 from plugincompass.checks.rules.rule import Control, Suspicion, disproved_if, last_changed, rule
 from plugincompass.findings import types
+from plugincompass.findings.blame import first_origin
 from plugincompass.findings.fault import Fault
 from plugincompass.findings.records import End
+
+_REGISTERING = [
+    f"wp_{verb}_{kind}" for verb in ("register", "enqueue") for kind in ("script", "style")
+]
 
 
 @rule()
@@ -26,7 +32,10 @@ def asset_missing(trace: Trace) -> Iterator[Suspicion]:
                 "not registered."
             )
             hint = "Correct the dependency's handle, or register it first."
-            origin = blame.of_name(lacking) or blame.main_file
+            naming = trace.source.calls_naming(asset.handle, *_REGISTERING)
+            origin = (
+                first_origin(that_ran(trace, naming)) or blame.of_name(lacking) or blame.main_file
+            )
             fault = Fault(types.ASSET_MISSING, origin, message, hint, asset.handle)
             yield Suspicion(fault, proof={"assertions": {"contains": [asset.handle]}})
     if trace.action.kind == "asset" and not _loads(trace):

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from plugincompass.checks.actions.action import Basis
 from plugincompass.checks.actions.trace import Trace
+from plugincompass.checks.rules.locating import code_of
 from plugincompass.checks.rules.rule import Control, Suspicion, rule
 from plugincompass.checks.site.judgement import doubt_of_others
 from plugincompass.findings import types
@@ -18,6 +19,7 @@ from plugincompass.findings.missing_tables import is_made_later
 from plugincompass.findings.policy import Doubt
 from plugincompass.findings.records import EarlyOutput, PhpError, Redirect
 from plugincompass.source import tree
+from plugincompass.source.branches import conditions_over
 from plugincompass.source.dependence import Trust, least_trust
 from plugincompass.source.plugin_source import Spot
 
@@ -41,7 +43,18 @@ def _needs_no_control(fault: Fault, trace: Trace) -> bool:
     column = _MISSING_COLUMN.search(fault.subject) if fault.type is types.SQL_ERROR else None
     if column and (name := column[1].rpartition(".")[2]) not in dict(trace.sent).values():
         return any(trace.source.strings(name))
+    if fault.type is types.EARLY_OUTPUT and trace.action.kind == "call":
+        return not _is_in_a_helpers_branch(fault, trace)
     return is_certain(fault, trace.faults) or not (fault.php or fault.type.severity == "error")
+
+
+def _is_in_a_helpers_branch(fault: Fault, trace: Trace) -> bool:
+    """A function that serves pages too may print or return, going by what it is given."""
+    node = trace.source.node_at(fault.origin.file, fault.origin.line)
+    function = tree.enclosing(node, *tree.FUNCTIONS) if node else None
+    handler = code_of(trace.source, trace.action.callback)
+    is_in_helper = function and handler and function != handler.node
+    return bool(node and is_in_helper and any(conditions_over(node, stop_at=tree.FUNCTIONS)))
 
 
 def _doubt_of(fault: Fault, trace: Trace) -> Doubt | None:

@@ -82,7 +82,7 @@ def _written(node: Node) -> str:
     return tree.text(statement) if is_simple else ""
 
 
-def _that_ran(trace: Trace, spots: Iterable[Spot]) -> list[Spot]:
+def that_ran(trace: Trace, spots: Iterable[Spot]) -> list[Spot]:
     """A template has no function to go by, so it comes last."""
     has_run = partial(trace.coverage.has_entered, trace.records)
     around = [(spot, tree.enclosing(spot.node, *tree.FUNCTIONS)) for spot in spots]
@@ -100,7 +100,7 @@ def printing_line(trace: Trace, key: str, word: str) -> Origin:
 
     keys = dict.fromkeys([key, re.split("[_-]", key)[-1]])
     spots = (spot for one in keys for spot in _appearances(trace, one) if prints(spot))
-    found = _line_before(trace, word) or first_origin(_that_ran(trace, spots))
+    found = _line_before(trace, word) or first_origin(that_ran(trace, spots))
     return found or _any_printing(trace) or of_callback(trace.blame, trace.action.callback)
 
 
@@ -118,7 +118,7 @@ def _line_before(trace: Trace, word: str) -> Origin | None:
             places = [*islice(source.lines_holding(before[start:]), 20)]
             nodes = ((file, line, source.node_at(file, line)) for file, line in places)
             ran = [
-                (f, line) for f, line, node in nodes if node and _that_ran(trace, [Spot(f, node)])
+                (f, line) for f, line, node in nodes if node and that_ran(trace, [Spot(f, node)])
             ]
             if ran:
                 return Origin("plugin", *ran[0]) if len(ran) == 1 else None
@@ -140,7 +140,7 @@ def building_line(trace: Trace, key: str, stack: Sequence[Frame]) -> Origin | No
         joined = tree.enclosing(spot.node, "encapsed_string", "binary_expression", "heredoc")
         return bool(joined and _SQL.search(tree.text(joined)))
 
-    built = _that_ran(trace, filter(builds, _appearances(trace, key)))
+    built = that_ran(trace, filter(builds, _appearances(trace, key)))
     sender = trace.blame.of_stack(stack)
     if sender.source != "plugin":
         return first_origin(built)
