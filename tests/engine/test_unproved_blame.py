@@ -281,3 +281,33 @@ async def test_a_helper_may_print_for_input_that_no_caller_sends(
         ) ) );
     """)
     assert codes((await run(plugin, enable_checks=["rest-routes"])).errors) == errors
+
+
+@pytest.mark.parametrize(("declaring", "errors"), [("global $wpdb;", []), ("", ["php_fatal"])])
+async def test_a_crash_for_two_equal_numbers_is_not_proved(run, make_plugin, declaring, errors):
+    plugin = make_plugin(f"""
+        add_action( 'wp_ajax_resize', function () {{
+            if ( $_POST['new_count'] !== $_POST['old_count'] ) {{ {declaring} }}
+            wp_send_json( $wpdb->get_var( 'SELECT 1' ) );
+        }} );
+    """)
+    assert codes((await run(plugin, enable_checks=["handlers"])).errors) == errors
+
+
+@pytest.mark.parametrize(("style", "errors"), [("display: none", []), ("", ["value_lost"])])
+async def test_a_lost_field_that_only_a_script_could_show_is_not_proved(
+    run, make_plugin, style, errors
+):
+    plugin = make_plugin("""
+        add_action( 'admin_init', fn() => register_setting( 'look', 'heading' ) );
+        add_action( 'admin_menu', fn() => add_options_page( 'L', 'L', 'manage_options', 'look', function () { ?>
+            <form method="post" action="options.php"><?php settings_fields( 'look' ); ?>
+            <input name="heading" value="<?= esc_attr( get_option( 'heading' ) ) ?>">
+            <div style="STYLE"><table><tr><td><p>
+            <input name="caption" value="<?= esc_attr( get_option( 'caption' ) ) ?>"></table></div>
+            <button>Save</button></form>
+        <?php } ) );
+    """.replace("STYLE", style))  # fmt: skip  # noqa: E501
+    result = await run(plugin, enable_checks=["settings"])
+    assert codes(result.errors) == errors
+    assert "value_lost" in codes(result.errors + result.warnings)

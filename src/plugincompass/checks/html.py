@@ -15,14 +15,14 @@ def plain(text: str) -> str:
     return " ".join(text.translate(_PLAIN).replace("\u2026", "...").split())
 
 
-def _is_hidden(node: LexborNode) -> bool:
+def is_hidden(node: LexborNode) -> bool:
     return "hidden" in node.attributes or bool(_HIDING.search(node.attributes.get("style") or ""))
 
 
 def _parse(html: str) -> LexborHTMLParser:
     tree = LexborHTMLParser(html)
     tree.strip_tags(["script", "style", "template"])
-    for node in [node for node in tree.css("[hidden], [style]") if _is_hidden(node)]:
+    for node in [node for node in tree.css("[hidden], [style]") if is_hidden(node)]:
         for text in [part for part in node.traverse(include_text=True) if part.tag == "-text"]:
             text.replace_with("")
     for button in tree.css("input[type=submit][value], input[type=button][value]"):

@@ -90,13 +90,14 @@ def variations(values: Values) -> Iterator[tuple[str, Values]]:
 
 
 def other_guesses(values: Values) -> Values:
-    """With a second value for each that we could only guess."""
-    guessed = (name for name, value in values.items() if value.trust is Trust.GUESSED)
-    return values | {
-        name: Value("2" if values[name].sent == "1" else "1", Trust.GUESSED)
-        for name in guessed
-        if isinstance(values[name].sent, str)
-    }
+    """With a second value for each that we could only guess, and with no two numbers alike."""
+    others = dict(values)
+    for place, (name, value) in enumerate(values.items()):
+        if value.trust is Trust.GUESSED and isinstance(value.sent, str):
+            others[name] = Value("2" if value.sent == "1" else "1", value.trust)
+        elif value.trust is Trust.FITTING and value.sent == sample_of("number", name):
+            others[name] = Value(str(int(value.sent) + place), value.trust)
+    return others
 
 
 def trust_by_key(values: Mapping[str, Value]) -> dict[str, Trust]:

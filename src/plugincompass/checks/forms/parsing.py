@@ -8,7 +8,7 @@ from urllib.parse import urljoin
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from plugincompass.checks.forms.inline_handlers import functions_in, sets_other_fields
-from plugincompass.checks.html import plain
+from plugincompass.checks.html import is_hidden, plain
 
 _CONTROLS = "input, select, textarea, button"
 # The block editor posts these together, as one form.
@@ -35,6 +35,8 @@ class Control:
     label: str = ""
     # Kept from people's sight, as a trap for robots is.
     is_concealed: bool = False
+    # In a part of the page that only a script could show.
+    is_behind_script: bool = False
     # Choosing it runs a script that fills in other fields.
     sets_others: bool = False
 
@@ -194,6 +196,7 @@ def _control(node: LexborNode, labels: dict[str | None, str]) -> Control | None:
     elif kind != "hidden":
         control.label = labels.get(given.get("id", ""), "") or _label_near(around)
         control.is_concealed = _is_concealed(control, around)
+        control.is_behind_script = any(map(is_hidden, around))
     return control
 
 

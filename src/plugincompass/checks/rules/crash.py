@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from tree_sitter import Node
+
 from plugincompass.checks.actions.action import Basis
 from plugincompass.checks.actions.trace import Trace
 from plugincompass.checks.rules.locating import code_of
@@ -45,14 +47,21 @@ def _needs_no_control(fault: Fault, trace: Trace) -> bool:
         return any(trace.source.strings(name))
     if fault.type is types.EARLY_OUTPUT and trace.action.kind == "call":
         return not _is_in_a_helpers_branch(fault, trace)
-    return is_certain(fault, trace.faults) or not (fault.php or fault.type.severity == "error")
+    # A variable that its function declares in one branch is undefined only for some input.
+    function = _function_of(fault, trace)
+    others = () if function and tree.find_all(function, "global_declaration") else trace.faults
+    return is_certain(fault, others) or not (fault.php or fault.type.severity == "error")
+
+
+def _function_of(fault: Fault, trace: Trace) -> Node | None:
+    node = trace.source.node_at(fault.origin.file, fault.origin.line)
+    return tree.enclosing(node, *tree.FUNCTIONS) if node else None
 
 
 def _is_in_a_helpers_branch(fault: Fault, trace: Trace) -> bool:
     """A function that serves pages too may print or return, going by what it is given."""
     node = trace.source.node_at(fault.origin.file, fault.origin.line)
-    function = tree.enclosing(node, *tree.FUNCTIONS) if node else None
-    handler = code_of(trace.source, trace.action.callback)
+    function, handler = _function_of(fault, trace), code_of(trace.source, trace.action.callback)
     is_in_helper = function and handler and function != handler.node
     return bool(node and is_in_helper and any(conditions_over(node, stop_at=tree.FUNCTIONS)))
 

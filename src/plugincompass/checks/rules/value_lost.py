@@ -34,6 +34,7 @@ from plugincompass.checks.rules.sending import arrived, origin_naming
 from plugincompass.checks.site.request import Page
 from plugincompass.findings.blame import first_origin
 from plugincompass.findings.fault import Fault, Origin
+from plugincompass.findings.policy import Doubt
 from plugincompass.findings.records import Write
 from plugincompass.source import tree
 from plugincompass.source.inputs import key_of
@@ -55,6 +56,9 @@ def value_lost(trace: Trace) -> Iterator[Suspicion]:
         what = "loses what is saved in" if values else "cannot switch off"
         message = f"The {trace.action.label} {what} its field '{name}'."
         fault = Fault(VALUE_LOST, _origin(saving, name), message, subject=name)
+        # The block editor keeps all meta boxes hidden until it has loaded.
+        if form.fields[name][0].is_behind_script and form.hidden("action") != "editpost":
+            fault.doubt = Doubt.SCRIPT_OWNS_IT
         controls = [*_controls(saving, trace, form, name)]
         yield Suspicion(fault, controls, showing(form.fields[name], values), legs=2)
 
