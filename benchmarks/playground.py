@@ -5,8 +5,8 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from benchmarks.job import output_of, start
+from plugincompass.hosts.conda import conda_program
 from plugincompass.hosts.embedded.archive import archive_dir
-from plugincompass.hosts.embedded.conda import conda_program
 from plugincompass.models.events import ignore_event
 from plugincompass.storage.locks import build_once
 from tests.prefetch import npm_install

@@ -4,11 +4,25 @@ import pytest
 
 from plugincompass import Settings, run_test
 from tests.directory import Directory
+from tests.outsider import Outsider
 from tests.stack import Stack
 from tests.stack.client import environment, set_up, settings_for
 from tests.support import private_home, with_short_limit
 
 pytest_plugins = ["tests.alone", "tests.quick"]
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _no_settings_of_the_developer(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
+        yield
+
+
+@pytest.fixture
+def outsider():
+    with Outsider() as server:
+        yield server
 
 
 @pytest.fixture

@@ -13,8 +13,8 @@ from tempfile import TemporaryDirectory
 from plugincompass import Settings
 from plugincompass.checks.browser.axe import axe_source
 from plugincompass.hosts.base import Platform
+from plugincompass.hosts.conda import conda_program
 from plugincompass.hosts.embedded.archive import PACKAGE
-from plugincompass.hosts.embedded.conda import conda_program
 from plugincompass.hosts.embedded.php import CONDA_PHP
 from plugincompass.hosts.embedded.runtime import open_runtime
 from plugincompass.models.events import ignore_event

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from pydantic import SecretStr
 
-from plugincompass.hosts.embedded.conda import conda_prefix
+from plugincompass.hosts.conda import conda_prefix
 from tests.front_ends.support import COMMAND
 from tests.stack.client import environment
 from tests.stack.servers import Server, free_port

@@ -97,6 +97,7 @@ def test_a_bad_setting_is_named_and_turns_the_report_red(cli, tmp_path):
 def test_config_reads_a_windows_env_file_and_masks_secrets(cli, tmp_path):
     lines = "TEST_BROWSER_TIMEOUT=1234\nTEST_ARTIFACT_URL=s3://key:hunter2@bucket\n"
     (tmp_path / ".env").write_text(BOM + lines, encoding="utf-8", newline="\r\n")
+    assert cli("allow-env").returncode == 0
     as_json, as_text = cli("config", "--json").stdout, cli("config").stdout
     assert json.loads(as_json)["settings"]["TEST_BROWSER_TIMEOUT"] == 1234
     assert json.loads(as_json)["host"]["kind"] == "embedded"

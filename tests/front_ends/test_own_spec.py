@@ -37,7 +37,7 @@ def plugin_with(make_plugin):
 
 def merged(plugin, **keys):
     request = parse_request({"plugin_path": plugin, **keys})
-    return with_spec(request, find_own_spec(str(plugin)), None).with_mode_implied()
+    return with_spec(request, find_own_spec(str(plugin))).with_mode_implied()
 
 
 def names(result):
@@ -58,7 +58,7 @@ def test_its_scenarios_come_first_and_once_and_other_keys_yield(plugin_with, zip
 def test_confining_a_request_keeps_the_specs_dependencies(plugin_with):
     plugin = plugin_with({"required_plugins": [{"plugin_slug": "helper"}]})
     request = confine(parse_request({"plugin_path": plugin}), [plugin])
-    request = with_spec(request, find_own_spec(str(plugin)), [plugin])
+    request = with_spec(request, find_own_spec(str(plugin)))
     assert [entry.plugin_slug for entry in request.required_plugins] == ["helper"]
 
 
@@ -81,7 +81,7 @@ async def test_a_zips_spec_keeps_to_the_zip(plugin_with, settings):
     assert (upload.name, base64.b64decode(upload.base64)) == ("b.txt", b"bytes")
     for spec, code in (
         (uploading("../sample/a/b.txt"), "invalid_upload"),
-        ({"php_version": "../php"}, "path_not_allowed"),
+        ({"php_version": "../php"}, "own_spec_not_allowed"),
         ({"test_scenario": []}, "invalid_request"),
     ):
         result = await run_test({"plugin_path": plugin_with(spec, zipped=True)}, settings=settings)
@@ -117,7 +117,7 @@ async def test_a_confined_callers_spec_is_confined(plugin_with, make_plugin, set
     for plugin in (linked, *map(plugin_with, specs)):
         caller = Caller(folders=(plugin,))
         result = await run_test({"plugin_path": "."}, settings=settings, caller=caller)
-        assert [error.code for error in result.errors] == ["path_not_allowed"]
+        assert [error.code for error in result.errors] == ["own_spec_not_allowed"]
         assert "private_word" not in result.model_dump_json()
 
 

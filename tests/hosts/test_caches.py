@@ -8,8 +8,8 @@ import sys
 import pytest
 
 from plugincompass.hosts.base import Platform
+from plugincompass.hosts.conda import conda_prefix
 from plugincompass.hosts.embedded import php
-from plugincompass.hosts.embedded.conda import conda_prefix
 from plugincompass.hosts.embedded.damage import build_whole
 from plugincompass.models.events import ignore_event
 from plugincompass.models.problems import HostError

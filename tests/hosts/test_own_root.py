@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from plugincompass.hosts.embedded import runtime
+from plugincompass.hosts.sandbox.base import Sandbox
 from plugincompass.reports.agent_text import render_agent_text
 from tests.ssh.support import clean_snapshot, left_behind
 from tests.support import CACHE, codes, custom, line_of, only, step
@@ -97,7 +98,7 @@ def shared_files():
 
 @pytest.fixture
 def no_sandbox(monkeypatch):
-    monkeypatch.setattr(runtime, "find_sandbox", lambda *_: asyncio.sleep(0))
+    monkeypatch.setattr(runtime, "find_sandbox", lambda *_: asyncio.sleep(0, Sandbox()))
 
 
 @pytest.mark.alone

@@ -24,14 +24,22 @@ HANDLING = [
     "set_error_handler( function () { echo 'handled'; } ); echo $none; restore_error_handler();",
     "set_exception_handler( function () { echo 'caught'; } ); throw new \\Exception();",
 ]
+CALLING_OUT = [
+    "echo gethostbyname( '127.0.0.1' ), \\GetHostByName /* ( */ ( '127.0.0.2' );",
+    "@fsockopen( 'none://', 1, $number, $error ); echo $error;",
+    "$http_response_header = [ 'a' ]; foreach ( $http_response_header as $h ) echo $h;",
+    'echo isset( $http_response_header ) ? "$http_response_header[0]" : 0;',
+]
 LOOK_ALIKES = [
+    "function mail_to() {} $mail = new A(); echo $mail->mail(), 'curl_exec( $call );';",
     "echo 'exit; die();', \"error_reporting(0)\"; // exit;\n",
     "$die = new A(); echo $die->exit(), A::DIE, $die->error_reporting();",
     "echo ini_set( 'precision', '9' ); ?>die;<?php ",
 ]
 PRELUDE = (
     "function f() { return 'é'; } class A { const DIE = 1; "
-    "function exit() { return 2; } function error_reporting() { return 3; } }\n"
+    "function exit() { return 2; } function error_reporting() { return 3; } "
+    "function mail() { return 4; } }\n"
 )
 
 
@@ -41,10 +49,10 @@ def outcome(code):
     return done.returncode, done.stdout
 
 
-@settings(derandomize=True, max_examples=60, deadline=None, database=None)
+@settings(derandomize=True, max_examples=90, deadline=None, database=None)
 @given(
     st.sampled_from(["", "namespace N;", "declare(strict_types=1);"]),
-    st.lists(st.sampled_from(HANDLING + LOOK_ALIKES), max_size=3),
+    st.lists(st.sampled_from(HANDLING + CALLING_OUT + LOOK_ALIKES), max_size=3, unique=True),
     st.sampled_from(STOPS),
 )
 def test_instrumented_code_keeps_its_lines_and_its_behaviour(start, statements, stop):

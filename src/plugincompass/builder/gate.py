@@ -33,14 +33,16 @@ def agent_environment(
     environ: Mapping[str, str] | None = None,
     *,
     feed: Path | None = None,
+    bridge: list[str] | None = None,
 ) -> dict[str, str]:
     """The environment to run OpenCode in for one chat message.
 
     `environ` is this process's own by default, and is not changed. With `feed`, the tools append
-    their progress to that file.
+    their progress to that file. `bridge` is a command that leads to tools which run elsewhere, so
+    that the agent needs none of their settings.
     """
     enabled = is_testing_enabled(message)
-    withheld = _NEVER_PASSED if enabled else (*_NEVER_PASSED, *_ONLY_FOR_TESTING)
+    withheld = _NEVER_PASSED if enabled and not bridge else (*_NEVER_PASSED, *_ONLY_FOR_TESTING)
     inherited = os.environ if environ is None else environ
     env = {name: value for name, value in inherited.items() if not name.startswith(withheld)}
     # The agent can write the workspace's opencode.json, and so add the server under another name.
@@ -50,7 +52,7 @@ def agent_environment(
     server: dict[str, Any] = {"enabled": False}
     if enabled:
         log.info("Enabling WP CLI Testing MCP server")
-        program, *arguments = command = _command(Path(workspace), feed)
+        program, *arguments = command = bridge or tools_command(Path(workspace), feed)
         entry = {"name": SERVER_NAME, "command": program, "args": arguments, "disabled": False}
         env[EXTRA_SERVERS] = json.dumps([entry])
         permission[f"{SERVER_NAME}_*"] = "allow"
@@ -59,7 +61,7 @@ def agent_environment(
     return with_config(env, {"mcp": {SERVER_NAME: server}, "permission": permission})
 
 
-def _command(workspace: Path, feed: Path | None) -> list[str]:
+def tools_command(workspace: Path, feed: Path | None) -> list[str]:
     # It starts in the workspace, whose modules (-P) and .env (--start-in) are the agent's work.
     command = [sys.executable, "-P", "-m", "plugincompass", "mcp"]
     command += [f"--workspace={workspace.resolve()}", f"--start-in={Path.cwd()}"]

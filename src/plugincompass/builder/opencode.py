@@ -1,16 +1,18 @@
 """Running OpenCode."""
 
 import asyncio
+import os
 import re
 import shutil
 import time
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import psutil
 
+from plugincompass.builder.confinement import Confinement
 from plugincompass.builder.gate import agent_environment, with_config
 from plugincompass.builder.projects import Project
 from plugincompass.models.problems import HostError
@@ -77,27 +79,39 @@ def without_colours(text: str) -> str:
 
 @asynccontextmanager
 async def running_opencode(
-    program: str, project: Project, workspace: Path, env: Mapping[str, str], scratch: Path
+    program: str, project: Project, workspace: Path, confinement: Confinement, scratch: Path
 ) -> AsyncIterator[asyncio.subprocess.Process]:
     """Reads `prompt` in the scratch folder, and writes `events` and `errors` there."""
     # The prompt goes by stdin, where it can be neither a flag nor seen in the process list.
-    argv = ["/bin/sh", "-c", 'exec "$@" <"$0"', str(scratch / "prompt"), program, "run"]
-    argv += ["--format=json", f"--title={project.name}", f"--dir={workspace}"]
+    prompting = ["/bin/sh", "-c", 'exec "$@" <"$0"', str(scratch / "prompt")]
+    argv = [
+        os.path.realpath(program),
+        "run",
+        "--format=json",
+        f"--title={project.name}",
+        f"--dir={workspace}",
+    ]
     argv += [f"--model={project.model}"] if project.model else []
     argv += [f"--session={project.session}"] if project.session else []
+    argv = [*prompting, *confinement.sandbox.command(argv, confinement.access)]
     # Before it loads a plugin it asks npm for a package, and offline would retry for a minute.
-    env = {"npm_config_fetch_retries": "0", **with_config(env, _OUR_CONFIG), "PWD": str(workspace)}
+    env = {
+        "npm_config_fetch_retries": "0",
+        **with_config(confinement.env, _OUR_CONFIG),
+        "PWD": str(workspace),
+    }
     with (scratch / "events").open("ab") as out, (scratch / "errors").open("ab") as errors:
-        outputs = {"stdout": out.fileno(), "stderr": errors.fileno()}
-        async with tethered(argv, env=env, cwd=workspace, **outputs) as process:
+        async with tethered(
+            argv, env=env, cwd=workspace, stdout=out.fileno(), stderr=errors.fileno()
+        ) as process:
             try:
                 yield process
             finally:
                 if process.returncode is None:
-                    _kill_descendants(process.pid)
+                    kill_descendants(process.pid)
 
 
-def _kill_descendants(pid: int) -> None:
+def kill_descendants(pid: int) -> None:
     """OpenCode starts each shell command in a process group of its own."""
     with suppress(psutil.Error):
         for descendant in psutil.Process(pid).children(recursive=True):

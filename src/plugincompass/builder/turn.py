@@ -3,15 +3,16 @@
 import asyncio
 import json
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from plugincompass.builder.agent_events import AgentEvents
 from plugincompass.builder.cards import Cards
+from plugincompass.builder.confinement import confinement_for
 from plugincompass.builder.conversation import Conversation
-from plugincompass.builder.gate import agent_environment
+from plugincompass.builder.gate import agent_environment, is_testing_enabled, tools_command
 from plugincompass.builder.model_errors import remedy_for_exit
 from plugincompass.builder.opencode import (
     ModelList,
@@ -19,6 +20,7 @@ from plugincompass.builder.opencode import (
     running_opencode,
     without_colours,
 )
+from plugincompass.builder.tool_bridge import ToolBridge
 from plugincompass.mcp_server.feed import FeedLine
 from plugincompass.models.problems import Problem
 from plugincompass.models.settings import Settings
@@ -102,13 +104,20 @@ class Turn:
     ) -> int | None:
         project, workspace = self._conversation.project, self._conversation.workspace
         program = find_opencode(self._settings)
+        bridge, is_testing = ToolBridge(scratch), is_testing_enabled(message)
         async with self._models.asking:
-            env = agent_environment(message, workspace, feed=scratch / "feed")
+            env = agent_environment(message, workspace, bridge=bridge.command)
+        writable = [workspace, *bridge.pipes * is_testing]
+        confinement = await confinement_for(program, env, writable, scratch, self._settings)
+        tools = tools_command(workspace, scratch / "feed")
         (scratch / "prompt").write_text(self._prompt(message["content"]), encoding="utf-8")
         for name in ("events", "feed"):
             (scratch / name).touch()
         with (scratch / "events").open("rb") as events, (scratch / "feed").open("rb") as feed:
-            async with running_opencode(program, project, workspace, env, scratch) as process:
+            async with (
+                bridge.serving(tools) if is_testing else nullcontext(),
+                running_opencode(program, project, workspace, confinement, scratch) as process,
+            ):
                 has_ended = False
                 while not has_ended:
                     await asyncio.sleep(0.05)

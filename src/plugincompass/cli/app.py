@@ -9,6 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from plugincompass.cli import (
+    allow_env,
     baseline,
     checks,
     config,
@@ -37,6 +38,7 @@ app.command("explain")(explain.explain)
 app.command("schema")(schema.schema)
 app.command("checks")(checks.checks)
 app.command("config")(config.config)
+app.command("allow-env")(allow_env.allow_env)
 app.command("mcp")(mcp.mcp)
 app.command("serve")(serve.serve)
 app.command("worker")(worker.worker)

@@ -78,9 +78,11 @@ def _spec_of(flags: Flags) -> dict[str, Any]:
         spec = read_spec(flags.spec)
         return spec | {"use_spec_file": spec.get("use_spec_file") or False}
     own = find_own_spec(flags.plugin)
-    versions = {"php_version": flags.php, "wordpress_version": flags.wp}
-    overruled = [key for key, given in versions.items() if given]
-    return (own.read(overruled) if own else {}) | {"use_spec_file": False}
+    given = {"php_version": flags.php, "wordpress_version": flags.wp}
+    chosen = given | {"upgrade_from": flags.upgrade_from, "auto_fix": flags.fix is not None}
+    overruled = [key for key, value in chosen.items() if value]
+    replaced = [parse_requirement(text)["plugin_slug"] for text in flags.require]
+    return (own.read(overruled, replaced) if own else {}) | {"use_spec_file": False}
 
 
 def parse_requirement(text: str) -> dict[str, str]:

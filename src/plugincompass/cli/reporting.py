@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from plugincompass.cli.output import complain, show_result
+from plugincompass.models.paths import expand_home
 from plugincompass.models.result import RunResult
 
 
@@ -30,11 +31,24 @@ class Reports:
             ("--lcov", self.lcov, self._lcov),
             ("--sarif", self.sarif, self._sarif),
         ]
-        written = [_write(flag, path, render(result)) for flag, path, render in reports if path]
+        written = [
+            self._write(flag, path, render(result)) for flag, path, render in reports if path
+        ]
         if os.environ.get("GITHUB_ACTIONS") == "true":
             self._tell_github(result)
         show_result(result, as_json=self.as_json)
         return all(written)
+
+    def _write(self, flag: str, path: Path, report: bytes) -> bool:
+        try:
+            if link := _link_on_the_way(path.absolute(), expand_home(self.plugin)):
+                raise PermissionError(f"{link} is a link that came with the plugin")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(report)
+        except OSError as error:
+            complain(f"Cannot write the report {path}: {error}. Give {flag} a writable file.")
+            return False
+        return True
 
     def _lcov(self, result: RunResult) -> bytes:
         from plugincompass.reports.lcov import render_lcov
@@ -76,11 +90,12 @@ def _html(result: RunResult) -> bytes:
     return render_html(result).encode()
 
 
-def _write(flag: str, path: Path, report: bytes) -> bool:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(report)
-    except OSError as error:
-        complain(f"Cannot write the report {path}: {error}. Give {flag} a writable file.")
-        return False
-    return True
+def _link_on_the_way(path: Path, plugin: Path, depth: int = 0) -> Path | None:
+    """One inside the plugin's folder, also where a link of the user's own leads to it."""
+    for link in filter(Path.is_symlink, (*path.parents[::-1], path)):
+        folder = Path(os.path.realpath(link.parent))
+        if folder.is_relative_to(os.path.realpath(plugin)):
+            return link
+        if depth < 40 and (found := _link_on_the_way(folder / link.readlink(), plugin, depth + 1)):
+            return found
+    return None

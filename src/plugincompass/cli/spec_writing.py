@@ -99,6 +99,11 @@ def write_first_spec(flags: Flags) -> int:
         _say(scenario["name"], margin="  ")
     if not scenarios:
         _say("The audit saw nothing that a scenario could expect, so add your own.")
+    if any("source_url" in plugin for plugin in required):
+        _say(
+            "It names where a required plugin comes from, so test with the same --require, or with"
+        )
+        _say(f"--spec {path}", margin="  ")
     if result.errors:
         errors = digest.counted(len(result.errors), "error")
         _say(f"The audit also found {errors}. `plugincompass test` shows the details.")

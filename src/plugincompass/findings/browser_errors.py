@@ -28,6 +28,8 @@ class BrowserError:
     page: str = ""
     page_source: str = ""
     blocked_scripts: list[str] = field(default_factory=list)
+    # A call to a host that is not allowed, which had failed just before.
+    blocked_call: str = ""
     # One for each frame, where the browser gave them.
     columns: list[int] = field(default_factory=list)
 
@@ -60,8 +62,13 @@ def browser_fault(error: BrowserError, blame: Blame) -> Fault:
         message += f" (in {blame.shorten_url(error.stack[0].file)}:{error.stack[0].line})"
     is_missing = re.search(r"not defined|undefined|not a (function|constructor)", error.message)
     is_offline = re.search(r"Failed to fetch|NetworkError|Load failed", error.message)
-    if is_offline or (error.blocked_scripts and is_missing and not details.lacks_dollar):
-        needed = ", ".join(dict.fromkeys(error.blocked_scripts)) or "another host"
+    # A script logs that its call failed, and a WebSocket that never opened cannot send.
+    follows_call = error.blocked_call and (error.kind == "console" or "WebSocket" in error.message)
+    lacks_script = error.blocked_scripts and is_missing and not details.lacks_dollar
+    if is_offline or follows_call or lacks_script:
+        needed = (
+            ", ".join(dict.fromkeys(error.blocked_scripts)) or error.blocked_call or "another host"
+        )
         hint = f"It probably needs {needed}, which was blocked. List the host in allow_http."
         return Fault(types.JS_BLOCKED, replace(origin, source="host"), message, hint, subject)
     if error.kind == "console":

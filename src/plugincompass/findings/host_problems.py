@@ -40,6 +40,18 @@ _declare(
     "free.",
 )
 _declare(
+    "site_over_limit",
+    "An embedded site passed its limit on disk, memory or processes, and was stopped.",
+    "Look for a loop in what the last step ran. If the plugin needs that much, raise "
+    "`TEST_SITE_DISK`, `TEST_SITE_MEMORY` or `TEST_SITE_PROCESSES`.",
+)
+_declare(
+    "sandbox_unavailable",
+    "No sandbox holds on this machine, so the embedded host did not run the plugin.",
+    "On Linux, allow unprivileged user namespaces, or use kernel 6.7 or later with Landlock. For a "
+    "plugin that you trust, set `TEST_SANDBOX=none`.",
+)
+_declare(
     "local_trouble",
     "The machine that runs PluginCompass refused an operation, such as writing a file.",
     "Check the free disk space, or set `PLUGINCOMPASS_HOME` to a folder that you can write to.",

@@ -12,6 +12,7 @@ from plugincompass.findings.records import (
     FixedPath,
     Hang,
     HttpCall,
+    Mail,
     PhpError,
     Record,
     Records,
@@ -24,6 +25,7 @@ from plugincompass.findings.site_limits import (
     follows_unanswered_call,
     is_complaint_of_blocked_call,
     read_only_core,
+    stopped_mail,
     unanswered_call,
 )
 
@@ -82,6 +84,8 @@ def _fault(record: Record, records: Records, blame: Blame) -> Fault | None:
             return sql_errors.sql_fault(record, records, blame)
         case HttpCall(outcome="blocked" | "unreachable"):
             return unanswered_call(record, blame)
+        case Mail():
+            return stopped_mail(record, blame)
         case Write(verb="create", sqlite=True) if blame.of_stack(record.stack).source == "plugin":
             return Fault(types.MYSQL_UNTESTED, Origin("host"), types.MYSQL_UNTESTED.meaning)
         case Rendered() if record.printed:

@@ -82,6 +82,17 @@ _declare(
     "Give a folder or zip with `wp-settings.php` in it, or a release such as `6.4.3`.",
 )
 _declare(
+    "env_file_not_allowed",
+    "The `.env` in the working folder names a program, folder, host or URL, expands a variable or "
+    "lifts a protection, and you have not allowed it.",
+    "If the file is yours, run `plugincompass allow-env` in its folder. Else run from another folder.",
+)
+_declare(
+    "own_spec_not_allowed",
+    "The plugin's own spec file names a program, a private address, or something outside the plugin.",
+    "If you trust the file, pass it with `--spec`, or give that key in the request.",
+)
+_declare(
     "path_not_allowed",
     "The request names a file outside the folders that this server lets its callers use.",
     "Name a path inside the allowed folder, or upload the plugin. Give versions as numbers, not "

@@ -1,5 +1,6 @@
 """What a test site cannot do, as an ordinary site can. It is the host's, and never the plugin's."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -7,7 +8,7 @@ from plugincompass.findings import types
 from plugincompass.findings.blame import Blame
 from plugincompass.findings.fault import Fault
 from plugincompass.findings.php_messages import Cause, parse_message
-from plugincompass.findings.records import Fatal, Frame, HttpCall, PhpError, Records
+from plugincompass.findings.records import Fatal, Frame, HttpCall, Mail, PhpError, Records
 from plugincompass.source import tree
 
 _RAISERS = ("trigger_error", "wp_trigger_error")
@@ -55,15 +56,26 @@ def unanswered_call(call: HttpCall, blame: Blame) -> Fault | None:
     return Fault(types.SELF_CHECK_UNTESTED, origin, message)
 
 
+def stopped_mail(mail: Mail, blame: Blame) -> Fault | None:
+    """Only what the plugin gave to PHP's own mail() has a stack."""
+    if (origin := blame.of_stack(mail.stack)).source != "plugin":
+        return None
+    hint = "It is in the run's mail.txt, and mail assertions see it."
+    return Fault(types.HTTP_BLOCKED, replace(origin, source="host"), "Blocked mail()", hint, "mail")
+
+
 def is_complaint_of_blocked_call(error: PhpError, records: Records, blame: Blame) -> bool:
-    """Whether WordPress raised it in the very file of its own that made a call which we blocked."""
+    """Whether it says that a URL which we blocked did not open, or WordPress raised it in the very
+    file of its own that made such a call."""
+    calls = records.of_request(error.request).of(HttpCall)
+    blocked = [call for call in calls if call.outcome == "blocked"]
+    if re.search("failed to (open stream|load)", error.message, re.I):
+        said = error.message.replace("...@", "")
+        return any(re.sub("//[^/]*@", "//", call.url)[:200] in said for call in blocked)
     raisers = [frame for frame in error.stack[:3] if frame.function in _RAISERS]
     if not raisers or blame.of_frame(raisers[-1]).source != "core":
         return False
-    return any(
-        call.outcome == "blocked" and raisers[-1].file in (frame.file for frame in call.stack[:6])
-        for call in records.of_request(error.request).of(HttpCall)
-    )
+    return any(raisers[-1].file in (frame.file for frame in call.stack[:6]) for call in blocked)
 
 
 def read_only_core(error: PhpError, blame: Blame) -> Fault | None:

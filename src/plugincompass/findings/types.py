@@ -159,7 +159,7 @@ HTTP_BLOCKED = FindingType(
     "http_blocked",
     "setup",
     "note",
-    "The plugin called a host that is neither allowed nor mocked.",
+    "The plugin called a host that is neither allowed nor mocked, or PHP's own mail().",
     "List its host in allow_http, or answer it with http_mocks.",
     "host",
 )

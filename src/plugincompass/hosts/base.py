@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 from plugincompass.models.events import Emit
 from plugincompass.models.health import KeptSite, Usage
 from plugincompass.models.problems import HostError, InvalidRequest
+from plugincompass.models.result import SandboxName
 from plugincompass.models.settings import Settings
 from plugincompass.plugins.bundle import Bundle
 from plugincompass.storage.processes import Completed
@@ -64,7 +65,9 @@ class Site(ABC):
     """A disposable WordPress site."""
 
     facts: SiteFacts
-    sandbox: Literal["bubblewrap", "none"] = "none"
+    sandbox: SandboxName = "none"
+    # Why the host has stopped it. It is the cause of whatever else goes wrong from then on.
+    stopped_for: HostError | None = None
     serves_after_run = False
 
     @abstractmethod

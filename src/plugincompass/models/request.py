@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import Field, JsonValue, ValidationError, field_validator, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from plugincompass.models.problems import InvalidRequest
 from plugincompass.models.result import Mode
@@ -97,6 +98,9 @@ class RunRequest(StrictModel):
     php_version: Text | list[Text] | None = Field(
         None, description="A version such as 8.1, or the path of a php. A list runs each."
     )
+
+    # Those of its keys that came with the plugin, and so have fewer rights. It can only take away.
+    from_own_spec: SkipJsonSchema[list[Literal["allow_http", "auto_fix"]]] = Field([])
 
     def timeout_or(self, default: float) -> float:
         return self.timeout if "timeout" in self.model_fields_set else default

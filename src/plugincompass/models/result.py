@@ -10,6 +10,7 @@ Status = Literal["passed", "failed", "invalid", "error"]
 Source = Literal["plugin", "dependency", "core", "host", "request"]
 StepStatus = Literal["passed", "failed", "skipped"]
 Mode = Literal["cli", "visual", "both"]
+SandboxName = Literal["bubblewrap", "landlock", "sandbox-exec", "none"]
 Category = Literal[
     "crash", "behaviour", "security", "compatibility", "accessibility", "performance", "setup"
 ]
@@ -125,7 +126,7 @@ class Fix(BaseModel):
 class Environment(BaseModel):
     host: Literal["embedded", "ssh"]
     isolation: Literal["single", "multisite"]
-    sandbox: Literal["bubblewrap", "none"]
+    sandbox: SandboxName
     wordpress: str
     php: str
     database: str

@@ -1,13 +1,11 @@
 """Every setting, with its spellings, default and meaning."""
 
-import io
 import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import platformdirs
-from dotenv import dotenv_values
 from pydantic import (
     AfterValidator,
     AliasChoices,
@@ -20,6 +18,7 @@ from pydantic import (
 
 from plugincompass.models.paths import expand_home
 from plugincompass.models.problems import InvalidRequest
+from plugincompass.models.settings_files import EnvFile, user_settings
 from plugincompass.models.strict import explain
 
 LocalPath = Annotated[Path, AfterValidator(lambda path: expand_home(path).absolute())]
@@ -90,6 +89,18 @@ class Settings(BaseModel):
     min_free_disk: int = _setting(
         "TEST_MIN_FREE_DISK", 500, "Megabytes that the host must have free to start a run.", ge=0
     )
+    sandbox: Literal["auto", "bubblewrap", "landlock", "sandbox-exec", "none"] = _setting(
+        "TEST_SANDBOX", "auto", "What confines the embedded host's sites and the Builder's agent."
+    )
+    site_disk: int = _setting(
+        "TEST_SITE_DISK", 2000, "Megabytes of disk that one embedded site may use.", gt=0
+    )
+    site_memory: int = _setting(
+        "TEST_SITE_MEMORY", 2000, "Megabytes of memory that one embedded site may use.", gt=0
+    )
+    site_processes: int = _setting(
+        "TEST_SITE_PROCESSES", 200, "Processes that one embedded site may have.", gt=0
+    )
     cache_limit: int = _setting(
         "TEST_CACHE_LIMIT", 2000, "Megabytes to keep of downloads, and of templates.", ge=0
     )
@@ -151,6 +162,9 @@ class Settings(BaseModel):
         "PLUGINCOMPASS_ALERT_URLS", None, "Apprise URLs for alerts, separated by spaces."
     )
     opencode: str = _setting("PLUGINCOMPASS_OPENCODE", "opencode", "The Builder's OpenCode.")
+    agent_paths: str = _setting(
+        "PLUGINCOMPASS_AGENT_PATHS", "", "More paths that the Builder's agent may read, as in PATH."
+    )
     home: LocalPath | None = _setting(
         "PLUGINCOMPASS_HOME", None, "One folder for cache and state. Unset: the user's own."
     )
@@ -179,11 +193,20 @@ def spellings(name: str) -> list[str]:
     return [str(choice) for choice in choices.choices]
 
 
+def setting_names() -> list[list[str]]:
+    return [spellings(name) for name in Settings.model_fields]
+
+
 def load_settings(
-    environ: Mapping[str, str] | None = None, env_file: Path = Path(".env")
+    environ: Mapping[str, str] | None = None, env_file: Path | None = None
 ) -> Settings:
-    """Read the environment, then `.env`. An empty value means the default."""
-    layers = (os.environ if environ is None else environ, _read_env_file(env_file))
+    """Read the environment, then `.env`, then the user's own file. An empty value is the default.
+
+    An `env_file` that is named takes the place of `.env`, and needs no permission.
+    """
+    environ, own = os.environ if environ is None else environ, user_settings()
+    local = EnvFile(env_file or Path(".env"), setting_names())
+    layers = (environ, local.expanded() if env_file else local.permitted(environ, own), own)
     values = {}
     for name in Settings.model_fields:
         given = [(key, layer[key]) for layer in layers for key in spellings(name) if key in layer]
@@ -207,16 +230,5 @@ def load_settings(
         raise InvalidRequest(
             "invalid_setting",
             f"A setting is not valid: {explain(error)}",
-            "Correct it in the environment or in .env, or unset it for the default.",
-        ) from error
-
-
-def _read_env_file(path: Path) -> Mapping[str, str | None]:
-    if not path.is_file():
-        return {}
-    try:
-        return dotenv_values(stream=io.StringIO(path.read_text(encoding="utf-8-sig")))
-    except (OSError, UnicodeDecodeError) as error:
-        raise InvalidRequest(
-            "invalid_setting", f"{path} cannot be read: {error}", "Save it as UTF-8 text."
+            "Correct it in the environment or in its file, or unset it for the default.",
         ) from error

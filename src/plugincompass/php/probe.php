@@ -14,6 +14,10 @@ require_once __DIR__ . '/probe/database.php';
 require_once __DIR__ . '/probe/tables.php';
 require_once __DIR__ . '/probe/mail.php';
 require_once __DIR__ . '/probe/http.php';
+require_once __DIR__ . '/probe/network/curl.php';
+require_once __DIR__ . '/probe/network/sockets.php';
+require_once __DIR__ . '/probe/network/url-stream.php';
+require_once __DIR__ . '/probe/network/libraries.php';
 if ( ! empty( Site::$config['authorization'] ) ) {
 	require_once __DIR__ . '/probe/basic-auth.php';
 }

@@ -46,6 +46,20 @@ final class Site {
 			header( 'Content-Type: text/plain' );
 			exit( "This is a private test site. Ask for a new login link.\n" );
 		}
+		if ( 'cli' !== PHP_SAPI && $mock = $config['probe']['http_mocks'][ self::instruction( 'mock' ) ] ?? null ) {
+			self::answer_as( $mock );
+		}
+	}
+
+	/** A cURL call that is mocked is sent here, so that all of cURL's options work as they would. */
+	private static function answer_as( array $mock ) {
+		header_remove();
+		foreach ( $mock['headers'] as $name => $value ) {
+			header( "$name: $value" );
+		}
+		http_response_code( $mock['status'] );
+		echo $mock['body'];
+		exit;
 	}
 
 	/** What the run asks of this request, by header, or of this command, by environment. */

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from plugincompass.models.problems import InvalidRequest
@@ -31,17 +31,19 @@ def confine(request: RunRequest, folders: Sequence[Path]) -> RunRequest:
     return request.model_copy(update=paths)
 
 
-def require_version_numbers(request: RunRequest) -> None:
-    """A path here would name a program to run, or a tree whose links are followed."""
+def versions_as_paths(request: RunRequest) -> Iterator[tuple[str, str]]:
+    """Each would name a program to run, or a tree whose links are followed."""
     for key, number in _VERSIONS.items():
         versions = getattr(request, key) or []
         for version in [versions] if isinstance(versions, str) else versions:
             if not re.fullmatch(number, version):
-                raise InvalidRequest(
-                    "path_not_allowed",
-                    f"{key} is {version!r}, and cannot be a path here.",
-                    "Give a version number.",
-                )
+                yield key, version
+
+
+def require_version_numbers(request: RunRequest) -> None:
+    for key, path in versions_as_paths(request):
+        message = f"{key} is {path!r}, and cannot be a path here."
+        raise InvalidRequest("path_not_allowed", message, "Give a version number.")
 
 
 def inside(name: str, folders: Sequence[Path]) -> Path:

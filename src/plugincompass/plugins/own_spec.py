@@ -3,7 +3,7 @@
 import base64
 import os
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,9 +13,15 @@ from plugincompass.models.paths import expand_home
 from plugincompass.models.problems import InvalidRequest
 from plugincompass.models.request import MAX_SPEC_BYTES, RunRequest, parse_request
 from plugincompass.plugins.archive import ZipTree, open_zip
-from plugincompass.plugins.confinement import inside, require_version_numbers
+from plugincompass.plugins.exclusions import is_never_deployed
 from plugincompass.plugins.folder import explaining_os_errors
 from plugincompass.plugins.header import may_be_main_file
+from plugincompass.plugins.own_spec_limits import (
+    LIMITED_KEYS,
+    is_within,
+    not_allowed,
+    require_own_rights,
+)
 from plugincompass.plugins.spec_file import (
     DEFAULT_NAMES,
     default_spec,
@@ -34,12 +40,28 @@ class OwnSpec:
     path: Path
     is_in_zip: bool
 
-    def read(self, overruled: Sequence[str] = ()) -> dict[str, Any]:
-        """Its keys, not yet validated, without those that the caller has its own values for."""
-        keys = self._read_from_zip(overruled) if self.is_in_zip else read_spec(self.path)
-        return {key: value for key, value in keys.items() if key not in overruled}
+    def read(
+        self, overruled: Collection[str] = (), replaced: Collection[str] = ()
+    ) -> dict[str, Any]:
+        """Its keys, without those that the caller has its own values for.
 
-    def _read_from_zip(self, overruled: Sequence[str]) -> dict[str, Any]:
+        `replaced` are the slugs of the required plugins that the caller names itself.
+        """
+        # A complaint about its syntax would quote the file behind a link.
+        if not (self.is_in_zip or is_within(self.path.parent, self.path)):
+            raise not_allowed(
+                self.path, "be a link to a file that is private or outside the plugin"
+            )
+        written = self._read_from_zip() if self.is_in_zip else read_spec(self.path)
+        keys = {key: written[key] for key in written if key not in (*overruled, "from_own_spec")}
+        with _naming(self):
+            limited = {key: keys[key] for key in keys.keys() & LIMITED_KEYS}
+            own = parse_request({"plugin_path": self.path.parent, **limited})
+        require_own_rights(self.path, own, replaced)
+        lesser = [key for key in ("allow_http", "auto_fix") if keys.get(key)]
+        return keys | ({"from_own_spec": lesser} if lesser else {})
+
+    def _read_from_zip(self) -> dict[str, Any]:
         archive = self.path.parent
         with open_zip(archive) as tree:
             content = _file_in(tree, (self.path.name,), MAX_SPEC_BYTES + 1)
@@ -51,11 +73,6 @@ class OwnSpec:
                 )
             keys = parse_spec(content, self.path)
             _carry_uploads(keys, tree, archive)
-        # A zip is often someone else's work, and must not choose a program to run.
-        names = keys.keys() & {"php_version", "wordpress_version"} - {*overruled}
-        with _naming(self):
-            versions = {name: keys[name] for name in names}
-            require_version_numbers(parse_request({"plugin_path": archive, **versions}))
         return keys
 
 
@@ -72,14 +89,8 @@ def find_own_spec(plugin_path: str) -> OwnSpec | None:
     return next((OwnSpec(path / n, is_in_zip=True) for n in DEFAULT_NAMES if n in names), None)
 
 
-def with_spec(request: RunRequest, spec: OwnSpec, folders: Sequence[Path] | None) -> RunRequest:
-    """The spec's tests come first, and the request's other keys win.
-
-    The caller must still confine the paths that the spec brings.
-    """
-    if folders is not None and not spec.is_in_zip:
-        # It may be a link, and a complaint about its syntax would quote the file behind it.
-        inside(str(spec.path), folders)
+def with_spec(request: RunRequest, spec: OwnSpec) -> RunRequest:
+    """The spec's tests come first, and the request's other keys win."""
     given = {name: getattr(request, name) for name in request.model_fields_set}
     keys = spec.read(overruled=[name for name in given if name not in _TESTS])
     with _naming(spec):
@@ -126,7 +137,7 @@ def _carry_uploads(keys: dict[str, Any], tree: ZipTree, archive: Path) -> None:
         if not isinstance(file := holder.get(key), str):
             continue
         path, content = Path(os.path.normpath(file)), None
-        if path.is_relative_to(root):
+        if path.is_relative_to(root) and not is_never_deployed(path.name):
             content = _file_in(tree, path.relative_to(root).parts, room + 1)
         if content is None:
             raise bad_upload(file, "is not in the zip", "Zip it too, or give {name, content}.")

@@ -42,6 +42,14 @@ class _Reader:
         return [a.model_copy(update={"file": self.read(a.file)}) if a.file else a for a in actions]
 
 
+def upload_paths(request: RunRequest) -> list[str]:
+    files = [file for one in request.test_scenarios for file in (one.files or {}).values()]
+    actions = [one.actions or [] for one in request.test_scenarios]
+    actions += [test.actions for test in request.visual_tests]
+    files += [action.file for listed in actions for action in listed if action.file]
+    return [file for file in files if isinstance(file, str)]
+
+
 def with_uploads_read(request: RunRequest, folders: Sequence[Path] | None) -> RunRequest:
     """`folders` are those that the caller is confined to."""
     reader = _Reader(request.plugin_path, folders)

@@ -50,7 +50,8 @@ def agent_data(result: RunResult) -> dict[str, Any]:
             data["shortened"] = f"Texts or lists were cut. The whole result is {stored}"
         if _size(data) <= MAX_BYTES:
             break
-    return {key: data[key] for key in (*_FIRST, *data) if key in data}
+    verdict = ("status", "ok", "fixes") if digest.what_was_fixed(result) else ()
+    return {key: data[key] for key in (*verdict, *_FIRST, *data) if key in data}
 
 
 def _size(value: Any) -> int:

@@ -14,6 +14,7 @@ _MEANINGS = {
 
 def meaning(result: RunResult) -> str:
     sentences = [_MEANINGS[result.status].format(result.plugin_slug or "The plugin")]
+    sentences += filter(None, [what_was_fixed(result)])
     if result.ignored:
         sentences.append(f"Ignored: {counted(len(result.ignored), 'finding')}.")
     if untried := max(
@@ -23,6 +24,13 @@ def meaning(result: RunResult) -> str:
     if disabled := next((run.audit.disabled for run in result.runs or [result] if run.audit), []):
         sentences.append(f"Turned off: {counted(len(disabled), 'check')}.")
     return " ".join(sentences)
+
+
+def what_was_fixed(result: RunResult) -> str:
+    if not (applied := sum(fix.applied for fix in result.fixes)):
+        return ""
+    fixes = "1 fix was" if applied == 1 else f"{applied} fixes were"
+    return f"{fixes} applied first, so this verdict is on the changed files."
 
 
 def steps(result: RunResult) -> list[StepResult]:

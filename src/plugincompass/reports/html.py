@@ -6,7 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from plugincompass.models.result import RunResult
-from plugincompass.reports.digest import duration, how_much_ran, meaning
+from plugincompass.reports.digest import duration, how_much_ran, meaning, what_was_fixed
 from plugincompass.reports.images import as_jpeg
 from plugincompass.reports.printable import printable
 from plugincompass.reports.reproduction import TITLE, reproduction
@@ -37,7 +37,11 @@ TEMPLATES = Environment(
 )
 TEMPLATES.filters["with_code"] = _with_code
 TEMPLATES.filters |= {"duration": duration, "jpeg": lambda path: as_jpeg(path, _SCREENSHOT_SIZE)}
-TEMPLATES.globals |= {"meaning": meaning, "how_much_ran": how_much_ran}
+TEMPLATES.globals |= {
+    "meaning": meaning,
+    "how_much_ran": how_much_ran,
+    "what_was_fixed": what_was_fixed,
+}
 TEMPLATES.globals |= {"reproduction": reproduction, "reproduction_title": TITLE}
 TEMPLATES.globals |= {"listings_of": listings_of, "versions_of": versions_of}
 

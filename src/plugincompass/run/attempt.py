@@ -1,10 +1,11 @@
 """One state of the plugin, tested on fresh sites: one for the scenarios, and the audit's."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
+from typing import Any
 
 from plugincompass.checks.actions.action import Journey
 from plugincompass.checks.actions.command import run_setup
@@ -91,6 +92,7 @@ class Attempt:
             replaying=replaying,
         )
         self._are_scenarios_done = False
+        self._sites: list[Site] = []
 
     async def run(self) -> RunResult:
         context, site, keep_until = self.context, None, None
@@ -103,14 +105,14 @@ class Attempt:
         try:
             try:
                 async with context.clock.enforced():
-                    site = await self._first_site()
+                    self._sites.append(site := await self._first_site())
                     await self._test_on(site)
                     await self._collect_audit_findings(auditing)
             except TimeoutError:
                 self._note(context.clock.expired())
             except Problem as problem:
                 self._note(problem)
-            if site:
+            if site and not site.stopped_for:
                 keep_until = expiry(context.settings)
                 self.result.site_id = site.facts.id
                 if site.serves_after_run:
@@ -137,12 +139,18 @@ class Attempt:
         deployed = await asyncio.shield(self._deployed)
         if self._update and not is_fresh:
             deployed = await asyncio.to_thread(instrumented, self._update.previous)
-        return await self.context.lane.open_site(self.context.recipe, probe, deployed)
+        return await self._clone(probe, deployed)
 
     async def _open_plain_site(self) -> Site:
         """Other tools must read the author's code, not our instrumented copy."""
         probe = self.context.plan.probe_settings(self.plugin)
-        return await self.context.lane.open_site(self.context.recipe, probe, self.plugin)
+        return await self._clone(probe, self.plugin)
+
+    async def _clone(self, probe: Mapping[str, Any], plugin: Bundle) -> Site:
+        self._sites.append(
+            site := await self.context.lane.open_site(self.context.recipe, probe, plugin)
+        )
+        return site
 
     @cached_property
     def _deployed(self) -> asyncio.Task[Bundle]:
@@ -159,6 +167,7 @@ class Attempt:
         return status_of([fault.finding() for fault in self.log.findings.at("error")])
 
     def _note(self, problem: Problem) -> None:
+        problem = next((site.stopped_for for site in self._sites if site.stopped_for), problem)
         fault, self.log.is_complete = fault_of_problem(problem), False
         # Running out of time takes nothing from a fault that is already proven.
         if problem.code == "timeout" and self._status_so_far == "failed":

@@ -47,5 +47,5 @@ class RunContext:
             ScreenshotStore(self.folder.screenshots_dir(settings)),
         )
         return BrowserResources(
-            launcher, settings, screenshots, self.clock, request.allow_http, request.trace
+            launcher, settings, screenshots, self.clock, self.plan.allowed_hosts, request.trace
         )

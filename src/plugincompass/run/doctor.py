@@ -104,10 +104,10 @@ async def _examine_embedded(exam: Examination) -> None:
     async def serves_on(lane: EmbeddedLane) -> str:
         runtime = lane.runtime
         exam.ok("runtime", f"WordPress {runtime.wordpress_version}, PHP {runtime.php.version}.")
-        if runtime.sandbox:
-            exam.ok("sandbox", "Plugins run under bubblewrap.")
+        if runtime.sandbox.name != "none":
+            exam.ok("sandbox", f"Plugins run under {runtime.sandbox.name}.")
         else:
-            remedy = "On Linux, allow unprivileged user namespaces. Else test only code you trust."
+            remedy = "Unset TEST_SANDBOX, or test only code that you trust."
             exam.warn("sandbox", "Plugins run with your user's rights.", remedy)
         await prove_routing(lane)
         return "A real site was made, served and removed."
@@ -121,7 +121,10 @@ async def _examine_embedded(exam: Examination) -> None:
         )
         return
     await exam.attempt("disk_space", exam.disk(shutil.disk_usage(host.sites).free))
-    await exam.attempt("web_routing", serves())
+    try:
+        exam.ok("web_routing", await serves())
+    except Problem as problem:
+        exam.fail("sandbox" if problem.code == "sandbox_unavailable" else "web_routing", problem)
     exam.lanes(live_tickets(settings.state_dir / "lanes"))
 
 

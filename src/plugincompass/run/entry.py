@@ -148,7 +148,7 @@ async def _run(
             spec := await asyncio.to_thread(find_own_spec, request.plugin_path)
         ):
             spec_file = str(spec.path)
-            request = confined(await asyncio.to_thread(with_spec, request, spec, caller.folders))
+            request = confined(await asyncio.to_thread(with_spec, request, spec))
         request = with_uploads_read(request, caller.folders).with_mode_implied()
         request = request.with_fixing_implied()
         shows_images = request.return_images

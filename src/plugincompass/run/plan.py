@@ -6,6 +6,7 @@ from typing import Any
 
 from plugincompass.checks.html import require_valid_selector
 from plugincompass.checks.registry import all_finding_types, nearest, select_checks
+from plugincompass.hosts.proxy import AllowedHosts
 from plugincompass.models.problems import InvalidRequest
 from plugincompass.models.request import RunRequest
 from plugincompass.models.scenario import Scenario
@@ -49,6 +50,10 @@ class Plan:
             self.request.coverage is None and bool(self.checks.chosen)
         )
 
+    @property
+    def allowed_hosts(self) -> AllowedHosts:
+        return AllowedHosts(self.request.allow_http, "allow_http" in self.request.from_own_spec)
+
     def require_allowed(self, settings: Settings) -> None:
         if self.uses_browser and not settings.enable_visual:
             raise InvalidRequest(
@@ -68,8 +73,13 @@ class Plan:
                 reply["body"] = json.dumps(mock.json_body)
                 reply["headers"] = {"content-type": "application/json", **mock.headers}
             mocks.append(reply)
-        allowed = self.request.allow_http
-        return {"plugin": plugin.basename, "allow_http": allowed, "http_mocks": mocks}
+        allowed = self.allowed_hosts
+        return {
+            "plugin": plugin.basename,
+            "allow_http": allowed.patterns,
+            "only_public": allowed.only_public,
+            "http_mocks": mocks,
+        }
 
 
 def _require_ignorable(code: str) -> None:

@@ -147,7 +147,10 @@ class Repair:
             fix.proven = True
         if self._proven.fixes:
             before, after = (first.plugin, result), (proven.plugin, proven.result)
-            result = apply_fixes(before, after, self._tried, first.context.folder.path)
+            may_write = "auto_fix" not in first.context.plan.request.from_own_spec
+            result = apply_fixes(
+                before, after, self._tried, first.context.folder.path, may_write=may_write
+            )
         await self._delete_sites(sparing=result.site_id)
         return result
 

@@ -22,6 +22,7 @@ class SiteOrigin(BaseModel):
     plugin_path: str
     plugin_slug: str
     allow_http: list[str] = []
+    from_own_spec: list[str] = []
     ignore: list[IgnoredFinding] = []
     strict: bool = False
 
@@ -31,6 +32,7 @@ class SiteOrigin(BaseModel):
             plugin_path=str(expand_home(request.plugin_path).absolute()),
             plugin_slug=slug,
             allow_http=request.allow_http,
+            from_own_spec=list(request.from_own_spec),
             ignore=request.ignore,
             strict=request.strict,
         )

@@ -38,6 +38,8 @@ def refusal(problem: Problem) -> RunResult:
 def _set_up(request: RunRequest, result: RunResult) -> dict[str, Any]:
     """What this run had that a plain one lacks. One run of a matrix names its own versions."""
     keys = {"required_plugins", "setup", "http_mocks", "allow_http", "upgrade_from"}
+    # The plugin brings these again, and in a request they would gain the caller's rights.
+    keys -= {*request.from_own_spec}
     had = request.model_dump(mode="json", include=keys, exclude_defaults=True, by_alias=True)
     for required in had.get("required_plugins", ()):
         # A download's address may hold a password or a licence key.

@@ -1,4 +1,4 @@
-"""The copy of a plugin that is deployed, in which blocks, exits and error handling tell the probe.
+"""The copy of a plugin that is deployed, in which blocks, exits, error handling and calls out tell the probe.
 
 Text is only inserted, and holds no line break, so every line keeps its number. It must work with
 no probe too, since a plugin's file can be requested directly.
@@ -56,6 +56,16 @@ _HANDLING = (
     "set_exception_handler",
     "error_reporting",
 )
+# Each has a stand-in in php/probe.
+_CALLING_OUT = re.compile(
+    r"curl_(?:init|reset|copy_handle|setopt(?:_array)?|exec|multi_add_handle)|get_headers"
+    r"|p?fsockopen|stream_socket_client|socket_(?:connect|sendto)|ftp_(?:ssl_)?connect"
+    r"|gethostbyname|checkdnsrr|dns_check_record|wp_http_validate_url|mb_send_mail|mail"
+)
+# Where a variable is only read or assigned, so that an array's element can stand in its place.
+_PLAIN_USES = re.compile(
+    r"\w+_expression|argument|array_element_initializer|(?:return|foreach)_statement"
+)
 _WITH_ARGUMENT = (r"ini_[gs]et(?=\W+error_reporting)", r"filter_input(?=\W+input_server)")
 
 
@@ -98,15 +108,19 @@ def _call_of(word: Node) -> Node | None:
 
 
 def _route_to_stand_ins(file: str, root: Node, words: list[Node]) -> Iterator[Insertion]:
+    # `use function curl_exec;` names PHP's own, and any other import does not.
+    clauses = ((word, tree.enclosing(word, "namespace_use_clause")) for word in words)
     imported = {
-        tree.text(word).lower() for word in words if tree.enclosing(word, "namespace_use_clause")
+        tree.text(word).lower()
+        for word, clause in clauses
+        if clause and not re.fullmatch(r"(function\s+)?\\?\w+", tree.text(clause))
     }
     for word in words:
         name = tree.text(word).lower()
         if name in imported or not (call := _call_of(word)):
             continue
         is_about_errors = tree.string_value(tree.argument(call, 0)) == "error_reporting"
-        if name in (*_HANDLING, "filter_input") or is_about_errors:
+        if name in (*_HANDLING, "filter_input") or is_about_errors or _CALLING_OUT.fullmatch(name):
             called = call.children[0]
             namespace = "__NAMESPACE__" if called == word else "''"
             yield Insertion(
@@ -115,6 +129,22 @@ def _route_to_stand_ins(file: str, root: Node, words: list[Node]) -> Iterator[In
                 rf"\PluginCompass\stand_in_for('{name}', {namespace}, __CLASS__) : '",
             )
             yield Insertion(called.end_byte, "')")
+
+
+def _route_response_headers(file: str, root: Node, words: list[Node]) -> Iterator[Insertion]:
+    """PHP sets $http_response_header for no wrapper but its own, and the probe's sets a global."""
+    uses = [word for word in words if word.type == "variable_name"]
+    if all(map(_is_plain_use, uses)):
+        for use in uses:
+            yield Insertion(use.start_byte, "$GLOBALS['")
+            yield Insertion(use.end_byte, "']")
+
+
+def _is_plain_use(variable: Node) -> bool:
+    parent = variable.parent or variable
+    is_a_name = parent.child_by_field_name("name") == variable
+    is_in_text = tree.enclosing(variable, "encapsed_string", "heredoc", "shell_command_expression")
+    return bool(_PLAIN_USES.fullmatch(parent.type)) and not (is_a_name or is_in_text)
 
 
 def _route_paths(file: str, root: Node, words: list[Node]) -> Iterator[Insertion]:
@@ -142,6 +172,14 @@ PRODUCERS = (
         re.compile("|".join([*_HANDLING, *_WITH_ARGUMENT]).encode()),
         _route_to_stand_ins,
         covers_libraries=True,
+    ),
+    Producer(
+        re.compile(rf"(?<![\w$>])(?:{_CALLING_OUT.pattern})(?=\s*[(;,])".encode()),
+        _route_to_stand_ins,
+        covers_libraries=True,
+    ),
+    Producer(
+        re.compile(rb"\$http_response_header\b"), _route_response_headers, covers_libraries=True
     ),
 )
 

@@ -32,8 +32,16 @@ class Completed:
 
 @asynccontextmanager
 async def tethered(
-    argv: Sequence[str | Path], *, env: Mapping[str, str], cwd: Path, stdout: int, stderr: int
+    argv: Sequence[str | Path],
+    *,
+    env: Mapping[str, str],
+    cwd: Path,
+    stdout: int,
+    stderr: int,
+    sessions: set[int] | None = None,
 ) -> AsyncIterator[asyncio.subprocess.Process]:
+    """While it runs, `sessions` holds the id of its session, which is its group's too."""
+    sessions = set() if sessions is None else sessions
     far_end, our_end = os.pipe()
     try:
         try:
@@ -48,14 +56,20 @@ async def tethered(
             )
         finally:
             os.close(far_end)
+        sessions.add(process.pid)
         try:
             yield process
         finally:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
+            sessions.remove(process.pid)
+            kill_group(process.pid)
             await process.wait()
     finally:
         os.close(our_end)
+
+
+def kill_group(id: int) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(id, signal.SIGKILL)
 
 
 class _Capture(asyncio.Protocol):
@@ -100,13 +114,20 @@ async def _captured() -> AsyncIterator[tuple[int, _Capture]]:
 
 
 async def run_process(
-    argv: Sequence[str | Path], *, env: Mapping[str, str], cwd: Path, seconds: float
+    argv: Sequence[str | Path],
+    *,
+    env: Mapping[str, str],
+    cwd: Path,
+    seconds: float,
+    sessions: set[int] | None = None,
 ) -> Completed:
     exit_code = None
     async with (
         _captured() as (stdout, out),
         _captured() as (stderr, err),
-        tethered(argv, env=env, cwd=cwd, stdout=stdout, stderr=stderr) as process,
+        tethered(
+            argv, env=env, cwd=cwd, stdout=stdout, stderr=stderr, sessions=sessions
+        ) as process,
     ):
         with suppress(TimeoutError):
             exit_code = await asyncio.wait_for(process.wait(), seconds)

@@ -1,15 +1,18 @@
 """One browser for the whole process, replaced if it crashes."""
 
 import asyncio
+import os
 import shutil
 import sys
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from playwright.async_api import Browser, BrowserContext, Error, async_playwright
 
-from plugincompass.checks.browser.proxy import BrowserProxy
+from plugincompass.hosts.proxy import Proxy
 from plugincompass.models.problems import HostError
 from plugincompass.models.settings import Settings
 from plugincompass.storage.shared_resources import shared
@@ -18,6 +21,8 @@ from plugincompass.storage.shared_resources import shared
 MOST_CONTEXTS = 4
 _SECONDS_TO_CLOSE = 15
 _CHROMIUMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+_TO_START = ("PATH", "TMPDIR", "LD_LIBRARY_PATH", "FONTCONFIG_FILE", "FONTCONFIG_PATH")
+_FOR_A_WINDOW = ("DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR")
 _PACKAGES = {"chromium": "chromium-headless-shell", "firefox": "firefox-esr"}
 
 
@@ -74,18 +79,39 @@ class Launcher:
         await self._stop()
         playwright = await self._held.enter_async_context(async_playwright())
         # What the browser asks for by itself, such as updates, goes nowhere.
-        proxy = await self._held.enter_async_context(BrowserProxy().listening())
+        proxy = await self._held.enter_async_context(Proxy().listening())
         name = self._settings.visual_browser
+        launch = partial(
+            playwright[name].launch,
+            headless=self._settings.browser_headless,
+            proxy={"server": proxy.address},
+            env=self._environment(),
+            **self._program(),
+        )
+        browser = None
+        # Chromium's own sandbox refuses root, and needs namespaces that a container may not give.
+        if name == "chromium" and os.geteuid() != 0:
+            with suppress(Error):
+                browser = await launch(chromium_sandbox=True)
         try:
-            browser = await playwright[name].launch(
-                headless=self._settings.browser_headless,
-                proxy={"server": proxy.address},
-                **self._program(),
-            )
+            browser = browser or await launch()
         except Error as error:
             raise self._missing(error.message.splitlines()[0]) from error
         self._held.push_async_callback(browser.close)
         return browser
+
+    def _environment(self) -> dict[str, Any]:
+        """None of the caller's secrets. Its home only keeps the list of fonts between runs."""
+        home = self._settings.cache_dir / "browser-home"
+        home.mkdir(parents=True, exist_ok=True)
+        needed = {*_TO_START, *(() if self._settings.browser_headless else _FOR_A_WINDOW)}
+        window = (
+            {}
+            if self._settings.browser_headless
+            else {"XAUTHORITY": str(Path.home() / ".Xauthority")}
+        )
+        inherited = {name: os.environ[name] for name in needed & os.environ.keys()}
+        return {"HOME": str(home), "LANG": "C.UTF-8", **window, **inherited}
 
     def _program(self) -> dict[str, Any]:
         settings = self._settings
@@ -94,9 +120,18 @@ class Launcher:
         if settings.visual_browser == "chromium":
             shell = ("chromium-headless-shell", "chrome-headless-shell")
             names = (*(shell if settings.browser_headless else ()), *_CHROMIUMS)
+            # Else WebRTC sends UDP past the proxy. The headless shell spells the switch otherwise.
+            options["args"] = [
+                f"--{force}webrtc-ip-handling-policy=disable_non_proxied_udp"
+                for force in ("", "force-")
+            ]
         elif settings.visual_browser == "firefox":
             names = ("firefox-esr", "firefox")
-            options["firefox_user_prefs"] = {"network.proxy.allow_hijacking_localhost": True}
+            options["firefox_user_prefs"] = {
+                "network.proxy.allow_hijacking_localhost": True,
+                "network.proxy.failover_direct": False,
+                "media.peerconnection.ice.proxy_only": True,
+            }
         program = settings.browser_path or next(filter(None, map(shutil.which, names)), None)
         if program:
             options["executable_path"] = program

@@ -11,12 +11,12 @@ from playwright.async_api import Error, Page
 
 from plugincompass.checks.browser import credentials
 from plugincompass.checks.browser.launcher import Launcher, crashed
-from plugincompass.checks.browser.proxy import BrowserProxy
 from plugincompass.checks.browser.screenshots import ScreenshotStore
 from plugincompass.checks.browser.watcher import SYNTAX_SCRIPT, Watcher
 from plugincompass.checks.site.clock import Clock
 from plugincompass.checks.site.front import cache_in_the_way
 from plugincompass.checks.site.step import Step
+from plugincompass.hosts.proxy import AllowedHosts, Proxy
 from plugincompass.models.problems import HostError
 from plugincompass.models.settings import Settings
 from plugincompass.models.visual import VIEWPORTS, VisualAction
@@ -33,7 +33,7 @@ class BrowserResources:
     settings: Settings
     screenshots: ScreenshotStore
     clock: Clock
-    allow_http: Sequence[str]
+    allowed_hosts: AllowedHosts
     keeps_traces: bool
 
 
@@ -99,7 +99,9 @@ async def open_tab(
     port = url.port or (443 if url.scheme == "https" else 80)
     is_phone = size == VIEWPORTS["mobile"] and resources.settings.visual_browser != "firefox"
     async with (
-        BrowserProxy(f"{url.hostname}:{port}", resources.allow_http).listening() as proxy,
+        Proxy(
+            f"{url.hostname}:{port}", resources.allowed_hosts, is_browsers=True
+        ).listening() as proxy,
         resources.launcher.context(
             viewport={"width": size[0], "height": size[1]},
             proxy={"server": proxy.address, "bypass": f"{url.hostname}:{port}"},

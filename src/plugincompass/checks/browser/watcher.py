@@ -2,27 +2,38 @@
 
 import asyncio
 import re
+import time
 from contextlib import suppress
 from importlib.resources import files
 
-from playwright.async_api import BrowserContext, ConsoleMessage, Request, Response, WebError
+from playwright.async_api import (
+    BrowserContext,
+    ConsoleMessage,
+    Page,
+    Request,
+    Response,
+    WebError,
+    WebSocket,
+)
 
-from plugincompass.checks.browser.proxy import BrowserProxy
 from plugincompass.checks.site import front
 from plugincompass.checks.site.client import SiteClient
 from plugincompass.findings.browser_errors import BrowserError, thrown
 from plugincompass.findings.records import Frame
+from plugincompass.hosts.proxy import Proxy
 
 SYNTAX_SCRIPT = (files(__package__) / "syntax_errors.js").read_text()
 _SYNTAX_PLACE = re.compile(r"plugincompass-syntax (\d{1,9}) ([^#]*)")
 _MOST_ERRORS = 200
+# A script's handler runs as soon as its call has failed.
+_SECONDS_TO_COMPLAIN = 0.5
 # Leaving a page cancels its requests.
 _CANCELLED = re.compile(r"ABORTED|cancel|BLOCKED_BY_ORB|NS_ERROR_FAILURE", re.I)
 _UNREACHABLE = re.compile(r"CONNECTION_|EMPTY_RESPONSE|NET_RESET|NAME_NOT_RESOLVED|ERR_CERT")
 
 
 class Watcher:
-    def __init__(self, context: BrowserContext, client: SiteClient, proxy: BrowserProxy) -> None:
+    def __init__(self, context: BrowserContext, client: SiteClient, proxy: Proxy) -> None:
         self.errors: list[BrowserError] = []
         self.blocked_scripts: list[str] = []
         self.host_trouble: str | None = None
@@ -32,6 +43,8 @@ class Watcher:
         self._client = client
         self._proxy = proxy
         self._pending: set[Request] = set()
+        # The last that a script made to a host that is not allowed, and when it failed.
+        self._blocked_call, self._blocked_at = "", 0.0
         self._syntax_place: Frame | None = None
         self._idle = asyncio.Event()
         self._idle.set()
@@ -41,7 +54,7 @@ class Watcher:
         context.on("response", self._on_response)
         context.on("console", self._on_console)
         context.on("weberror", self._on_exception)
-        context.on("page", lambda page: page.on("crash", self._on_crash))
+        context.on("page", self._on_page)
 
     async def wait_until_idle(self, seconds: float) -> None:
         """A page that polls is never idle, so running out of time is no failure."""
@@ -50,10 +63,28 @@ class Watcher:
 
     def _note(self, error: BrowserError) -> None:
         if len(self.errors) < _MOST_ERRORS:
+            if time.monotonic() < self._blocked_at + _SECONDS_TO_COMPLAIN:
+                error.blocked_call = self._blocked_call
             self.errors.append(error)
 
     def is_blocked(self, url: str) -> bool:
-        return url.startswith("http") and not (self._client.is_own(url) or self._proxy.allows(url))
+        url = re.sub("^ws", "http", url)
+        with suppress(ValueError):
+            is_open = self._client.is_own(url) or self._proxy.allowed.has(url)
+            return url.startswith("http") and not is_open
+        return False
+
+    def _on_page(self, page: Page) -> None:
+        page.on("crash", self._on_crash)
+        page.on("websocket", self._on_socket)
+
+    def _on_socket(self, socket: WebSocket) -> None:
+        self._on_failed_call(socket.url)
+        socket.on("socketerror", lambda _: self._on_failed_call(socket.url))
+
+    def _on_failed_call(self, url: str) -> None:
+        if self.is_blocked(url):
+            self._blocked_call, self._blocked_at = url.partition("?")[0], time.monotonic()
 
     def _on_request(self, request: Request) -> None:
         if request.is_navigation_request() and not request.frame.parent_frame:
@@ -72,6 +103,8 @@ class Watcher:
     def _on_failure(self, request: Request) -> None:
         self._on_end(request)
         failure = request.failure or ""
+        if request.resource_type in ("xhr", "fetch", "eventsource"):
+            self._on_failed_call(request.url)
         if self._client.is_own(request.url) and _UNREACHABLE.search(failure):
             self.host_trouble = f"{failure} at {request.url}"
         elif self._client.is_own(request.url) and not _CANCELLED.search(failure):
@@ -100,10 +133,11 @@ class Watcher:
             self._syntax_place = Frame(told[2], int(told[1]))
         # Failed requests are heard of above, with more detail.
         if message.type == "error" and not message.text.startswith("Failed to load resource"):
-            is_about_blocked = any(
-                map(self.is_blocked, re.findall(r"https?://[^\s'\"]+", message.text))
-            )
-            if not (is_about_blocked and re.search("CORS|Refused to|WebSocket|MIME", message.text)):
+            urls = re.findall(r"(?:http|ws)s?://[^\s'\"]+", message.text)
+            blocked = next(filter(self.is_blocked, urls), "")
+            if blocked and re.search("CORS|Refused to|WebSocket|MIME", message.text):
+                self._on_failed_call(blocked)
+            else:
                 place = message.location
                 self._note(
                     BrowserError("console", message.text, [Frame(place["url"], place["line"] + 1)])

@@ -66,8 +66,8 @@ def _paying(start: Journey, store: Store, gateway: Method, site: SiteMap) -> Ste
     plugin, keys = site.source.plugin, dict[str, Any](payment_method=gateway.id)
     journey, classic = yield from buying(start, store, site, _CHECK, **keys)
     is_waiting = bool(classic and isinstance(classic.stop, NotOffered))
-    # Made-up keys must not reach a real provider, and direct calls cannot be blocked.
-    is_safe = not site.source.find_text("curl_exec", "fsockopen", "SoapClient", "stream_context")
+    # Made-up keys must not reach a real provider, and on an SSH host nothing stops a SOAP call.
+    is_safe = not site.source.find_text("SoapClient")
     detail = " with made-up keys" if is_waiting else ""
     if is_waiting and gateway.empty_settings and is_safe:
         start = (*start, made_up_keys(gateway))

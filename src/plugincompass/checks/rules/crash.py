@@ -82,7 +82,7 @@ def _doubt_of(fault: Fault, trace: Trace) -> Doubt | None:
         return Doubt.NO_CALLER
     if _needs_no_control(fault, trace):
         return None
-    if fault.lacked_reply or _calls_out_directly(fault, trace):
+    if fault.lacked_reply:
         return Doubt.NEEDS_SERVICE
     if fault.type is types.SQL_ERROR and trace.lacked_service:
         return Doubt.NEEDS_SERVICE
@@ -117,13 +117,6 @@ def _calls_itself_deprecated(trace: Trace) -> bool:
     frames = (frame for error in trace.records.of(PhpError) for frame in error.stack[:3])
     saying = (frame for frame in frames if frame.function == "_deprecated_function")
     return any(trace.blame.of_frame(frame).source == "plugin" for frame in saying)
-
-
-def _calls_out_directly(fault: Fault, trace: Trace) -> bool:
-    """The probe cannot see these calls fail."""
-    node = trace.source.node_at(fault.origin.file, fault.origin.line)
-    function = tree.enclosing(node, *tree.FUNCTIONS) if node else None
-    return bool(function and tree.calls(function, "curl_exec", "fsockopen"))
 
 
 def _with_other_values(fault: Fault, trace: Trace) -> Iterator[Control]:

@@ -75,7 +75,9 @@ class EmbeddedLane(Lane):
     async def prepare(self, recipe: Recipe) -> None:
         async def build(root: Path) -> None:
             self._emit(PhaseStarted(phase="template", message="Installing WordPress (once)"))
-            site = EmbeddedSite(SiteFolder(root), self._new_record(), self.runtime, None)
+            site = EmbeddedSite(
+                SiteFolder(root), self._new_record(), self.runtime, None, self._settings
+            )
             site.folder.create(self.runtime, None)
             try:
                 await site.start()
@@ -103,7 +105,7 @@ class EmbeddedLane(Lane):
         record = self._new_record(template=template.root.name)
         folder = SiteFolder(self._sites / record.id)
         folder.root.mkdir()
-        site = EmbeddedSite(folder, record, self.runtime, template)
+        site = EmbeddedSite(folder, record, self.runtime, template, self._settings)
         try:
             site.claim()
             record.save(folder.root)

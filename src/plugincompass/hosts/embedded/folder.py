@@ -11,11 +11,11 @@ from typing import Any
 
 from plugincompass.hosts.base import SiteFacts
 from plugincompass.hosts.embedded.runtime import Runtime
-from plugincompass.hosts.embedded.sandbox import SHARED_FOLDERS
 from plugincompass.hosts.php_code import CODE_DIR, GUARD, wp_cli_environment, wrapper_script
 from plugincompass.models.problems import HostError
 from plugincompass.plugins.bundle import Bundle
 
+SHARED_FOLDERS = ("wp-admin", "wp-includes")
 _LOADS_CONFIG = re.compile(rb"require_once[ (]+ABSPATH \. 'wp-config\.php'[ )]*;")
 
 
@@ -39,7 +39,7 @@ class SiteFolder:
 
     @property
     def site_root(self) -> Path:
-        """What the sandbox shows at ABSPATH, so that a plugin can write there."""
+        """What bubblewrap shows at ABSPATH, so that a plugin can write there."""
         return self.files / "root"
 
     @property
@@ -74,7 +74,7 @@ class SiteFolder:
         for entry in runtime.core.iterdir():
             if entry.name != "wp-content":
                 (self.www / entry.name).symlink_to(entry)
-        if runtime.sandbox:
+        if runtime.sandbox.has_mounts:
             (self.www / ".htaccess").symlink_to(runtime.core / ".htaccess")
         shutil.copytree(
             template.site_root if template else runtime.core,
@@ -109,7 +109,7 @@ class SiteFolder:
             symlinks=True,
             ignore=lambda folder, names: names if Path(folder) == plugins else [],
         )
-        # Where there is no sandbox, this holds what dependencies wrote under ABSPATH.
+        # Where there are no mounts, this holds what dependencies wrote under ABSPATH.
         if (template.scratch / "root").is_dir() and not (template.scratch / "root").is_symlink():
             shutil.copytree(template.scratch / "root", self.scratch / "root", symlinks=True)
         for plugin in plugins.iterdir():
@@ -148,6 +148,7 @@ class SiteFolder:
         facts: SiteFacts,
         probe: Mapping[str, Any],
         constants: Mapping[str, str],
+        proxy: str,
     ) -> None:
         config = {
             **vars(facts),
@@ -155,8 +156,9 @@ class SiteFolder:
             "scratch": str(self.scratch),
             "probe": probe,
             "constants": constants,
+            "proxy": proxy,
         }
-        if runtime.sandbox and self.site_root.is_dir():
+        if runtime.sandbox.has_mounts and self.site_root.is_dir():
             config["bound_root"] = str(self.site_root)
         (self.control / "site.php").write_text(GUARD + json.dumps(config))
         (self.control / "cookies").write_text(facts.curl_cookie())
@@ -183,7 +185,8 @@ class SiteFolder:
             "opcache.enable=1 opcache.enable_cli=1 opcache.file_cache=${PLUGINCOMPASS_OPCACHE} "
             "opcache.file_cache_consistency_checks=0 opcache.revalidate_freq=0 opcache.jit=off "
             "memory_limit=256M output_buffering=0 display_errors=stderr variables_order=GPCS "
-            "sendmail_path=sendmail auto_prepend_file= xdebug.mode=off"
+            "sendmail_path=sendmail auto_prepend_file= xdebug.mode=off "
+            "opcache.lockfile_path=${TMPDIR}"
         )
         flags = (part for setting in settings.split() for part in ("-d", setting))
         return [str(runtime.php.binary), *flags]

@@ -88,7 +88,7 @@ class EmbeddedHost(Host):
         record = SiteRecord.model_validate_json((root / RECORD).read_bytes())
         template = SiteFolder(self.templates / record.template)
         async with open_runtime(self.settings, record.platform, ignore_event) as runtime:
-            site = EmbeddedSite(SiteFolder(root), record, runtime, template)
+            site = EmbeddedSite(SiteFolder(root), record, runtime, template, self.settings)
             try:
                 if not site.claim():
                     raise _in_use(site_id)
@@ -103,7 +103,7 @@ class EmbeddedHost(Host):
             # It may have been renewed or removed while we queued.
             record, folder = self._record(site_id), SiteFolder(self._root(site_id))
             template = SiteFolder(self.templates / record.template)
-            site = EmbeddedSite(folder, record, lane.runtime, template)
+            site = EmbeddedSite(folder, record, lane.runtime, template, self.settings)
             if not site.claim():
                 await site.stop()
                 raise _in_use(site_id)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from plugincompass.hosts.base import is_version
-from plugincompass.hosts.embedded.conda import conda_prefix, conda_program
+from plugincompass.hosts.conda import conda_prefix, conda_program
 from plugincompass.hosts.php_code import CODE_DIR
 from plugincompass.models.events import Emit
 from plugincompass.models.paths import expand_home

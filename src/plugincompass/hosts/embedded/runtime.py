@@ -1,6 +1,5 @@
 """Everything that an embedded site runs on."""
 
-import asyncio
 import hashlib
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -12,8 +11,9 @@ from plugincompass.hosts.embedded.archive import fetch_archive
 from plugincompass.hosts.embedded.mysql import MysqlServer, find_mysql, mysql_unavailable
 from plugincompass.hosts.embedded.php import Php, find_php
 from plugincompass.hosts.embedded.release import find_release, version_in
-from plugincompass.hosts.embedded.sandbox import Sandbox, find_sandbox
 from plugincompass.hosts.php_code import CODE_DIR, code_digest
+from plugincompass.hosts.sandbox.base import Sandbox
+from plugincompass.hosts.sandbox.choice import find_sandbox
 from plugincompass.models.events import Emit
 from plugincompass.models.problems import HostError
 from plugincompass.models.settings import Settings
@@ -22,7 +22,7 @@ from plugincompass.models.settings import Settings
 @dataclass(frozen=True)
 class Runtime:
     php: Php
-    sandbox: Sandbox | None
+    sandbox: Sandbox
     # Holds `sqlite` and `wp-cli`.
     tools: Path
     # Holds `wordpress` and its `wp-content`.
@@ -52,7 +52,8 @@ class Runtime:
     def template_name(self, recipe_key: str, multisite: bool) -> str:
         php = (self.php.binary, self.php.version, sorted(self.php.extensions))
         database = self.mysql and (self.mysql.program, self.mysql.program.stat().st_mtime)
-        parts = (php, self.shared_code, code_digest(), database, multisite, recipe_key)
+        layout = (self.shared_code, self.sandbox.has_mounts, multisite)
+        parts = (php, layout, code_digest(), database, recipe_key)
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
@@ -63,16 +64,12 @@ async def open_runtime(
     """Fetches what the cache lacks."""
     cache = settings.cache_dir
     mysql = find_mysql() if platform.database == "mysql" else None
-    finding_sandbox = asyncio.ensure_future(find_sandbox(cache, emit))
     async with AsyncExitStack() as held:
-        try:
-            php = await find_php(platform.php, cache, emit)
-            _require_driver(php, mysql)
-            tools = await fetch_archive(cache, php, emit)
-            release = await find_release(platform.wordpress, tools, settings, held, emit)
-            sandbox = await finding_sandbox
-        finally:
-            finding_sandbox.cancel()
+        sandbox = await find_sandbox(settings, emit)
+        php = await find_php(platform.php, cache, emit)
+        _require_driver(php, mysql)
+        tools = await fetch_archive(cache, php, emit)
+        release = await find_release(platform.wordpress, tools, settings, held, emit)
         yield Runtime(php, sandbox, tools, release, mysql)
 
 

@@ -20,8 +20,8 @@ function record_error( $level, $message, $file = '', $line = 0 ) {
 function describe_error( $level, $message, $file, $line ) {
 	$message = Root\Redirection::with_reason( $message );
 	$stack   = Journal::stack();
-	// What fails within the redirection of files is the caller's operation.
-	if ( $stack && 0 === strpos( $file, PLUGINCOMPASS_CODE . '/root/' ) ) {
+	// What fails within the redirection of files or connections is the caller's operation.
+	if ( $stack && in_array( dirname( $file ), array( PLUGINCOMPASS_CODE . '/root', __DIR__ . '/network' ), true ) ) {
 		[ $file, $line ] = $stack[0];
 	}
 	if ( ! $stack || $stack[0][0] !== $file || $stack[0][1] !== $line ) {

@@ -14,6 +14,11 @@ function stand_in_for( $name, $namespace, $class ) {
 	if ( $namespace && function_exists( "$namespace\\$name" ) ) {
 		return "$namespace\\$name";
 	}
+	foreach ( array( Curl::class, Sockets::class, UrlStream::class, PlainMail::class ) as $owner ) {
+		if ( method_exists( $owner, $name ) ) {
+			return function_exists( $name ) ? array( $owner, $name ) : $name;
+		}
+	}
 	Handlers::$calling_class = $class;
 	return array( Handlers::class, $name );
 }

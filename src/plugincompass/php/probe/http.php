@@ -1,9 +1,13 @@
 <?php
 /**
- * Decides what becomes of each call through WordPress's HTTP API: own site, mock, allowed or blocked.
+ * Decides what becomes of each call to another host: it is mocked, sent or blocked.
+ *
+ * The hooks here serve WordPress's HTTP API, and network/ has the other ways to call out.
  */
 
 namespace PluginCompass;
+
+const BLOCKED = 'PluginCompass blocked this request. List its host in allow_http, or answer it with http_mocks.';
 
 function matches_glob( $glob, $text ) {
 	return (bool) preg_match( '~^' . str_replace( '\*', '.*', preg_quote( $glob, '~' ) ) . '$~isD', $text );
@@ -14,37 +18,61 @@ function is_own_url( $url ) {
 	return preg_match( "~^https?://$own([/?#]|$)~", $url ) && ! preg_match( '~^[^?]*/(\.|%2e){2}(/|$)~i', $url );
 }
 
+function port_of( $url ) {
+	return parse_url( $url, PHP_URL_PORT ) ?? ( 0 === stripos( $url, 'https:' ) ? 443 : 80 );
+}
+
 function is_allowed_url( $url ) {
 	$host = (string) parse_url( $url, PHP_URL_HOST );
 	foreach ( Site::$config['probe']['allow_http'] ?? array() as $glob ) {
-		if ( matches_glob( $glob, $host ) || matches_glob( $glob, $host . ':' . parse_url( $url, PHP_URL_PORT ) ) ) {
-			return true;
+		if ( matches_glob( $glob, $host ) || matches_glob( $glob, $host . ':' . port_of( $url ) ) ) {
+			return empty( Site::$config['probe']['only_public'] ) || ! is_private_host( trim( $host, '[]' ) );
 		}
 	}
 	return false;
 }
 
-function mocked_response( $url, array $args ) {
+/** A site with a proxy resolves no names, and leaves those to it. */
+function is_private_host( $host ) {
+	$address = empty( Site::$config['proxy'] ) || 'localhost' === $host ? gethostbyname( $host ) : $host;
+	return filter_var( $address, FILTER_VALIDATE_IP ) && ! filter_var( $address, FILTER_VALIDATE_IP, FILTER_FLAG_NO_PRIV_RANGE | FILTER_FLAG_NO_RES_RANGE );
+}
+
+/** The position of the first mock that fits, or null. */
+function find_mock( $url, $method ) {
 	$without_query = explode( '?', $url )[0];
-	foreach ( Site::$config['probe']['http_mocks'] ?? array() as $mock ) {
+	foreach ( Site::$config['probe']['http_mocks'] ?? array() as $position => $mock ) {
 		$fits = matches_glob( $mock['url'], $url ) || matches_glob( rtrim( $mock['url'], '/' ), rtrim( $without_query, '/' ) );
-		if ( $fits && in_array( $mock['method'], array( null, strtoupper( $args['method'] ) ), true ) ) {
-			if ( ! empty( $args['stream'] ) ) {
-				file_put_contents( $args['filename'], $mock['body'] );
-			}
-			$headers = class_exists( \WpOrg\Requests\Utility\CaseInsensitiveDictionary::class )
-				? new \WpOrg\Requests\Utility\CaseInsensitiveDictionary( $mock['headers'] )
-				: new \Requests_Utility_CaseInsensitiveDictionary( $mock['headers'] );
-			return array(
-				'headers'  => $headers,
-				'body'     => empty( $args['stream'] ) ? $mock['body'] : '',
-				'response' => array( 'code' => $mock['status'], 'message' => get_status_header_desc( $mock['status'] ) ),
-				'cookies'  => array(),
-				'filename' => $args['filename'] ?? null,
-			);
+		if ( $fits && in_array( $mock['method'], array( null, strtoupper( $method ) ), true ) ) {
+			return $position;
 		}
 	}
 	return null;
+}
+
+/** Records the call, and gives `mocked`, `sent` or `blocked`. */
+function admit_call( $url, $method ) {
+	$outcome = is_own_url( $url ) || is_allowed_url( $url ) ? 'sent' : 'blocked';
+	$outcome = null === find_mock( $url, $method ) ? $outcome : 'mocked';
+	record_http( $url, $method, $outcome );
+	return $outcome;
+}
+
+function mocked_response( $url, array $args ) {
+	$mock = Site::$config['probe']['http_mocks'][ find_mock( $url, $args['method'] ) ];
+	if ( ! empty( $args['stream'] ) ) {
+		file_put_contents( $args['filename'], $mock['body'] );
+	}
+	$headers = class_exists( \WpOrg\Requests\Utility\CaseInsensitiveDictionary::class )
+		? new \WpOrg\Requests\Utility\CaseInsensitiveDictionary( $mock['headers'] )
+		: new \Requests_Utility_CaseInsensitiveDictionary( $mock['headers'] );
+	return array(
+		'headers'  => $headers,
+		'body'     => empty( $args['stream'] ) ? $mock['body'] : '',
+		'response' => array( 'code' => $mock['status'], 'message' => get_status_header_desc( $mock['status'] ) ),
+		'cookies'  => array(),
+		'filename' => $args['filename'] ?? null,
+	);
 }
 
 function record_http( $url, $method, $outcome ) {
@@ -69,13 +97,11 @@ add_filter(
 		if ( false !== $answer || ! parse_url( $url, PHP_URL_HOST ) ) {
 			return $answer;
 		}
-		$mocked = mocked_response( $url, $args );
-		if ( $mocked || is_own_url( $url ) || is_allowed_url( $url ) ) {
-			record_http( $url, $args['method'], $mocked ? 'mocked' : 'sent' );
-			return $mocked ?? false;
+		$outcome = admit_call( $url, $args['method'] );
+		if ( 'blocked' === $outcome ) {
+			return new \WP_Error( 'http_request_failed', BLOCKED );
 		}
-		record_http( $url, $args['method'], 'blocked' );
-		return new \WP_Error( 'http_request_failed', 'PluginCompass blocked this request. List its host in allow_http, or answer it with http_mocks.' );
+		return 'mocked' === $outcome ? mocked_response( $url, $args ) : false;
 	},
 	PHP_INT_MAX,
 	3
@@ -130,20 +156,21 @@ add_action(
 	5
 );
 
-// wp_safe_remote_get() refuses private addresses and unusual ports, even ones that the run allows.
+// wp_safe_remote_get() refuses private addresses, unusual ports and names that it cannot resolve.
 add_filter(
-	'http_request_host_is_external',
-	static function ( $is_external, $host, $url ) {
-		return $is_external || is_allowed_url( $url );
+	'http_request_args',
+	static function ( $args, $url ) {
+		return is_allowed_url( (string) $url ) ? array( 'reject_unsafe_urls' => false ) + $args : $args;
 	},
-	10,
-	3
+	PHP_INT_MAX,
+	2
 );
-add_filter(
-	'http_allowed_safe_ports',
-	static function ( $ports, $host, $url ) {
-		return is_allowed_url( $url ) ? array_merge( $ports, array( parse_url( $url, PHP_URL_PORT ) ) ) : $ports;
-	},
-	10,
-	3
-);
+
+// An embedded site has no network but its own, and its proxy leads to the hosts that are allowed.
+if ( ! empty( Site::$config['proxy'] ) ) {
+	defined( 'WP_PROXY_HOST' ) || define( 'WP_PROXY_HOST', parse_url( Site::$config['proxy'], PHP_URL_HOST ) );
+	defined( 'WP_PROXY_PORT' ) || define( 'WP_PROXY_PORT', port_of( Site::$config['proxy'] ) );
+	add_filter( 'pre_http_send_through_proxy', '__return_true' );
+	putenv( 'http_proxy=' . Site::$config['proxy'] );
+	putenv( 'https_proxy=' . Site::$config['proxy'] );
+}

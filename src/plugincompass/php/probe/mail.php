@@ -5,6 +5,25 @@
 
 namespace PluginCompass;
 
+/** Stands in for PHP's own functions, since a host's `sendmail_path` cannot be changed from here. */
+final class PlainMail {
+	public static function mail( $to, $subject, $message, $additional_headers = array(), $additional_params = '' ) {
+		$lines = array( "To: $to", "Subject: $subject" );
+		foreach ( (array) $additional_headers as $name => $values ) {
+			$lines[] = is_string( $name ) ? "$name: " . implode( ', ', (array) $values ) : trim( (string) $values );
+		}
+		$text = substr( implode( "\n", array_filter( $lines ) ) . "\n\n$message", 0, 1024 * 1024 );
+		if ( Journal::has_room_for( 'mail', md5( $text ) ) ) {
+			Journal::write( 'mail', compact( 'text' ), '', Journal::stack() );
+		}
+		return true;
+	}
+
+	public static function mb_send_mail( ...$arguments ) {
+		return self::mail( ...$arguments );
+	}
+}
+
 add_filter(
 	'pre_wp_mail',
 	static function ( $handled, $mail ) {

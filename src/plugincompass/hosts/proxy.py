@@ -1,14 +1,18 @@
-"""The proxy that a browser must use for every host but its site.
+"""The proxy by which a browser, and an embedded site, reach the hosts that a run allows.
 
 Playwright's own interception misses redirects and slows each request; a proxy does neither.
 """
 
 import asyncio
 import re
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from urllib.parse import urlsplit
+from typing import Any, Self
+from urllib.parse import SplitResult, urlsplit
+
+from plugincompass.models.addresses import is_private_host
 
 _REFUSAL = (
     b"HTTP/1.1 403 Blocked by PluginCompass\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
@@ -17,24 +21,47 @@ _DROPPED_HEADERS = re.compile(rb"\r\n(?:proxy-)?connection:[^\r]*", re.I)
 _SITE_COOKIES = re.compile(rb"(?:plugincompass-|wordpress_)[^=;\r]*=[^;\r]*;? ?")
 
 
-class BrowserProxy:
-    def __init__(self, site: str = "", allowed: Sequence[str] = ()) -> None:
+@dataclass(frozen=True)
+class AllowedHosts:
+    patterns: Sequence[str] = ()
+    # For a list that came with the plugin: no name in it may lead to a private address.
+    only_public: bool = False
+
+    @classmethod
+    def of_probe(cls, probe: Mapping[str, Any]) -> Self:
+        return cls(probe.get("allow_http", ()), probe.get("only_public", False))
+
+    def has(self, url: str) -> bool:
+        parts = urlsplit(url)
+        host, port = parts.hostname or "", _port_of(parts)
+        if self.only_public and is_private_host(host):
+            return False
+        names = (host, f"{host}:{port}")
+        return any(fnmatchcase(name, one.lower()) for name in names for one in self.patterns)
+
+
+def _port_of(url: SplitResult) -> int:
+    return url.port or (443 if url.scheme in ("https", "wss") else 80)
+
+
+class Proxy:
+    def __init__(
+        self, site: str = "", allowed: AllowedHosts | None = None, *, is_browsers: bool = False
+    ) -> None:
         """`site` is the site's host and port."""
-        self.address = ""
-        self._site = site
-        self._allowed = [pattern.lower() for pattern in allowed]
+        self.site, self.allowed = site, allowed or AllowedHosts()
+        self.port = 0
+        self._is_browsers = is_browsers
         self._relays: set[asyncio.Task[None]] = set()
 
-    def allows(self, url: str) -> bool:
-        parts = urlsplit(url)
-        port = parts.port or (443 if parts.scheme in ("https", "wss") else 80)
-        names = (f"{parts.hostname}", f"{parts.hostname}:{port}")
-        return any(fnmatchcase(name, pattern) for name in names for pattern in self._allowed)
+    @property
+    def address(self) -> str:
+        return f"http://127.0.0.1:{self.port}"
 
     @asynccontextmanager
-    async def listening(self) -> AsyncIterator["BrowserProxy"]:
+    async def listening(self) -> AsyncIterator["Proxy"]:
         server = await asyncio.start_server(self._accept, "127.0.0.1", 0)
-        self.address = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+        self.port = server.sockets[0].getsockname()[1]
         try:
             yield self
         finally:
@@ -60,16 +87,27 @@ class BrowserProxy:
         method, target, rest = head.split(b" ", 2)
         is_tunnel = method == b"CONNECT"
         url = urlsplit(("https://" if is_tunnel else "") + target.decode())
-        host, port = url.hostname or "", url.port or 80
+        host, port = url.hostname or "", _port_of(url)
         # Firefox sends even its own site's requests here, when that is on loopback.
-        is_site = f"{host}:{port}" == self._site
+        is_site = f"{host}:{port}" == self.site
         # Cookies ignore ports, and nothing can be taken out of a tunnel.
-        may_leak = is_tunnel and host == self._site.rpartition(":")[0]
-        if not is_site and (may_leak or not self.allows(url.geturl())):
+        may_leak = self._is_browsers and is_tunnel and host == self.site.rpartition(":")[0]
+        if not is_site and (may_leak or not self.allowed.has(url.geturl())):
             writer.write(_REFUSAL)
             return
         address = "127.0.0.1" if host.endswith(".localhost") else host
-        far_reader, far_writer = await asyncio.open_connection(address, port)
+        if self.allowed.only_public and not is_site:
+            # The address that is judged is the one that is used, so a name cannot change between.
+            found = await asyncio.get_running_loop().getaddrinfo(address, port)
+            if is_private_host(address := str(min(found, key=lambda one: one[0])[4][0])):
+                writer.write(_REFUSAL)
+                return
+        # A PHP without cURL asks for an https address outright, in place of a tunnel.
+        tls: dict[str, Any] = {"ssl": True, "server_hostname": host}
+        needs_tls = url.scheme == "https" and not is_tunnel
+        far_reader, far_writer = await asyncio.open_connection(
+            address, port, **(tls if needs_tls else {})
+        )
         if is_tunnel:
             writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
         else:

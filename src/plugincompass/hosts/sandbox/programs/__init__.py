@@ -1,0 +1,1 @@
+"""Programs that a sandbox starts. They use the standard library alone."""
