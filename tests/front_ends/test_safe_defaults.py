@@ -71,7 +71,7 @@ def refusal(result):
 async def test_the_audit_s_button_sends_nothing_and_says_so(ask, make_plugin, outsider):
     result = await ask(make_plugin(SENDS.replace("PORT", str(outsider.server_port))))
     assert (result["status"], outsider.was_reached) == ("passed", False)
-    blocked = [found["message"] for found in result["warnings"] if found["code"] == "http_blocked"]
+    blocked = [note.partition(" (")[0] for note in result["audit"]["notes"]]
     assert sorted(blocked) == [
         f"Blocked CONNECT tcp://127.0.0.1:{outsider.server_port}",
         f"Blocked GET {outsider.url}/curl",
@@ -131,7 +131,7 @@ async def test_an_own_spec_s_auto_fix_only_proposes(ask, with_spec):
     before = (plugin / "sample.php").read_bytes()
     result = await ask(plugin)
     assert (result["status"], (plugin / "sample.php").read_bytes()) == ("failed", before)
-    assert [(fix["applied"], "ob_start" in fix["diff"]) for fix in result["fixes"]] == [
+    assert [(fix["applied"], "return 'Hello'" in fix["diff"]) for fix in result["fixes"]] == [
         (False, True)
     ]
 
@@ -154,7 +154,7 @@ def test_every_report_says_beside_the_verdict_that_a_fix_was_applied(
         "TEST_WP_ORG_API_URL=URL/${SOME_TOKEN}",
         "TEST_TIMEOUT=${SOME_TOKEN}",
         "TEST_SANDBOX=none",
-        "SSH_HOST=127.0.0.1",
+        "TEST_WP_HOST=127.0.0.1",
     ],
 )
 async def test_an_env_file_that_was_not_chosen_is_refused(ask, with_spec, program, outsider, line):

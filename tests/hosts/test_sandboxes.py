@@ -1,13 +1,16 @@
 """Each sandbox that Linux has, against code that uses none of PHP's functions that we stand in for."""
 
 import asyncio
+import json
 import shlex
+import shutil
 
 import pytest
 
 from plugincompass.hosts.sandbox.base import Sandbox
 from plugincompass.hosts.sandbox.self_test import flaw_of
-from tests.support import codes, custom
+from tests.front_ends.support import COMMAND, run_cli
+from tests.support import CACHE, codes, custom
 
 
 @pytest.fixture(params=["bubblewrap", "landlock"])
@@ -65,11 +68,11 @@ async def test_the_site_s_own_parts_and_allowed_hosts_are_reached(
 GREEDY = {
     "site_disk": (
         50,
-        "for ( ;; ) { file_put_contents( WP_CONTENT_DIR . '/log', $mb, FILE_APPEND ); usleep( 5000 ); }",
+        "while ( file_put_contents( WP_CONTENT_DIR . '/log', $mb, FILE_APPEND ) ) usleep( 5000 );",
     ),
     "site_memory": (
         400,
-        "ini_set( 'memory_limit', '2G' ); $held = str_repeat( $mb, 600 ); sleep( 60 );",
+        "ini_set( 'memory_limit', '2G' ); $_GET[] = str_repeat( $mb, 600 ); sleep( 60 );",
     ),
     "site_processes": (40, "shell_exec( str_repeat( 'sleep 60 & ', 60 ) . 'wait' );"),
 }
@@ -91,3 +94,36 @@ async def test_passing_a_bound_is_named_and_harms_no_other_run(run_confined, mak
     )
     assert f"limit of {limit} " in stopped.errors[0].message
     assert f"TEST_{bound.upper()}" in stopped.errors[0].hint
+
+
+FILLS_FOR_A_MOMENT = """
+    while ( @file_put_contents( WP_CONTENT_DIR . '/log', $mb, FILE_APPEND ) );
+    trigger_error( str_repeat( 'The record of this finds no room. ', 500 ), E_USER_WARNING );
+    unlink( WP_CONTENT_DIR . '/log' );
+"""
+
+
+@pytest.mark.parametrize(
+    "code", [GREEDY["site_disk"][1], FILLS_FOR_A_MOMENT], ids=["stays", "passes"]
+)
+def test_a_disk_that_fills_up_ends_the_run_and_is_named(
+    make_plugin, settings, cli_env, tmp_path, code
+):
+    plugin = make_plugin(
+        f"add_action( 'wp', function () {{ $mb = random_bytes( 1000000 ); {code} }} );"
+    )
+    settings.state_dir.mkdir()
+    bwrap = shutil.which("bwrap") or next(CACHE.glob("programs/**/bin/bwrap"))
+    small_disk = [
+        bwrap,
+        "--dev-bind",
+        "/",
+        "/",
+        "--size",
+        "200000000",
+        "--tmpfs",
+        settings.state_dir,
+    ]
+    env = cli_env | {"TEST_MIN_FREE_DISK": "50"}
+    done = run_cli(env, "test", plugin, "--json", cwd=tmp_path, command=[*small_disk, *COMMAND])
+    assert [error["code"] for error in json.loads(done.stdout)["errors"]] == ["disk_full"]

@@ -1,7 +1,9 @@
 """The Builder in a real browser, with the real OpenCode."""
 
 import json
+import os
 import shutil
+import sys
 import zipfile
 from contextlib import asynccontextmanager
 
@@ -10,7 +12,7 @@ import pytest
 from playwright.async_api import async_playwright, expect
 
 from tests.front_ends.support import COMMAND, processes_during_hang, survivors
-from tests.support import EXAMPLE
+from tests.support import EXAMPLE, ROOT
 from tests.web import login_story
 from tests.web.model import TEST_TOOL, Model, say
 from tests.web.server import offline_opencode, serving
@@ -120,16 +122,17 @@ async def test_the_toggle_gives_and_takes_the_tools(model, cli_env, tmp_path):
 
 
 async def test_the_users_own_copy_of_the_server_offers_no_tools(model, cli_env, tmp_path):
-    started = tmp_path / "started"
-    command = ["sh", "-c", 'touch "$0"; exec "$@"', str(started), *COMMAND, "mcp"]
+    started = tmp_path / "user/data/opencode/started"
+    command = ["sh", "-c", '"$@" --help >"$0"; exec "$@"', str(started), *COMMAND, "mcp"]
     own = {"mine": {"type": "local", "command": command, "timeout": 120_000}}
     env = cli_env | offline_opencode(tmp_path / "user", {**model.opencode_config(), "mcp": own})
+    env["PLUGINCOMPASS_AGENT_PATHS"] = os.pathsep.join([sys.prefix, sys.base_prefix, str(ROOT)])
     model.script = [say("Untested.")]
     with serving(env, tmp_path) as server:
         async with new_project(server) as page:
             await send(page, "Test it")
             await answered(page, "Untested.")
-    assert started.exists()
+    assert "--workspace" in started.read_text()
     assert [name for name in model.offered() if "wp" in name] == []
 
 
@@ -168,3 +171,26 @@ async def test_what_is_missing_gets_instructions(cli_env, tmp_path, missing, rem
             await expect(page.locator("#set-up code").first).to_contain_text(remedy)
             await send(page, "Hello")
             await expect(page.locator(".notice")).to_contain_text(remedy)
+
+
+@pytest.mark.parametrize("sandbox", ["bubblewrap", "landlock"])
+async def test_the_agent_s_shell_reads_only_its_project(model, cli_env, tmp_path, sandbox):
+    env = cli_env | offline_opencode(tmp_path / "user", model.opencode_config())
+    env |= {"TEST_SANDBOX": sandbox, "TEST_WP_HTTP_PASSWORD": "private words"}
+    key, env_file = tmp_path / "user/.ssh/id_ed25519", tmp_path / ".env"
+    key.parent.mkdir(parents=True)
+    for file in (key, env_file):
+        file.write_text("OTHER='private words'")
+    line = f"cat {key} {env_file} /proc/*/environ; echo changed >{key}; echo own >own; wc own"
+    # OpenCode itself refuses only the paths that it sees in a command.
+    line = f"sh -c '{line}'"
+    model.script = [say("", "bash", command=line, description="."), *login_story.SCRIPT]
+    with serving(env, tmp_path) as server:
+        async with new_project(server) as page:
+            await page.get_by_label("External WP CLI testing").check()
+            await send(page, "Build a login plugin")
+            await answered(page, "passes on a real site")
+            await expect(page.locator(".test .status")).to_have_text(["Failed", "Passed"])
+    assert "1 1 4 own" in model.tool_results()[0]
+    assert "private words" not in json.dumps(model.requests)
+    assert key.read_text() == "OTHER='private words'"

@@ -26,6 +26,10 @@ def refuse_if_checkpoint_failed(records: Records) -> None:
         )
 
 
+def disk_full() -> HostError:
+    return HostError("disk_full", "The host's disk is full.", "Free some space on it.")
+
+
 def refuse_if_host_failed(records: Records) -> None:
     if records.of(DatabaseDown):
         raise HostError(
@@ -35,7 +39,7 @@ def refuse_if_host_failed(records: Records) -> None:
         )
     for record in records.of(PhpError, Fatal):
         if parse_message(record.message).cause is Cause.DISK_FULL:
-            raise HostError("disk_full", "The host's disk is full.", "Free some space on it.")
+            raise disk_full()
     if (failed := records.of(LoopbackFailed)) and not records.has_crash:
         raise HostError(
             "loopback_failed",

@@ -37,8 +37,14 @@ final class Journal {
 		);
 		if ( $file ) {
 			flock( $file, LOCK_EX );
+			// A notice of a failed write would be journalled too, and wait for this lock.
+			set_error_handler( static fn() => true );
 			// The leading newline ends whatever a killed writer left half written.
-			fwrite( $file, "\n$line\n" );
+			if ( fwrite( $file, "\n$line\n" ) !== strlen( $line ) + 2 ) {
+				// A zero byte tells the reader that the disk is full. As a hole, it needs no room.
+				ftruncate( $file, fstat( $file )['size'] + 1 );
+			}
+			restore_error_handler();
 			// At the very end of a request PHP puts off closing files, and would keep the lock.
 			flock( $file, LOCK_UN );
 			fclose( $file );

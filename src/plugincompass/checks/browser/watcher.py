@@ -132,16 +132,21 @@ class Watcher:
         if message.type == "debug" and (told := _SYNTAX_PLACE.match(message.text)):
             self._syntax_place = Frame(told[2], int(told[1]))
         # Failed requests are heard of above, with more detail.
-        if message.type == "error" and not message.text.startswith("Failed to load resource"):
-            urls = re.findall(r"(?:http|ws)s?://[^\s'\"]+", message.text)
-            blocked = next(filter(self.is_blocked, urls), "")
-            if blocked and re.search("CORS|Refused to|WebSocket|MIME", message.text):
-                self._on_failed_call(blocked)
-            else:
-                place = message.location
-                self._note(
-                    BrowserError("console", message.text, [Frame(place["url"], place["line"] + 1)])
-                )
+        is_new = message.type == "error" and not message.text.startswith("Failed to load resource")
+        if is_new and not self._tells_of_blocked_call(message.text):
+            place = message.location
+            self._note(
+                BrowserError("console", message.text, [Frame(place["url"], place["line"] + 1)])
+            )
+
+    def _tells_of_blocked_call(self, text: str) -> bool:
+        """Whether it is the browser's own complaint about a connection that we refused."""
+        urls = re.findall(r"(?:http|ws)s?://[^\s'\"]+", text)
+        blocked = next(filter(self.is_blocked, urls), "").rstrip(".")
+        if blocked and re.search("CORS|Refused to|WebSocket|MIME|establish a connection", text):
+            self._on_failed_call(blocked)
+            return True
+        return text.startswith(("WebRTC: ICE failed", "WebTransportError"))
 
     def _on_exception(self, raised: WebError) -> None:
         error, place = raised.error, raised.location
@@ -150,6 +155,9 @@ class Watcher:
         # A syntax error has no stack, and the page has told its place just before.
         told, self._syntax_place = self._syntax_place, None
         if not exception.columns:
+            # Firefox's own complaints come this way too.
+            if self._tells_of_blocked_call(exception.message):
+                return
             exception.stack = [told or Frame(place["url"], place["line"] + 1)]
         self._note(exception)
 

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections import defaultdict
 
+from plugincompass.findings.host_trouble import disk_full
 from plugincompass.findings.records import (
     Begin,
     End,
@@ -31,11 +32,15 @@ class Journal:
         self.current_step = ""
         self._site = site
         self._unfinished_line = b""
+        self._has_lost_records = False
         self._by_step: defaultdict[str, Records] = defaultdict(Records)
 
     async def records(self, step: str) -> Records:
         """All that has been written for a step so far."""
         fresh = await self._site.read_journal()
+        self._has_lost_records |= b"\0" in fresh
+        if self._has_lost_records:
+            raise disk_full()
         *lines, self._unfinished_line = (self._unfinished_line + fresh).split(b"\n")
         for line in lines:
             if line and line != GUARD.encode():
