@@ -40,7 +40,7 @@ async def phpunit(session: AuditSession) -> None:
     """Runs the plugin's own PHPUnit suite in the sandbox. Each test is a step."""
     if session.site.sandbox == "none":
         # WordPress's test library drops tables, and on an SSH host other sites share the database.
-        hint = "Run it on the embedded host, on Linux with bubblewrap."
+        hint = "Run it on the embedded host, with its sandbox on."
         return _not_run(session, "A suite runs only in the sandbox, and this site has none.", hint)
     try:
         files = await asyncio.to_thread(with_development_files, session.plugin)
