@@ -4,6 +4,7 @@ import pytest
 
 from plugincompass import Settings, run_test
 from tests.directory import Directory
+from tests.mirror import apt_configuration
 from tests.outsider import Outsider
 from tests.stack import Stack
 from tests.stack.client import environment, set_up, settings_for
@@ -13,9 +14,10 @@ pytest_plugins = ["tests.alone", "tests.quick"]
 
 
 @pytest.fixture(autouse=True, scope="session")
-def _no_settings_of_the_developer(tmp_path_factory):
+def _no_settings_or_mirror_of_the_developer(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
+        patch.setenv("APT_CONFIG", apt_configuration(tmp_path_factory.mktemp("apt")))
         yield
 
 

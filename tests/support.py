@@ -12,6 +12,7 @@ CACHE = ROOT / ".cache" / "tests"
 NPM_CACHE = ROOT / ".cache" / "npm"
 OPENCODE = ROOT / ".cache" / "opencode"
 DEBIAN_WORDPRESS = ROOT / ".cache" / "debian-wordpress"
+DEBIAN_MIRROR = ROOT / ".cache" / "debian-mirror"
 # tests/quick.py swaps in an empty one for each test that may start no server.
 home_cache = CACHE
 

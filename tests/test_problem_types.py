@@ -11,9 +11,9 @@ from plugincompass.findings.finding_type import DECLARED
 
 SOURCE = Path(plugincompass.__file__).parent
 DECLARING_FILES = {Path(host_problems.__file__), Path(request_problems.__file__)}
-PROBLEMS = {"InvalidRequest", "HostError", "NeedsMysql"}
+PROBLEMS = {"InvalidRequest", "HostError"}
 # These are about the run, not its set-up, and are declared in other files.
-DECLARED_ELSEWHERE = {"used_mysql", "mysql_untested", "woocommerce_untested", "scenario_skipped"}
+DECLARED_ELSEWHERE = {"mysql_untested", "woocommerce_untested", "scenario_skipped"}
 
 
 @cache

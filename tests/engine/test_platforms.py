@@ -1,5 +1,6 @@
 """The choice of PHP, WordPress and database."""
 
+import json
 import shutil
 
 import httpx
@@ -7,11 +8,14 @@ import psutil
 import pytest
 
 from plugincompass.hosts.choice import choose_host
+from plugincompass.hosts.conda import conda_prefix
 from plugincompass.hosts.embedded import runtime
-from plugincompass.hosts.embedded.mysql import mysql_unavailable
+from plugincompass.hosts.embedded.php_choice import CONDA_PHP
+from plugincompass.models.events import ignore_event
 from plugincompass.plugins.spec_file import read_spec
 from plugincompass.reports.agent_text import render_agent_text
-from tests.support import DEBIAN_WORDPRESS, EXAMPLE, codes, line_of, only
+from plugincompass.reports.digest import meaning
+from tests.support import CACHE, DEBIAN_WORDPRESS, EXAMPLE, codes, custom, line_of, only, step
 
 OLD_WORDPRESS = DEBIAN_WORDPRESS / "usr/share/wordpress"
 SCENARIOS = read_spec(EXAMPLE / "plugincompass.yml")["test_scenarios"]
@@ -58,32 +62,87 @@ async def test_a_version_that_does_not_exist_is_a_bad_request(run, directory, as
     assert (result.status, codes(result.errors)) == ("invalid", [code])
 
 
-async def test_auto_turns_to_mysql_and_leaves_no_server(run, make_plugin, settings):
+async def test_a_real_server_judges_by_default_and_none_is_left(run, make_plugin, settings):
     before = set(psutil.Process().children(recursive=True))
     result = await run(make_plugin(USES_MYSQL))
-    assert (result.status, codes(result.warnings)) == ("passed", ["used_mysql"])
+    assert (result.status, result.warnings, result.environment.stand_ins) == ("passed", [], [])
     assert result.environment.database.startswith("MariaDB")
     async with choose_host(settings).visit(result.site_id) as link, httpx.AsyncClient() as browser:
         assert "Dashboard" in (await browser.get(link, follow_redirects=True)).text
     assert set(psutil.Process().children(recursive=True)) <= before
 
 
-async def test_auto_without_a_server_is_an_error_with_the_remedy(run, make_plugin, monkeypatch):
-    def absent():
-        raise mysql_unavailable("None here.")
+@pytest.fixture
+def no_database_server(monkeypatch):
+    async def absent(*_):
+        return None
 
     monkeypatch.setattr(runtime, "find_mysql", absent)
+    return monkeypatch
+
+
+async def test_what_sqlite_cannot_judge_as_a_stand_in_is_an_error_with_the_remedy(
+    run, make_plugin, no_database_server
+):
     result = await run(make_plugin(USES_MYSQL))
     assert result.status == "error"
-    assert "mariadb-server" in only(result.errors, "sqlite_gap").hint
+    assert "MariaDB" in only(result.errors, "sqlite_gap").hint
+    assert codes((await run(make_plugin(), database="mysql")).errors) == ["mysql_unavailable"]
 
 
-async def test_a_table_that_only_sqlite_accepts_fails_under_mysql(run, make_plugin):
+async def test_a_site_that_was_made_on_sqlite_opens_on_it_once_there_is_a_server(
+    run, make_plugin, settings, no_database_server
+):
+    result = await run(make_plugin(), custom("name", "wp option update blogname Kept"))
+    assert "Stand-ins: SQLite for MySQL." in meaning(result)
+    no_database_server.undo()
+    async with choose_host(settings).visit(result.site_id) as link, httpx.AsyncClient() as browser:
+        assert "Kept" in (await browser.get(link, follow_redirects=True)).text
+
+
+async def test_a_table_that_only_sqlite_accepts_fails_by_default(run, make_plugin):
     plugin = make_plugin("""register_activation_hook( __FILE__, fn() =>
         $GLOBALS['wpdb']->query( 'CREATE TABLE wp_keyless ( id int AUTO_INCREMENT )' ) );""")
-    lenient, strict = await run(plugin, strict=True), await run(plugin, database="mysql")
+    lenient, strict = await run(plugin, strict=True, database="sqlite"), await run(plugin)
     assert (lenient.status, codes(lenient.warnings)) == ("passed", ["mysql_untested"])
+    assert lenient.environment.stand_ins == []
     assert only(strict.errors, "sql_error").line == line_of(plugin, "CREATE")
+
+
+TELLS_ITS_SERVER = """add_action( 'wp', fn() => isset( $_GET['tell'] ) && wp_send_json( array(
+    PHP_SAPI, filter_input_array( INPUT_SERVER )['SCRIPT_NAME'] ?? '',
+    function_exists( 'fastcgi_finish_request' ) ) ) );
+    function sample_finish() { echo function_exists( 'fastcgi_finish_request' ) ? 'web' : 'shell'; }"""
+
+
+async def test_sites_are_served_through_fastcgi_and_commands_are_not(run, make_plugin):
+    tell = {"name": "tell", "type": "endpoint", "url": "/hello-world/?tell"}
+    shell = custom("shell", "wp eval 'sample_finish();'", contains=["shell"])
+    result = await run(make_plugin(TELLS_ITS_SERVER), tell, shell)
+    assert result.errors == []
+    assert json.loads(step(result, "tell").output) == ["fpm-fcgi", "/index.php", True]
+
+
+async def test_a_php_that_cannot_be_complete_is_named_and_not_held_against_the_plugin(
+    run, make_plugin
+):
+    php = str(conda_prefix(CACHE, CONDA_PHP) / "bin/php")
+    result = await run(EXAMPLE, *SCENARIOS, php_version=php, audit=True)
+    assert result.errors == []
+    assert (
+        "SQLite for MySQL; PHP's built-in server for PHP-FPM; a PHP without gd, mysqli."
+        in meaning(result)
+    )
+    draws = make_plugin("add_action( 'wp', fn() => imagecreatetruecolor( 1, 1 ) );")
+    assert codes((await run(draws, php_version=php)).errors) == ["missing_extension"]
+
+
+@pytest.mark.parametrize(("required", "chosen"), [("8.3", "8.4."), ("8.5", "8.5.")])
+async def test_a_php_is_chosen_that_the_plugin_allows(run, make_plugin, settings, required, chosen):
+    result = await run(make_plugin(headers={"Requires PHP": required}))
+    assert (result.status, result.environment.php[:4]) == ("passed", chosen)
+    async with choose_host(settings).reopen(result.site_id, ignore_event) as kept:
+        assert kept.lane.versions.php == result.environment.php
 
 
 async def test_an_ssh_host_says_which_versions_it_has(run, ssh_settings):

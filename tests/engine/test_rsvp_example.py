@@ -52,7 +52,7 @@ def without_spec(folder):
 async def test_the_example_passes_its_spec(run_on_both, tmp_path):
     result = await run_on_both(without_spec(tmp_path), **SPEC)
     assert (result.status, result.errors) == ("passed", [])
-    assert set(codes(result.warnings)) <= {"mysql_untested"}
+    assert codes(result.warnings) == []
     passed = {s.name for s in result.test_results.cli_tests.results if s.status == "passed"}
     assert passed >= {scenario["name"] for scenario in SPEC["test_scenarios"]}
 

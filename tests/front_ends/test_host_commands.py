@@ -46,6 +46,19 @@ def test_doctor_exits_as_its_json_says(cli):
     assert (done.returncode, json.loads(done.stdout)["ok"]) == (0, True)
 
 
+@pytest.mark.server
+def test_doctor_checks_each_part_and_warns_of_a_browser_that_does_not_start(cli):
+    def states(**env):
+        checks = json.loads(cli("doctor", "--json", **env).stdout)["checks"]
+        return {check["name"]: check["status"] for check in checks}
+
+    parts = dict.fromkeys(("php", "database", "web_server", "sandbox", "browser"), "ok")
+    assert parts.items() <= states().items()
+    assert (parts | {"browser": "warning"}).items() <= states(
+        TEST_BROWSER_PATH="/bin/false"
+    ).items()
+
+
 def test_doctor_gives_json_for_a_bad_setting(cli):
     done = cli("doctor", "--json", TEST_MAX_CONCURRENT="many")
     assert (done.returncode, json.loads(done.stdout)["ok"]) == (2, False)

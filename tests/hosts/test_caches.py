@@ -9,7 +9,7 @@ import pytest
 
 from plugincompass.hosts.base import Platform
 from plugincompass.hosts.conda import conda_prefix
-from plugincompass.hosts.embedded import php
+from plugincompass.hosts.embedded import php_choice as php
 from plugincompass.hosts.embedded.damage import build_whole
 from plugincompass.models.events import ignore_event
 from plugincompass.models.problems import HostError
@@ -33,7 +33,7 @@ async def test_a_cached_php_of_another_version_is_installed_again(tmp_path, monk
         return conda_prefix(CACHE, installs[not (prefix / READY).exists()]) / "bin"
 
     monkeypatch.setattr(php, "conda_program", cached_or_installed)
-    assert (await php.find_php("7.4", tmp_path, ignore_event)).version.startswith("7.4.")
+    assert (await php.find_php(Platform("7.4"), tmp_path, ignore_event)).version.startswith("7.4.")
 
 
 @pytest.mark.parametrize(

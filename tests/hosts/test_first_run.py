@@ -53,6 +53,7 @@ def test_first_runs_survive_a_kill_and_each_other_and_later_ones_need_no_registr
     assert sum("template" in result["timings"] for result in results) == 1
     assert [found for found in results[0]["warnings"] if found["source"] != "host"] == []
     assert results[0]["environment"]["sandbox"] == "bubblewrap"
+    assert "SQLite for MySQL" in results[0]["environment"]["stand_ins"]
     assert result_of(start({**bare_machine, "npm_config_cache": os.devnull}))["ok"]
 
 

@@ -130,6 +130,20 @@ def test_a_plugin_one_folder_down_is_pointed_at(pack):
     assert "trunk'" in problem.hint
 
 
+@pytest.mark.parametrize("place", ["wp-content/plugins/demo/demo.php", "release/demo-1.2.zip"])
+def test_a_plugin_or_zip_that_lies_deeper_is_pointed_at(pack, place):
+    problem = refusal(pack({place: MAIN, "node_modules/a/a.php": MAIN, "readme.txt": ""}))
+    assert f"{place.removesuffix('/demo.php')}'" in problem.hint
+    assert "node_modules" not in problem.hint
+
+
+def test_the_folders_of_other_tools_are_left_out_unless_the_code_names_them(tmp_path):
+    shipped = {"demo.php": f"{MAIN} readfile( __DIR__ . '/.well-known/a' );", ".well-known/a": ""}
+    tools = {f"{name}/bin/python": Link("/usr/bin/python3") for name in (".venv", "tools/env")}
+    tools |= {"tools/env/pyvenv.cfg": "", ".idea/a.xml": "", "target/CACHEDIR.TAG": ""}
+    assert set(read_plugin(write_folder(tmp_path / "demo", shipped | tools)).files) == set(shipped)
+
+
 def test_links_inside_become_copies_without_loops_or_secrets(pack):
     links = {"lib": "inc", "inc/up": "..", "inc/b": "../lib/a", "x": "y", "y": "x", "c": ".env"}
     files = {"demo.php": MAIN, "inc/a": "A", ".env": "secret", "gone": Link("nothing")}

@@ -32,6 +32,6 @@ class FindingType:
 
 def declared_types() -> dict[str, FindingType]:
     """Those of this package, and of whichever checks are loaded."""
-    for module in ("types", "block_errors", "request_problems", "host_problems"):
+    for module in ("types", "block_errors", "request_problems", "unbuilt", "host_problems"):
         import_module(f"{__package__}.{module}")
     return DECLARED

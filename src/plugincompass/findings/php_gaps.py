@@ -56,6 +56,7 @@ def refuse_if_php_lacks_it(fatal: Fatal, php: PhpMessage) -> None:
             raise HostError(
                 "missing_extension",
                 f"The plugin uses {name}, and this host's PHP lacks {lack} {extension} extension.",
-                f"Install a PHP with {extension} (on Debian: apt install php-cli php-sqlite3 "
-                f"php-mbstring php-curl php-xml php-zip php-{extension}) and run again.",
+                f"Install a PHP with {extension} (on Debian: apt install php-cli php-fpm php-mysql "
+                f"php-sqlite3 php-mbstring php-curl php-xml php-zip php-gd php-intl php-{extension}) "
+                "and run again.",
             )

@@ -235,14 +235,6 @@ FIXED_PLUGIN_PATH = FindingType(
     "Build the path from __DIR__ or plugin_dir_path( __FILE__ ), or for another plugin's file "
     "from WP_PLUGIN_DIR.",
 )
-USED_MYSQL = FindingType(
-    "used_mysql",
-    "setup",
-    "warning",
-    "SQLite could not judge the plugin, so the run was repeated on MySQL.",
-    "Set database to mysql to start there.",
-    "host",
-)
 WOOCOMMERCE_UNTESTED = FindingType(
     "woocommerce_untested",
     "setup",

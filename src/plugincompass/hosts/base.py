@@ -5,7 +5,7 @@ import hmac
 import secrets
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
@@ -31,6 +31,8 @@ class Platform:
     php: str | None = None
     wordpress: str | None = None
     database: Literal["auto", "sqlite", "mysql"] = "auto"
+    # What the plugin requires, for a host that may choose.
+    least_php: str | None = None
 
 
 @dataclass(frozen=True)
@@ -126,6 +128,8 @@ class Lane(ABC):
     web_address: str | None = None
     # How many the audit may use side by side, beside the scenarios' site.
     audit_sites: int = 2
+    # What took the place of a part that a real host has, such as "SQLite for MySQL".
+    stand_ins: Sequence[str] = ()
 
     @abstractmethod
     async def prepare(self, recipe: Recipe) -> None:

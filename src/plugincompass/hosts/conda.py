@@ -2,9 +2,9 @@
 
 import asyncio
 import re
-from collections.abc import Awaitable, Callable
 from pathlib import Path
 
+from plugincompass.hosts.progress import with_progress
 from plugincompass.models.events import Downloading, Emit
 from plugincompass.models.problems import HostError
 from plugincompass.plugins.versions import newest_first
@@ -60,20 +60,3 @@ async def conda_program(cache: Path, spec: str, emit: Emit) -> Path:
             await asyncio.to_thread(remove_tree, downloads)
 
     return await build_once(conda_prefix(cache, spec), install) / "bin"
-
-
-async def with_progress(
-    work: Awaitable[object], measure: Callable[[], int], event: Downloading, emit: Emit
-) -> None:
-    """Report on work that tells nothing itself, by measuring what it has written."""
-    assert event.total
-    task = asyncio.ensure_future(work)
-    try:
-        while not task.done():
-            emit(event.model_copy(update={"done": min(measure(), event.total - 1)}))
-            await asyncio.wait([task], timeout=0.25)
-        task.result()
-    finally:
-        task.cancel()
-        await asyncio.wait([task])
-    emit(event.model_copy(update={"done": event.total}))

@@ -7,6 +7,8 @@ from pydantic import BaseModel, computed_field
 
 from plugincompass.models.problems import Problem
 
+_PARTS = ("browser", "database", "php", "sandbox", "web_server")
+
 
 class Check(BaseModel):
     name: str
@@ -28,6 +30,10 @@ class Health(BaseModel):
     @property
     def ok(self) -> bool:
         return all(check.status != "failed" for check in self.checks)
+
+    @property
+    def lacks_a_part(self) -> bool:
+        return any(check.status == "warning" and check.name in _PARTS for check in self.checks)
 
 
 class Usage(BaseModel):

@@ -90,7 +90,7 @@ class RunRequest(StrictModel):
     trace: bool = Field(False, description="Keep a Playwright trace of each visual test.")
     return_images: bool = Field(True, description="MCP: show a few screenshots in the answer.")
     database: Literal["auto", "sqlite", "mysql"] = Field(
-        "auto", description="auto uses SQLite, and MySQL when SQLite cannot judge."
+        "auto", description="auto uses MariaDB or MySQL, and SQLite only where neither can be had."
     )
     wordpress_version: Text | list[Text] | None = Field(
         None, description="A release, latest, or a folder or zip. A list runs each."

@@ -130,6 +130,9 @@ class Environment(BaseModel):
     wordpress: str
     php: str
     database: str
+    stand_ins: list[str] = Field(
+        [], description="What took the place of a part that this machine could not have."
+    )
 
 
 class Audit(BaseModel):

@@ -1,16 +1,19 @@
 """Finding the file that makes a folder a plugin, or saying why there is none."""
 
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from plugincompass.models.problems import InvalidRequest
+from plugincompass.plugins.archive import ZipTree
 from plugincompass.plugins.exclusions import Excludes
 from plugincompass.plugins.header import HEADER_BYTES, may_be_main_file, read_headers
 from plugincompass.plugins.tree import Place, Tree
 from plugincompass.plugins.walking import list_folder
 
 ADD_A_HEADER = "Start the main file with: <?php /* Plugin Name: My Plugin */"
-_MOST_FOLDERS_SEARCHED = 200
+_MOST_FOLDERS_SEARCHED = 1000
+_OF_OTHERS = ("node_modules", "vendor", "wp-admin", "wp-includes")
 
 
 def find_main_files(
@@ -32,18 +35,35 @@ def find_main_files(
 def no_main_file(tree: Tree, path: Path) -> InvalidRequest:
     message = f"No PHP file directly in {str(path)!r} has a Plugin Name header in its first 8 KB."
     hint = ADD_A_HEADER
-    folders = [entry.place for entry in tree.children(()) if entry.kind == "folder"]
-    below = [place[0] for place in folders[:_MOST_FOLDERS_SEARCHED] if _main_files_in(tree, place)]
     if ignored := _main_files_in(tree, ()):
         message = f".distignore leaves out the plugin's main file, {ignored[0]!r}."
         hint = "Remove or narrow the line that matches it."
-    elif below and path.is_dir():
-        choices = " or ".join(repr(str(path / name)) for name in below[:5])
-        hint = f"The plugin is one folder down: pass {choices}."
-    elif below:
-        choices = " or ".join(map(repr, below[:5]))
-        hint = f"The plugin is one folder down: unpack the zip and pass its folder {choices}."
+    elif below := _plugins_below(tree)[:5]:
+        if isinstance(tree, ZipTree):
+            names = ("/".join(filter(None, (tree.top_folder, *place))) for place in below)
+            hint = f"The plugin is inside: unpack the zip and pass {' or '.join(map(repr, names))}."
+        else:
+            choices = " or ".join(repr(str(path.joinpath(*place))) for place in below)
+            hint = f"The plugin is further down: pass {choices}."
     return InvalidRequest("no_plugin_header", message, hint)
+
+
+def _plugins_below(tree: Tree) -> list[Place]:
+    """The nearest first. Without any folder, each zip, which may be a plugin."""
+    folders: list[Place] = [()]
+    plugins, zips = [], []
+    for folder in islice(folders, _MOST_FOLDERS_SEARCHED):
+        if _main_files_in(tree, folder):
+            plugins.append(folder)
+            continue
+        with suppress(InvalidRequest):
+            for entry in tree.children(folder):
+                name = entry.place[-1]
+                if entry.kind == "file" and name.lower().endswith(".zip"):
+                    zips.append(entry.place)
+                elif entry.kind == "folder" and name not in _OF_OTHERS and name[0] != ".":
+                    folders.append(entry.place)
+    return plugins or zips
 
 
 def _main_files_in(tree: Tree, folder: Place) -> list[str]:

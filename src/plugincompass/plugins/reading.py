@@ -7,7 +7,7 @@ from plugincompass.models.paths import expand_home
 from plugincompass.models.problems import InvalidRequest
 from plugincompass.plugins.archive import open_zip
 from plugincompass.plugins.bundle import Bundle
-from plugincompass.plugins.exclusions import read_exclusions
+from plugincompass.plugins.exclusions import hidden_folders_used, read_exclusions
 from plugincompass.plugins.folder import FolderTree, explaining_os_errors
 from plugincompass.plugins.header import may_be_main_file, read_headers
 from plugincompass.plugins.main_file import ADD_A_HEADER, find_main_files, no_main_file
@@ -70,10 +70,12 @@ def _read_tree(tree: Tree, path: Path, name: str, folder: Path | None, *, whole:
     headers = candidates[main_file]
     slug = make_slug(name, headers.get("Text Domain", ""), main_file.removesuffix(".php"))
     files = read_files(tree, list_files(tree, excludes))
-    if not whole and (packages := packages_used(files)):
-        files = read_files(
-            tree, list_files(tree, read_exclusions(tree, whole=False, packages=packages))
-        )
+    packages, hidden = (
+        ((), ()) if whole else (packages_used(files), hidden_folders_used(tree, files))
+    )
+    if packages or hidden:
+        excludes = read_exclusions(tree, whole=False, packages=packages, hidden=hidden)
+        files = read_files(tree, list_files(tree, excludes))
     return Bundle(slug, main_file, headers, files, folder)
 
 

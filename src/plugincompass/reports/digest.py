@@ -14,7 +14,7 @@ _MEANINGS = {
 
 def meaning(result: RunResult) -> str:
     sentences = [_MEANINGS[result.status].format(result.plugin_slug or "The plugin")]
-    sentences += filter(None, [what_was_fixed(result)])
+    sentences += caveats(result)
     if result.ignored:
         sentences.append(f"Ignored: {counted(len(result.ignored), 'finding')}.")
     if untried := max(
@@ -26,11 +26,22 @@ def meaning(result: RunResult) -> str:
     return " ".join(sentences)
 
 
+def caveats(result: RunResult) -> list[str]:
+    """What even the shortest report must say beside the verdict."""
+    return list(filter(None, [what_was_fixed(result), _what_stood_in(result)]))
+
+
 def what_was_fixed(result: RunResult) -> str:
     if not (applied := sum(fix.applied for fix in result.fixes)):
         return ""
     fixes = "1 fix was" if applied == 1 else f"{applied} fixes were"
     return f"{fixes} applied first, so this verdict is on the changed files."
+
+
+def _what_stood_in(result: RunResult) -> str:
+    sites = filter(None, (run.environment for run in result.runs or [result]))
+    parts = dict.fromkeys(part for site in sites for part in site.stand_ins)
+    return f"Stand-ins: {'; '.join(parts)}." if parts else ""
 
 
 def steps(result: RunResult) -> list[StepResult]:

@@ -6,7 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from plugincompass.models.result import RunResult
-from plugincompass.reports.digest import duration, how_much_ran, meaning, what_was_fixed
+from plugincompass.reports.digest import caveats, duration, how_much_ran, meaning
 from plugincompass.reports.images import as_jpeg
 from plugincompass.reports.printable import printable
 from plugincompass.reports.reproduction import TITLE, reproduction
@@ -40,7 +40,7 @@ TEMPLATES.filters |= {"duration": duration, "jpeg": lambda path: as_jpeg(path, _
 TEMPLATES.globals |= {
     "meaning": meaning,
     "how_much_ran": how_much_ran,
-    "what_was_fixed": what_was_fixed,
+    "caveats": caveats,
 }
 TEMPLATES.globals |= {"reproduction": reproduction, "reproduction_title": TITLE}
 TEMPLATES.globals |= {"listings_of": listings_of, "versions_of": versions_of}

@@ -77,7 +77,7 @@ def _verdict_case(result: RunResult) -> TestCase:
     if not result.ok:
         kind = Failure if result.status == "failed" else Error
         case.result = [kind(one_line(digest.meaning(result)), result.status)]
-    notes = [digest.meaning(result)] if digest.what_was_fixed(result) else []
+    notes = [digest.meaning(result)] if digest.caveats(result) else []
     notes += [f"Warning {_describe(warning)}" for warning in result.warnings]
     notes += [f"Fix {digest.fix_title(fix)}\n{fix.diff}" for fix in result.fixes]
     notes += [

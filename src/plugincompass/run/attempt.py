@@ -204,6 +204,7 @@ class Attempt:
                 host=context.host.kind,
                 isolation="multisite" if site.facts.multisite else "single",
                 sandbox=site.sandbox,
+                stand_ins=list(context.lane.stand_ins),
                 **dict(session.versions),
             )
             self._require_versions(result.environment)

@@ -9,6 +9,7 @@ from plugincompass.checks.canary import prove_routing
 from plugincompass.hosts.base import Platform, is_version, require_disk_space
 from plugincompass.hosts.embedded.cloning import EmbeddedLane
 from plugincompass.hosts.embedded.host import EmbeddedHost
+from plugincompass.hosts.embedded.runtime import Runtime
 from plugincompass.models.events import ignore_event
 from plugincompass.models.health import Check, Health
 from plugincompass.models.problems import Problem
@@ -78,6 +79,8 @@ async def examine(settings: Settings, *, proven: bool = True) -> Health:
             await _examine_ssh(examination, proven)
         else:
             await _examine_embedded(examination)
+        if proven:
+            await _examine_browser(examination)
     return examination.health
 
 
@@ -104,6 +107,7 @@ async def _examine_embedded(exam: Examination) -> None:
     async def serves_on(lane: EmbeddedLane) -> str:
         runtime = lane.runtime
         exam.ok("runtime", f"WordPress {runtime.wordpress_version}, PHP {runtime.php.version}.")
+        _judge_stack(exam, runtime)
         if runtime.sandbox.name != "none":
             exam.ok("sandbox", f"Plugins run under {runtime.sandbox.name}.")
         else:
@@ -126,6 +130,38 @@ async def _examine_embedded(exam: Examination) -> None:
     except Problem as problem:
         exam.fail("sandbox" if problem.code == "sandbox_unavailable" else "web_routing", problem)
     exam.lanes(live_tickets(settings.state_dir / "lanes"))
+
+
+def _judge_stack(exam: Examination, runtime: Runtime) -> None:
+    if lacking := ", ".join(runtime.php.lacking):
+        exam.warn("php", f"PHP lacks {lacking}.", "Install those extensions.")
+    else:
+        exam.ok("php", "PHP has the extensions that hosts have.")
+    if runtime.mysql:
+        exam.ok("database", f"Each site has a server of its own, from {runtime.mysql.program}.")
+    else:
+        exam.warn("database", "SQLite stands in for MySQL.", "Install MariaDB, and PHP's mysqli.")
+    if runtime.nginx:
+        exam.ok("web_server", "Sites are served by nginx and PHP-FPM.")
+    else:
+        detail = "PHP's built-in server stands in for PHP-FPM."
+        exam.warn("web_server", detail, "Install nginx and PHP-FPM.")
+
+
+async def _examine_browser(exam: Examination) -> None:
+    """Only a warning, since the host still serves every run that needs no browser."""
+    if not exam.settings.enable_visual:
+        detail = "TEST_ENABLE_VISUAL has turned it off."
+        exam.health.checks.append(Check(name="browser", status="skipped", detail=detail))
+        return
+    from plugincompass.checks.browser.launcher import launcher_for
+
+    try:
+        version = await launcher_for(exam.settings).prove()
+    except Problem as problem:
+        exam.warn("browser", f"Each run with a browser will fail. {problem.message}", problem.hint)
+    else:
+        exam.ok("browser", f"{exam.settings.visual_browser} {version} started and drew a page.")
 
 
 async def _examine_ssh(exam: Examination, proven: bool) -> None:

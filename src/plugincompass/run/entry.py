@@ -11,7 +11,9 @@ from typing import Any
 
 from pydantic import SecretStr
 
+from plugincompass.findings.ignoring import is_ignored
 from plugincompass.findings.secrets import Secrets
+from plugincompass.findings.unbuilt import unbuilt
 from plugincompass.hosts.base import Platform
 from plugincompass.hosts.basic_auth import authorization_of, written_forms
 from plugincompass.hosts.choice import choose_host
@@ -33,7 +35,7 @@ from plugincompass.run.platform_run import PlatformRun
 from plugincompass.run.recording import Recording
 from plugincompass.run.site_origin import SiteOrigin
 from plugincompass.run.unused_ignores import unused_ignores
-from plugincompass.run.verdict import new_session_id, refusal
+from plugincompass.run.verdict import new_session_id, not_started, refusal
 from plugincompass.storage.history import History
 from plugincompass.storage.listings import save_listings
 from plugincompass.storage.shared_resources import hold_shared_resources
@@ -172,7 +174,11 @@ async def _test(
     plan.require_allowed(settings)
     plugin = await asyncio.to_thread(read_plugin, Path(request.plugin_path), request.plugin_slug)
     recording.begin(plugin.slug)
+    fault = await asyncio.to_thread(unbuilt, plugin)
+    if fault and not is_ignored(fault.finding(), request.ignore):
+        return not_started(fault, plugin, folder.session_id)
     result = await _on_platforms(request, plan, plugin, settings, folder)
+    result.ignored += [fault.finding()] if fault else []
     result.warnings += unused_ignores(request, result)
     # The source of a plugin that was fixed is saved with its fixes.
     if not any(fix.applied for fix in result.fixes):

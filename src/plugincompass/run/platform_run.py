@@ -8,12 +8,9 @@ from plugincompass.checks.site.clock import Clock
 from plugincompass.checks.site.transport import early_connection
 from plugincompass.checks.suites import PLUGIN_CHECK
 from plugincompass.checks.template import recipe_for
-from plugincompass.findings import types
-from plugincompass.findings.fault import Fault, Origin
 from plugincompass.hosts.base import Lane, Platform, Recipe
 from plugincompass.hosts.choice import choose_host
 from plugincompass.models.events import PhaseStarted
-from plugincompass.models.problems import HostError, NeedsMysql
 from plugincompass.models.request import RequiredPlugin
 from plugincompass.models.result import Finding, RunResult
 from plugincompass.models.settings import Settings
@@ -49,27 +46,7 @@ class PlatformRun:
         self._clock = Clock(timeout, self.settings.step_timeout)
 
     async def run(self, platform: Platform) -> RunResult:
-        attempt = await self._on(platform)
-        gap = attempt.problem
-        if not (isinstance(gap, NeedsMysql) and platform.database == "auto"):
-            return attempt.result
-        try:
-            result = (await self._on(replace(platform, database="mysql"))).result
-        except HostError as problem:
-            if problem.code != "mysql_unavailable":
-                raise
-            for finding in attempt.result.errors:
-                if finding.code == gap.code:
-                    finding.hint = f"The plugin is not at fault. {problem}"
-            return attempt.result
-        message = f"The run was repeated on MySQL. {gap.message}"
-        if result.audit:
-            result.audit.notes.insert(0, message)
-        else:
-            result.warnings.append(Fault(types.USED_MYSQL, Origin("host"), message).finding())
-        return result
-
-    async def _on(self, platform: Platform) -> Attempt:
+        platform = replace(platform, least_php=self.plugin.headers.get("Requires PHP"))
         host = choose_host(self.settings)
         early_connection().open()
         async with host.lane(platform, self.emit) as lane:
@@ -77,7 +54,8 @@ class PlatformRun:
             if self.plan.uses_browser:
                 from plugincompass.checks.browser.launcher import launcher_for
 
-                launcher_for(self.settings).start()
+                await (launcher := launcher_for(self.settings)).obtain(self.emit)
+                launcher.start()
             recipe, warnings = await self._template(lane, self.plan.request.required_plugins)
             plugin_check = await self._plugin_check(lane, warnings)
             context = RunContext(
@@ -99,7 +77,7 @@ class PlatformRun:
 
                     attempt.result = await Repair(attempt, self._with_woocommerce).run()
             attempt.result.warnings += warnings
-            return attempt
+            return attempt.result
 
     def _sharing_time(self) -> AbstractContextManager[None]:
         """A timeout that somebody chose is kept to the second."""

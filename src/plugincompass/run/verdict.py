@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from plugincompass.findings.excerpts import excerpt_of
+from plugincompass.findings.fault import Fault
 from plugincompass.findings.ignoring import is_ignored
 from plugincompass.models.problems import Problem
 from plugincompass.models.request import RunRequest
@@ -35,6 +36,17 @@ def refusal(problem: Problem) -> RunResult:
     return RunResult(status=status_of(errors), session_id=new_session_id(), errors=errors)
 
 
+def not_started(fault: Fault, plugin: Bundle, session_id: str) -> RunResult:
+    """The result for a plugin whose files show that it cannot work."""
+    finding = fault.finding()
+    finding.excerpt = excerpt_of(finding, plugin)
+    result = RunResult(
+        status="failed", session_id=session_id, plugin_slug=plugin.slug, errors=[finding]
+    )
+    result._met_obstacle = True
+    return result
+
+
 def _set_up(request: RunRequest, result: RunResult) -> dict[str, Any]:
     """What this run had that a plain one lacks. One run of a matrix names its own versions."""
     keys = {"required_plugins", "setup", "http_mocks", "allow_http", "upgrade_from"}
@@ -51,8 +63,7 @@ def _set_up(request: RunRequest, result: RunResult) -> dict[str, Any]:
     if site := result.environment:
         had |= {"php_version": ".".join(site.php.split(".")[:2])} if request.php_version else {}
         had |= {"wordpress_version": site.wordpress} if request.wordpress_version else {}
-        is_embedded_mysql = site.host == "embedded" and not site.database.startswith("SQLite")
-        had |= {"database": "mysql"} if is_embedded_mysql else {}
+        had |= {"database": request.database} if request.database != "auto" else {}
     return had
 
 

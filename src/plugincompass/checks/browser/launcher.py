@@ -10,9 +10,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import platformdirs
 from playwright.async_api import Browser, BrowserContext, Error, async_playwright
 
+from plugincompass.hosts.packages.chromium import packaged_chromium
 from plugincompass.hosts.proxy import Proxy
+from plugincompass.models.events import Emit, ignore_event
 from plugincompass.models.problems import HostError
 from plugincompass.models.settings import Settings
 from plugincompass.storage.shared_resources import shared
@@ -20,7 +23,13 @@ from plugincompass.storage.shared_resources import shared
 # More pages at once only slow each other towards their timeouts.
 MOST_CONTEXTS = 4
 _SECONDS_TO_CLOSE = 15
-_CHROMIUMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+_PROGRAMS = {
+    "chromium": (
+        *("chromium-headless-shell", "chrome-headless-shell"),
+        *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable"),
+    ),
+    "firefox": ("firefox-esr", "firefox"),
+}
 _TO_START = ("PATH", "TMPDIR", "LD_LIBRARY_PATH", "FONTCONFIG_FILE", "FONTCONFIG_PATH")
 _FOR_A_WINDOW = ("DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR")
 _PACKAGES = {"chromium": "chromium-headless-shell", "firefox": "firefox-esr"}
@@ -38,6 +47,30 @@ class Launcher:
         self._contexts = asyncio.Semaphore(MOST_CONTEXTS)
         self._starting: asyncio.Task[Browser] | None = None
         self._held = AsyncExitStack()
+        self._fetched: Path | None = None
+        self._fetched_env: dict[str, str] = {}
+
+    async def obtain(self, emit: Emit) -> None:
+        """Fetches a headless Chromium, if that is what is wanted and this machine has none."""
+        settings = self._settings
+        if settings.visual_browser != "chromium" or not settings.browser_headless:
+            return
+        if self._installed() or _has_playwrights_chromium():
+            return
+        if found := await packaged_chromium(settings.cache_dir, emit):
+            self._fetched, self._fetched_env = found
+
+    async def prove(self) -> str:
+        """Gives the version of a browser that works."""
+        await self.obtain(ignore_event)
+        async with self.context() as context:
+            try:
+                page = await context.new_page()
+                await page.set_content("<p>PluginCompass")
+                await page.screenshot()
+            except Error as error:
+                raise self._missing(error.message.splitlines()[0]) from error
+            return context.browser.version if context.browser else ""
 
     def start(self) -> asyncio.Task[Browser]:
         """Returns at once, so that the browser starts while the site is made."""
@@ -111,29 +144,30 @@ class Launcher:
             else {"XAUTHORITY": str(Path.home() / ".Xauthority")}
         )
         inherited = {name: os.environ[name] for name in needed & os.environ.keys()}
-        return {"HOME": str(home), "LANG": "C.UTF-8", **window, **inherited}
+        return {"HOME": str(home), "LANG": "C.UTF-8", **window, **inherited, **self._fetched_env}
+
+    def _installed(self) -> Path | str | None:
+        settings = self._settings
+        names = _PROGRAMS.get(settings.visual_browser, ())
+        usable = (name for name in names if settings.browser_headless or "headless" not in name)
+        return settings.browser_path or next(filter(None, map(shutil.which, usable)), None)
 
     def _program(self) -> dict[str, Any]:
         settings = self._settings
-        names: tuple[str, ...] = ()
         options: dict[str, Any] = {}
         if settings.visual_browser == "chromium":
-            shell = ("chromium-headless-shell", "chrome-headless-shell")
-            names = (*(shell if settings.browser_headless else ()), *_CHROMIUMS)
             # Else WebRTC sends UDP past the proxy. The headless shell spells the switch otherwise.
             options["args"] = [
                 f"--{force}webrtc-ip-handling-policy=disable_non_proxied_udp"
                 for force in ("", "force-")
             ]
         elif settings.visual_browser == "firefox":
-            names = ("firefox-esr", "firefox")
             options["firefox_user_prefs"] = {
                 "network.proxy.allow_hijacking_localhost": True,
                 "network.proxy.failover_direct": False,
                 "media.peerconnection.ice.proxy_only": True,
             }
-        program = settings.browser_path or next(filter(None, map(shutil.which, names)), None)
-        if program:
+        if program := self._installed() or self._fetched:
             options["executable_path"] = program
             # Playwright's own Firefox is patched; a stock one is driven by WebDriver BiDi.
             if settings.visual_browser == "firefox" and "ms-playwright" not in str(program):
@@ -159,6 +193,11 @@ class Launcher:
         if self._starting:
             await asyncio.wait([self._starting])
         await self._stop()
+
+
+def _has_playwrights_chromium() -> bool:
+    usual = platformdirs.user_cache_path("ms-playwright")
+    return any(Path(os.environ.get("PLAYWRIGHT_BROWSERS_PATH") or usual).glob("chromium*"))
 
 
 def launcher_for(settings: Settings) -> Launcher:

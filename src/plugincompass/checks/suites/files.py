@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from plugincompass.plugins.bundle import Bundle
-from plugincompass.plugins.exclusions import is_never_deployed
+from plugincompass.plugins.exclusions import has_mark_of_a_tool, is_never_deployed
 from plugincompass.plugins.folder import FolderTree
 from plugincompass.plugins.tree import Place
 from plugincompass.plugins.walking import list_files, read_files
 
 # In the order in which PHPUnit looks for them.
 CONFIGURATIONS = ("phpunit.xml", "phpunit.dist.xml", "phpunit.xml.dist")
+# A wp-tests-config.php holds the password of the author's own database.
+_LEFT_OUT = ("node_modules", "wp-tests-config.php")
 OWN_PHPUNIT = "vendor/phpunit/phpunit/phpunit"
 
 
@@ -51,9 +53,9 @@ def from_environment(library: Library) -> dict[str, bytes]:
 
 def _read(folder: Path) -> dict[str, bytes]:
     tree = FolderTree(folder)
-    return read_files(tree, list_files(tree, _is_left_out))
 
+    def is_left_out(place: Place, is_folder: bool) -> bool:
+        is_tools = is_folder and has_mark_of_a_tool(tree, place)
+        return is_never_deployed(place[-1]) or place[-1] in _LEFT_OUT or is_tools
 
-def _is_left_out(place: Place, _is_folder: bool) -> bool:
-    # A wp-tests-config.php holds the password of the author's own database.
-    return is_never_deployed(place[-1]) or place[-1] in ("node_modules", "wp-tests-config.php")
+    return read_files(tree, list_files(tree, is_left_out))

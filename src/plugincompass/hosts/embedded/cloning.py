@@ -45,6 +45,7 @@ class EmbeddedLane(Lane):
         emit: Emit,
     ):
         self.versions = Versions(runtime.php.version, runtime.wordpress_version)
+        self.stand_ins = runtime.stand_ins(platform)
         self._settings = settings
         self._sites = sites_dir(settings)
         # Off for the checks of `doctor`, which would use up what a run is to get.
@@ -78,9 +79,8 @@ class EmbeddedLane(Lane):
             site = EmbeddedSite(
                 SiteFolder(root), self._new_record(), self.runtime, None, self._settings
             )
-            site.folder.create(self.runtime, None)
             try:
-                await site.start()
+                await site.start(asyncio.to_thread(site.folder.create, self.runtime, None))
                 await recipe.build(site)
                 await site.settle_database()
             finally:
@@ -109,8 +109,7 @@ class EmbeddedLane(Lane):
         try:
             site.claim()
             record.save(folder.root)
-            await asyncio.to_thread(folder.create, self.runtime, template)
-            await site.start()
+            await site.start(asyncio.to_thread(folder.create, self.runtime, template))
         except BaseException:
             await site.close(None)
             raise
@@ -119,7 +118,7 @@ class EmbeddedLane(Lane):
     def _spare_kind(self, recipe: Recipe) -> Hashable:
         # A template that was removed and built again is another one.
         built = (self._template(recipe) / "control").stat().st_mtime_ns
-        return (self._sites, self._template(recipe), built, self._platform)
+        return (self._sites, self._template(recipe), built)
 
     async def _take_spare(self, recipe: Recipe) -> EmbeddedSite | None:
         if not (self.uses_spares and (spare := await _spares().take(self._spare_kind(recipe)))):
@@ -132,8 +131,8 @@ class EmbeddedLane(Lane):
 
     def stock_spares(self) -> None:
         """Get sites like this run's ready for the next."""
-        # A database server is too large to leave idle, and a chosen WordPress may be pruned.
-        if not self._opened or self.runtime.mysql or self._platform.wordpress:
+        # A chosen WordPress may be pruned.
+        if not self._opened or self._platform.wordpress:
             return
         recipe = self._opened[-1]
 

@@ -55,6 +55,16 @@ class SiteFolder:
         return self.files / "opcache"
 
     @property
+    def web_opcache(self) -> Path:
+        """Apart, since compiled code has the answers of function_exists() built in."""
+        return self.files / "web-opcache"
+
+    @property
+    def run(self) -> Path:
+        """For the servers' sockets, which a plugin that clears temporary files must not find."""
+        return self.files / "run"
+
+    @property
     def scratch(self) -> Path:
         return self.files / "tmp"
 
@@ -119,9 +129,9 @@ class SiteFolder:
     def _link_opcache(self, template: "SiteFolder", sources: Iterable[Path]) -> None:
         # PHP refuses a read-only cache folder, but not read-only folders within its own.
         for source in sources:
-            for build in template.opcache.iterdir():
+            for build in (*template.opcache.iterdir(), *template.web_opcache.iterdir()):
                 compiled = build / source.relative_to("/")
-                link = self.opcache / compiled.relative_to(template.opcache)
+                link = self.files / compiled.relative_to(template.files)
                 if compiled.is_dir() and not link.exists():
                     link.parent.mkdir(parents=True, exist_ok=True)
                     link.symlink_to(compiled)
@@ -180,18 +190,20 @@ class SiteFolder:
             script.chmod(0o755)
 
     def php_command(self, runtime: Runtime) -> list[str]:
+        return [str(runtime.php.binary), *self.php_flags()]
+
+    def php_flags(self) -> list[str]:
         # Paths come from the environment, where no character needs quoting for PHP's ini syntax.
         settings = (
             "opcache.enable=1 opcache.enable_cli=1 opcache.file_cache=${PLUGINCOMPASS_OPCACHE} "
             "opcache.file_cache_consistency_checks=0 opcache.revalidate_freq=0 opcache.jit=off "
             "memory_limit=256M output_buffering=0 display_errors=stderr variables_order=GPCS "
             "sendmail_path=sendmail auto_prepend_file= xdebug.mode=off "
-            "opcache.lockfile_path=${TMPDIR}"
+            "opcache.lockfile_path=${TMPDIR} user_ini.filename="
         )
-        flags = (part for setting in settings.split() for part in ("-d", setting))
-        return [str(runtime.php.binary), *flags]
+        return [part for setting in settings.split() for part in ("-d", setting)]
 
-    def environment(self) -> dict[str, str]:
+    def environment(self, runtime: Runtime) -> dict[str, str]:
         """All that the site's processes get: never the caller's own."""
         return {
             "PATH": f"{self.control / 'bin'}:/usr/local/bin:/usr/bin:/bin",
@@ -200,10 +212,12 @@ class SiteFolder:
             "LANG": "C.UTF-8",
             # Fewer page faults: a request is about 5% faster.
             "USE_ZEND_ALLOC_HUGE_PAGES": "1",
+            **runtime.php.env,
             "CURL_HOME": str(self.control),
             **wp_cli_environment(str(CODE_DIR)),
             "WP_CONFIG_PATH": str(CODE_DIR / "embedded/wp-config.php"),
             "PLUGINCOMPASS_SITE": str(self.control / "site.php"),
             "PLUGINCOMPASS_CODE": str(CODE_DIR),
             "PLUGINCOMPASS_OPCACHE": str(self.opcache),
+            "PLUGINCOMPASS_WEB_OPCACHE": str(self.web_opcache),
         }

@@ -5,6 +5,7 @@ import os
 import shutil
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from plugincompass.hosts.base import (
@@ -87,19 +88,20 @@ class EmbeddedHost(Host):
         root = self._root(site_id)
         record = SiteRecord.model_validate_json((root / RECORD).read_bytes())
         template = SiteFolder(self.templates / record.template)
-        async with open_runtime(self.settings, record.platform, ignore_event) as runtime:
+        async with open_runtime(self.settings, _platform_of(record, root), ignore_event) as runtime:
             site = EmbeddedSite(SiteFolder(root), record, runtime, template, self.settings)
             try:
                 if not site.claim():
                     raise _in_use(site_id)
-                await site.start()
+                await site.start_again()
                 yield site.facts.login_url()
             finally:
                 await site.stop()
 
     @asynccontextmanager
     async def reopen(self, site_id: str, emit: Emit) -> AsyncIterator[ReopenedSite]:
-        async with self.lane(self._record(site_id).platform, emit) as lane:
+        platform = _platform_of(self._record(site_id), self._root(site_id))
+        async with self.lane(platform, emit) as lane:
             # It may have been renewed or removed while we queued.
             record, folder = self._record(site_id), SiteFolder(self._root(site_id))
             template = SiteFolder(self.templates / record.template)
@@ -123,7 +125,7 @@ class EmbeddedHost(Host):
     async def describe(self) -> str:
         if is_built(archive_dir(self.settings.cache_dir)):
             return "WordPress is in the cache, and runs work offline."
-        return "The first run fetches WordPress, and PHP if there is none, into the cache."
+        return "The first run fetches WordPress, and the servers that are missing, into the cache."
 
     async def usage(self) -> Usage:
         import psutil
@@ -153,6 +155,13 @@ class EmbeddedHost(Host):
         if self.templates.exists():
             await asyncio.to_thread(prune_templates, self.settings)
         return reaped
+
+
+def _platform_of(record: SiteRecord, root: Path) -> Platform:
+    """A site stays on the database that it was made on, whatever this machine has since got."""
+    if (SiteFolder(root).database / ".ht.sqlite").exists():
+        return replace(record.platform, database="sqlite")
+    return record.platform
 
 
 def _in_use(site_id: str) -> HostError:

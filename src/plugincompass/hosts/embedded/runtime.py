@@ -1,5 +1,6 @@
 """Everything that an embedded site runs on."""
 
+import asyncio
 import hashlib
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -9,7 +10,9 @@ from pathlib import Path
 from plugincompass.hosts.base import Platform
 from plugincompass.hosts.embedded.archive import fetch_archive
 from plugincompass.hosts.embedded.mysql import MysqlServer, find_mysql, mysql_unavailable
-from plugincompass.hosts.embedded.php import Php, find_php
+from plugincompass.hosts.embedded.nginx import Nginx, find_nginx
+from plugincompass.hosts.embedded.php import Php
+from plugincompass.hosts.embedded.php_choice import find_php
 from plugincompass.hosts.embedded.release import find_release, version_in
 from plugincompass.hosts.php_code import CODE_DIR, code_digest
 from plugincompass.hosts.sandbox.base import Sandbox
@@ -17,6 +20,7 @@ from plugincompass.hosts.sandbox.choice import find_sandbox
 from plugincompass.models.events import Emit
 from plugincompass.models.problems import HostError
 from plugincompass.models.settings import Settings
+from plugincompass.storage.tasks import all_or_none
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,17 @@ class Runtime:
     release: Path
     # None: SQLite.
     mysql: MysqlServer | None
+    # None: PHP's built-in server.
+    nginx: Nginx | None
+
+    def stand_ins(self, asked: Platform) -> list[str]:
+        lacking = ", ".join(self.php.lacking)
+        parts = {
+            "SQLite for MySQL": not self.mysql and asked.database == "auto",
+            "PHP's built-in server for PHP-FPM": not self.nginx,
+            f"a PHP without {lacking}": lacking,
+        }
+        return [part for part, is_so in parts.items() if is_so]
 
     @property
     def core(self) -> Path:
@@ -43,7 +58,7 @@ class Runtime:
         install = self.php.binary.parent.parent
         # A PHP in ~/bin must not bring the home folder with it.
         parts = [self.php.binary, *(install / name for name in ("lib", "ssl", "share/icu"))]
-        return [*self.shared_code, *parts, *self.php.files]
+        return [*self.shared_code, *filter(None, [self.php.fpm]), *parts, *self.php.files]
 
     @property
     def wordpress_version(self) -> str:
@@ -52,7 +67,7 @@ class Runtime:
     def template_name(self, recipe_key: str, multisite: bool) -> str:
         php = (self.php.binary, self.php.version, sorted(self.php.extensions))
         database = self.mysql and (self.mysql.program, self.mysql.program.stat().st_mtime)
-        layout = (self.shared_code, self.sandbox.has_mounts, multisite)
+        layout = (self.shared_code, self.sandbox.has_mounts, multisite, bool(self.nginx))
         parts = (php, layout, code_digest(), database, recipe_key)
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
@@ -61,24 +76,35 @@ class Runtime:
 async def open_runtime(
     settings: Settings, platform: Platform, emit: Emit
 ) -> AsyncIterator[Runtime]:
-    """Fetches what the cache lacks."""
+    """Fetches what the cache lacks, side by side."""
     cache = settings.cache_dir
-    mysql = find_mysql() if platform.database == "mysql" else None
+    sandbox = await find_sandbox(settings, emit)
+    finding_php = asyncio.create_task(find_php(platform, cache, emit))
+    tools = asyncio.create_task(fetch_archive(cache, finding_php, emit))
+    nginx = asyncio.create_task(find_nginx(cache, emit))
+    mysql = asyncio.create_task(find_mysql(platform.database, cache, emit))
+    await all_or_none(finding_php, tools, nginx, mysql)
+    php = finding_php.result()
+    database = _usable_database(platform, php, mysql.result())
     async with AsyncExitStack() as held:
-        sandbox = await find_sandbox(settings, emit)
-        php = await find_php(platform.php, cache, emit)
-        _require_driver(php, mysql)
-        tools = await fetch_archive(cache, php, emit)
-        release = await find_release(platform.wordpress, tools, settings, held, emit)
-        yield Runtime(php, sandbox, tools, release, mysql)
+        release = await find_release(platform.wordpress, tools.result(), settings, held, emit)
+        front = nginx.result() if php.fpm else None
+        yield Runtime(php, sandbox, tools.result(), release, database, front)
 
 
-def _require_driver(php: Php, mysql: MysqlServer | None) -> None:
-    if mysql and "mysqli" not in php.extensions:
-        raise mysql_unavailable(f"PHP {php.version} at {php.binary} lacks the mysqli extension.")
-    if not mysql and "pdo_sqlite" not in php.extensions:
+def _usable_database(
+    platform: Platform, php: Php, server: MysqlServer | None
+) -> MysqlServer | None:
+    if server and "mysqli" in php.extensions:
+        return server
+    lacks = f"PHP {php.version} at {php.binary} lacks the"
+    if platform.database == "mysql":
+        no_server = "This machine has no MariaDB or MySQL server, and none could be fetched."
+        raise mysql_unavailable(f"{lacks} mysqli extension." if server else no_server)
+    if "pdo_sqlite" not in php.extensions:
         raise HostError(
             "php_unusable",
-            f"PHP {php.version} at {php.binary} lacks the pdo_sqlite extension.",
-            "Install it (on Debian: php-sqlite3), or set database to mysql.",
+            f"{lacks} pdo_sqlite extension.",
+            "Install it (on Debian: php-sqlite3), or install mysqli and MariaDB.",
         )
+    return None

@@ -1,13 +1,12 @@
-"""A site served by its own `php -S`."""
+"""An embedded site, with servers of its own in a sandbox."""
 
 import asyncio
 import os
 import secrets
 import shlex
 import shutil
-import time
-from collections.abc import Mapping, Sequence
-from contextlib import AsyncExitStack
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import AsyncExitStack, suppress
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,6 +19,8 @@ from plugincompass.hosts.embedded.bounds import Bounds
 from plugincompass.hosts.embedded.folder import SHARED_FOLDERS, SiteFolder
 from plugincompass.hosts.embedded.records import IN_USE, RECORD, SiteRecord
 from plugincompass.hosts.embedded.runtime import Runtime
+from plugincompass.hosts.embedded.server import Server
+from plugincompass.hosts.embedded.site_servers import Addresses, addresses_in, servers_of
 from plugincompass.hosts.php_code import CODE_DIR
 from plugincompass.hosts.proxy import AllowedHosts, Proxy
 from plugincompass.hosts.sandbox.base import Access
@@ -27,14 +28,12 @@ from plugincompass.models.problems import HostError
 from plugincompass.models.settings import Settings
 from plugincompass.plugins.bundle import Bundle
 from plugincompass.storage.locks import remove_tree, try_lock
-from plugincompass.storage.processes import Completed, kill_group, run_process, tethered
+from plugincompass.storage.processes import Completed, kill_group, run_process
+from plugincompass.storage.tasks import all_or_none
 
-# A page, its request to itself, and the browser's requests beside them.
-_WORKERS = 4
-_SECONDS_TO_LISTEN = 60
 _PORT_TRIES = 5
 # A socket's path must be short.
-_SCRATCH_ALIAS = "/run/plugincompass/tmp"
+_RUN_ALIAS = "/run/plugincompass/run"
 
 
 class EmbeddedSite(Site):
@@ -52,10 +51,9 @@ class EmbeddedSite(Site):
         self._settings = settings
         self._runtime = runtime
         self._template = template
-        self._server = AsyncExitStack()
-        self._database = AsyncExitStack()
+        self._servers: dict[str, Server] = {}
         self._held = AsyncExitStack()
-        self._socket = f"{_SCRATCH_ALIAS}/mysql"
+        self._sockets = Path(_RUN_ALIAS)
         self._writable = [folder.files]
         self._sessions: set[int] = set()
         self._proxy = Proxy()
@@ -65,24 +63,48 @@ class EmbeddedSite(Site):
         """Keep the site from being reaped or served by anyone else."""
         return try_lock(self._held.enter_context((self.folder.root / IN_USE).open("ab")))
 
-    async def start(self) -> None:
+    async def start(self, making_files: Awaitable[None]) -> None:
+        await self._held.enter_async_context(self._proxy.listening())
+        # A thread cannot be stopped, so the files are awaited whatever becomes of the network.
+        for outcome in await asyncio.gather(
+            making_files, self._open_network(), return_exceptions=True
+        ):
+            if outcome:
+                raise outcome
         # Opened before any plugin runs, which could put a link in its place.
         self._journal = self._held.enter_context(self.folder.journal.open("rb"))
-        await self._held.enter_async_context(self._proxy.listening())
-        await self._open_network()
-        if self._runtime.mysql:
-            await self._start_mysql(self._runtime.mysql)
-        for _ in range(_PORT_TRIES):
-            self._configure()
-            if (complaint := await self._serve()) is None:
-                self._watching = asyncio.create_task(self._keep_within_bounds())
-                return
+        for folder in (self.folder.run, self.folder.web_opcache):
+            folder.mkdir(exist_ok=True)
+        if not (self._runtime.sandbox.has_mounts or self._network.server_ports):
+            self._sockets = Path(self._held.enter_context(TemporaryDirectory()))
+            self._writable.append(self._sockets)
+        await self._initialise_database()
+
+        async def move_to_other_ports() -> None:
+            await self._stop_servers()
             await self._open_network()
-        raise _no_server(complaint)
+
+        await _with_retries(self._start_servers, _PORT_TRIES, move_to_other_ports)
+        self._watching = asyncio.create_task(self._keep_within_bounds())
+
+    async def _start_servers(self) -> None:
+        self._configure()
+        for server in servers_of(self.facts, self.folder, self._runtime, self._addresses):
+            server.argv = self._confined(server.argv, server.files)
+            server.env = {**self.folder.environment(self._runtime), **server.env}
+            self._servers[server.name] = server
+        await all_or_none(*map(self._start, self._servers.values()))
+
+    async def _start(self, server: Server) -> None:
+        await server.start(self.folder.root, self.folder.www, self._sessions)
 
     async def _open_network(self) -> None:
         opening = self._runtime.sandbox.network(self._proxy.port)
         self._network = await self._held.enter_async_context(opening)
+
+    @property
+    def _addresses(self) -> Addresses:
+        return addresses_in(self._network, self._sockets)
 
     async def _keep_within_bounds(self) -> None:
         bounds = Bounds(self._settings, self.folder.files, self._sessions, self._network.holder)
@@ -97,8 +119,7 @@ class EmbeddedSite(Site):
     async def start_again(self) -> None:
         """For a kept site, whose journal holds what earlier runs and visits did."""
         # The plugin has run here, and we read from outside the sandbox.
-        self.folder.require_no_link(self.folder.journal)
-        await self.start()
+        await self.start(asyncio.to_thread(self.folder.require_no_link, self.folder.journal))
         self._journal.seek(0, os.SEEK_END)
 
     def _configure(self) -> None:
@@ -122,7 +143,7 @@ class EmbeddedSite(Site):
             "DB_NAME": "wordpress",
             "DB_USER": "root",
             "DB_PASSWORD": "",
-            "DB_HOST": f"localhost:{self._socket}",
+            "DB_HOST": mysql.host_name(self._addresses.database),
             "DB_CHARSET": "utf8mb4",
             "DB_COLLATE": "",
         }
@@ -136,20 +157,19 @@ class EmbeddedSite(Site):
 
     @property
     def _proxy_address(self) -> str:
-        """Empty where no host is allowed, so that a call fails as it does on a machine that is offline."""
+        """Empty where no host is allowed, so that a call fails as on a machine that is offline."""
         return self._proxy.address if self._proxy.allowed.patterns else ""
 
     def _confined(self, argv: Sequence[str], also: Sequence[Path] = ()) -> list[str]:
         folder, core = self.folder, self._runtime.core
         readable = [*self._runtime.readable, folder.control, *also]
-        if self._template:
-            readable += [self._template.content / "plugins", self._template.opcache]
+        if template := self._template:
+            readable += [template.content / "plugins", template.opcache, template.web_opcache]
         access = Access(
             readable,
             self._writable,
             self._network,
-            has_unix_socket=bool(self._runtime.mysql),
-            links={CONTENT_ALIAS: folder.content, _SCRATCH_ALIAS: folder.scratch},
+            links={CONTENT_ALIAS: folder.content, _RUN_ALIAS: folder.run},
             # A site that an earlier release made has no root of its own.
             mounts={core: folder.site_root} if folder.site_root.is_dir() else {},
             read_only_within=[core / name for name in SHARED_FOLDERS],
@@ -158,65 +178,25 @@ class EmbeddedSite(Site):
         )
         return self._runtime.sandbox.command(argv, access)
 
-    async def _serve(self) -> str | None:
-        """Start the server; give its complaint if it ends without listening."""
-        argv = [*self.folder.php_command(self._runtime), "-q", "-S", self._proxy.site]
-        argv += ["-t", str(self.folder.www), str(CODE_DIR / "embedded/router.php")]
-        env = {**self.folder.environment(), "PHP_CLI_SERVER_WORKERS": str(_WORKERS)}
-        return await self._start_server(self._server, self._confined(argv), env, b") started")
-
-    async def _start_server(
-        self, owner: AsyncExitStack, argv: list[str], env: Mapping[str, str], ready: bytes
-    ) -> str | None:
-        log = self.folder.root / f"{'web' if owner is self._server else 'database'}.log"
-        with log.open("wb") as file:
-            out = file.fileno()
-            server = await owner.enter_async_context(
-                tethered(
-                    argv,
-                    env=env,
-                    cwd=self.folder.www,
-                    stdout=out,
-                    stderr=out,
-                    sessions=self._sessions,
-                )
-            )
-        give_up = time.monotonic() + _SECONDS_TO_LISTEN
-        while server.returncode is None and time.monotonic() < give_up:
-            if ready in log.read_bytes():
-                if owner is self._database:
-                    self._mysql = server
-                else:
-                    self._web = server
-                return None
-            await asyncio.sleep(0.004)
-        await owner.aclose()
-        return log.read_text(errors="replace")
-
-    async def _start_mysql(self, server: mysql.MysqlServer) -> None:
-        data, env = self.folder.database, self.folder.environment()
-        if not self._runtime.sandbox.has_mounts:
-            self._writable.append(Path(self._held.enter_context(TemporaryDirectory())))
-            self._socket = f"{self._writable[-1]}/mysql"
-        if not any(data.iterdir()) and (first := server.initialise_command(data)):
+    async def _initialise_database(self) -> None:
+        server, data = self._runtime.mysql, self.folder.database
+        if server and not any(data.iterdir()) and (first := server.initialise_command(data)):
+            env = self.folder.environment(self._runtime)
             await run_process(self._confined(first, server.files), env=env, cwd=data, seconds=120)
-        init_file = self.folder.control / "init.sql"
-        init_file.write_text("CREATE DATABASE IF NOT EXISTS wordpress;\n")
-        argv = self._confined(server.serve_command(data, self._socket, init_file), server.files)
-        if (said := await self._start_server(self._database, argv, env, mysql.READY)) is not None:
-            raise mysql.mysql_unavailable(f"{server.program} did not start: {said[-400:]}")
 
     async def settle_database(self) -> None:
         """Leave its files fit to be copied."""
-        await self._server.aclose()
-        if self._runtime.mysql:
-            await self.run(shlex.join(["php", "-r", mysql.SHUT_DOWN, self._socket]), {}, 60)
-            await asyncio.wait_for(self._mysql.wait(), 120)
+        await self._servers["php"].stop()
+        if database := self._servers.get("database"):
+            host = mysql.host_name(self._addresses.database)
+            await self.run(shlex.join(["php", "-r", mysql.SHUT_DOWN, host]), {}, 60)
+            await asyncio.wait_for(database.process.wait(), 120)
             (self.folder.database / "ibtmp1").unlink(missing_ok=True)
 
     @property
     def is_serving(self) -> bool:
-        return self._web.returncode is None and (self.folder.root / RECORD).exists()
+        is_running = all(server.process.returncode is None for server in self._servers.values())
+        return is_running and (self.folder.root / RECORD).exists()
 
     async def receive(self, plugin: Bundle, probe: Mapping[str, Any]) -> None:
         """Make a clone that has no plugin yet this plugin's site, with nothing in its logs."""
@@ -243,7 +223,7 @@ class EmbeddedSite(Site):
             done = await run_process(
                 self._confined([shell, str(script)]),
                 env={
-                    **self.folder.environment(),
+                    **self.folder.environment(self._runtime),
                     **(proxies if self._proxy_address else {}),
                     **env,
                 },
@@ -268,19 +248,17 @@ class EmbeddedSite(Site):
 
     async def stop_requests(self) -> None:
         self._refuse_if_stopped()
-        await self._server.aclose()
-        # The workers take a moment to die and give up the port.
-        for _ in range(20):
-            if (complaint := await self._serve()) is None:
-                return
-            await asyncio.sleep(0.05)
-        raise _no_server(complaint)
+        await (php := self._servers["php"]).stop()
+        # The workers take a moment to die and give up their address.
+        await _with_retries(lambda: self._start(php), 20, lambda: asyncio.sleep(0.05))
+
+    async def _stop_servers(self) -> None:
+        await asyncio.gather(*(server.stop() for server in self._servers.values()))
 
     async def _end_programs(self) -> None:
         if self._watching:
             self._watching.cancel()
-        await self._server.aclose()
-        await self._database.aclose()
+        await self._stop_servers()
 
     async def stop(self) -> None:
         await self._end_programs()
@@ -298,9 +276,11 @@ class EmbeddedSite(Site):
             await self._held.aclose()
 
 
-def _no_server(complaint: str | None) -> HostError:
-    return HostError(
-        "server_failed",
-        f"PHP's web server did not start: {(complaint or '').strip()[-400:]}",
-        "Check that programs may listen on 127.0.0.1, and that memory is not exhausted.",
-    )
+async def _with_retries(
+    start: Callable[[], Awaitable[None]], tries: int, between: Callable[[], Awaitable[None]]
+) -> None:
+    for _ in range(tries - 1):
+        with suppress(HostError):
+            return await start()
+        await between()
+    return await start()

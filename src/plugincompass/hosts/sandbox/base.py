@@ -3,7 +3,7 @@
 import socket
 import sys
 from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -21,13 +21,15 @@ SYSTEM_FILES = [*map(Path, _SYSTEM.split()), *(Path("/etc", n) for n in _SYSTEM_
 
 @dataclass(frozen=True)
 class Network:
-    """All that a site's processes can reach: two ports of 127.0.0.1."""
+    """All that a site's processes can reach: a few ports of 127.0.0.1."""
 
     site_port: int
     proxy_port: int
     # Under bubblewrap: the process that holds it, and the kinds of namespace that it made.
     holder: int | None = None
     namespaces: Sequence[str] = ()
+    # Where Unix sockets cannot be confined: a port each for PHP-FPM and the database.
+    server_ports: Sequence[int] = ()
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,6 @@ class Access:
     writable: Sequence[Path]
     # None: the machine's own.
     network: Network | None
-    # Whether it connects to a Unix socket in one of its folders.
-    has_unix_socket: bool = False
     # The rest needs mounts. By the place where it is seen: each link's target, each folder that
     # is shown there, and what stays read-only within those.
     links: Mapping[str, Path] = field(default_factory=dict)
@@ -59,10 +59,16 @@ class Sandbox:
 
     @asynccontextmanager
     async def network(self, proxy_port: int) -> AsyncIterator[Network]:
-        """Another program may take the site's port before the site does."""
-        with socket.create_server(("127.0.0.1", 0)) as listener:
-            port = listener.getsockname()[1]
-        yield Network(port, proxy_port)
+        yield Network(free_ports(1)[0], proxy_port)
+
+
+def free_ports(count: int) -> list[int]:
+    """Another program may take one before the site does."""
+    with ExitStack() as held:
+        listeners = [
+            held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)
+        ]
+        return [listener.getsockname()[1] for listener in listeners]
 
 
 def own_program(name: str, *arguments: object) -> list[str]:

@@ -98,8 +98,7 @@ def main(rules_text: str, *argv: str) -> None:
         sys.exit("This kernel's Landlock cannot restrict the network.")
     give_up_privileges()
     restrict(version, rules["readable"], rules["writable"], rules["ports"] or [])
-    allows_unix = rules["has_unix_socket"] or version >= _UNIX_SOCKETS
-    filter_calls(is_site=bool(rules["ports"]), allows_unix=allows_unix)
+    filter_calls(is_site=bool(rules["ports"]), allows_unix=version >= _UNIX_SOCKETS)
     # Python ignores these, and the command would inherit that.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)

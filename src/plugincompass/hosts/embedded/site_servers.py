@@ -1,0 +1,56 @@
+"""The servers of one site, and where they listen."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from plugincompass.hosts.base import SiteFacts
+from plugincompass.hosts.embedded import mysql, nginx
+from plugincompass.hosts.embedded.folder import SiteFolder
+from plugincompass.hosts.embedded.runtime import Runtime
+from plugincompass.hosts.embedded.server import Server
+from plugincompass.hosts.php_code import CODE_DIR
+from plugincompass.hosts.sandbox.base import Network
+
+# A page, its request to itself, and the browser's requests beside them.
+_WORKERS = "4"
+
+
+@dataclass(frozen=True)
+class Addresses:
+    """Each is a port of 127.0.0.1, or a Unix socket."""
+
+    site: int
+    php: Path | int
+    database: Path | int
+
+
+def addresses_in(network: Network, sockets: Path) -> Addresses:
+    if network.server_ports:
+        return Addresses(network.site_port, *network.server_ports)
+    return Addresses(network.site_port, sockets / "php", sockets / "mysql")
+
+
+def servers_of(
+    site: SiteFacts, folder: SiteFolder, runtime: Runtime, at: Addresses
+) -> Iterator[Server]:
+    """Writes their configuration. The slowest to start comes first."""
+    if database := runtime.mysql:
+        init = folder.control / "init.sql"
+        init.write_text("CREATE DATABASE IF NOT EXISTS wordpress;\n")
+        argv = database.serve_command(folder.database, at.database, folder.run, init)
+        yield Server("database", argv, mysql.READY, database.files)
+    flags = [*folder.php_flags(), "-d", "opcache.file_cache=${PLUGINCOMPASS_WEB_OPCACHE}"]
+    if not (front := runtime.nginx):
+        argv = [str(runtime.php.binary), *flags, "-q", "-S", f"127.0.0.1:{at.site}"]
+        argv += ["-t", str(folder.www), str(CODE_DIR / "embedded/router.php")]
+        yield Server("php", argv, b") started", env={"PHP_CLI_SERVER_WORKERS": _WORKERS})
+        return
+    argv = [str(runtime.php.fpm), *flags, "--nodaemonize", "--force-stderr"]
+    argv += ["--allow-to-run-as-root", "--fpm-config", str(CODE_DIR / "embedded/php-fpm.conf")]
+    address = str(at.php) if isinstance(at.php, Path) else f"127.0.0.1:{at.php}"
+    env = {"PLUGINCOMPASS_FASTCGI": address, "PLUGINCOMPASS_WORKERS": _WORKERS}
+    yield Server("php", argv, b"ready to handle connections", env=env)
+    file = folder.control / "nginx.conf"
+    file.write_text(nginx.configuration(site, at.site, at.php))
+    yield Server("web", front.command(folder.files, file), nginx.READY, front.files)
