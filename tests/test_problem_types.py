@@ -11,7 +11,7 @@ from plugincompass.findings.finding_type import DECLARED
 
 SOURCE = Path(plugincompass.__file__).parent
 DECLARING_FILES = {Path(host_problems.__file__), Path(request_problems.__file__)}
-PROBLEMS = {"InvalidRequest", "HostError"}
+PROBLEMS = {"InvalidRequest", "HostError", "NeedsMysql"}
 # These are about the run, not its set-up, and are declared in other files.
 DECLARED_ELSEWHERE = {"mysql_untested", "woocommerce_untested", "scenario_skipped"}
 

@@ -1,6 +1,7 @@
 """What a server gets ready between runs must change no verdict, and must not outlive it."""
 
 import asyncio
+from contextlib import suppress
 
 import psutil
 
@@ -20,8 +21,8 @@ async def spare_in(settings):
     async with asyncio.timeout(60):
         while True:
             listed = {site.id for site in await choose_host(settings).list_sites()}
-            logs = settings.state_dir.glob("sites/*/web.log")
-            if spares := {log.parent.name for log in logs if log.stat().st_size} - listed:
+            journals = settings.state_dir.glob("sites/*/files/journal")
+            if spares := {file.parts[-3] for file in journals if file.stat().st_size} - listed:
                 return spares.pop()
             await asyncio.sleep(0.05)
 
@@ -39,7 +40,9 @@ async def test_a_spare_site_is_fresh_is_replaced_if_it_died_and_goes_with_the_se
         spare = await spare_in(settings)
         family = list(set(psutil.Process().children(recursive=True)) - others)
         servers = named("php", family)
-        named("bwrap", family)[0].kill()
+        for sandbox in {p for server in servers for p in named("bwrap", server.parents())}:
+            with suppress(psutil.NoSuchProcess):
+                sandbox.kill()
         assert await survivors(servers) == []
         await asyncio.sleep(0.2)
         third = await run(make_plugin())

@@ -57,5 +57,5 @@ def test_a_plugin_that_needs_no_step_is_let_through(make_plugin, code, files):
 async def test_a_plugin_that_would_only_return_does_not_pass(run, make_plugin):
     result = await run(plugin := make_plugin(LOADS, files=NEEDS))
     assert (result.status, codes(result.errors)) == ("failed", ["plugin_not_built"])
-    accepted = await run(plugin, ignore=[{"code": "plugin_not_built"}])
+    accepted = await run(plugin, ignore=[{"code": "plugin_not_built", "reason": "Optional."}])
     assert (accepted.status, codes(accepted.ignored)) == ("passed", ["plugin_not_built"])

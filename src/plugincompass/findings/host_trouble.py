@@ -12,7 +12,7 @@ from plugincompass.findings.records import (
     Records,
     SqlError,
 )
-from plugincompass.models.problems import HostError
+from plugincompass.models.problems import HostError, NeedsMysql
 
 _MYSQL_NAMES = ("mysqli", "wp_sqlite", "wp_mysql_on_sqlite")
 
@@ -75,7 +75,7 @@ def refuse_if_host_trouble(records: Records, blame: Blame, *, step_failed: bool)
             )
 
 
-class SqliteGap(HostError):
+class SqliteGap(NeedsMysql):
     def __init__(self, message: str, *, is_certain: bool) -> None:
         hint = "The plugin is not at fault. Set database to mysql, which needs MariaDB and mysqli."
         super().__init__("sqlite_gap", message, hint)

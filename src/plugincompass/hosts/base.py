@@ -94,6 +94,10 @@ class Site(ABC):
     async def catch_up(self) -> None:  # noqa: B027
         """Wait for journal lines that are still on their way here."""
 
+    def interrupt_requests(self) -> bool:
+        """End them as PHP's time limit would, which names their line. False if the host cannot."""
+        return False
+
     @abstractmethod
     async def stop_requests(self) -> None:
         """End the requests that are still running, and be ready for the next."""

@@ -33,3 +33,7 @@ class HostError(Problem):
     """The host, WordPress or a dependency could not do its part: `status` is `error`."""
 
     source = "host"
+
+
+class NeedsMysql(HostError):
+    """SQLite could not run a query that may be valid MySQL."""

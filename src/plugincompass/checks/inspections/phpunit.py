@@ -9,7 +9,7 @@ from plugincompass.checks.suites.results import Outcome, last_started, place_in,
 from plugincompass.checks.suites.running import NO_PHPUNIT, SuiteRun, run_suite
 from plugincompass.findings.fault import Fault, Origin
 from plugincompass.findings.finding_type import FindingType
-from plugincompass.models.problems import HostError, InvalidRequest
+from plugincompass.models.problems import InvalidRequest, NeedsMysql
 from plugincompass.models.result import StepResult
 
 TEST_FAILED = FindingType(
@@ -89,7 +89,7 @@ def _judge(session: AuditSession, run: SuiteRun) -> None:
 def _require_no_database_error(run: SuiteRun) -> None:
     """Suites are written for MySQL, so a query that SQLite refuses proves nothing."""
     if "WordPress database error" in run.done.output:
-        raise HostError(
+        raise NeedsMysql(
             "sqlite_gap",
             "The PHPUnit suite failed, and SQLite refused one of its queries.",
             "Set database to mysql.",

@@ -75,7 +75,7 @@ class Clock:
 
     def limit(self, cpu_share: float) -> Limit:
         """Some time is held back, to find out whose fault a hang is."""
-        available = max(self.remaining * 0.7, self.remaining - 6, 0.1)
+        available = max(self.remaining * 0.6, self.remaining - 6, 0.1)
         seconds = min(self._step_timeout, available)
         proves_hang = seconds == self._step_timeout or seconds >= max(1, self.timeout / 3)
         return Limit(seconds, min(seconds, self._step_timeout * cpu_share), proves_hang)

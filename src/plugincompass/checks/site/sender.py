@@ -12,7 +12,7 @@ from plugincompass.checks.site.clock import Limit
 from plugincompass.checks.site.journal import Journal
 from plugincompass.checks.site.request import Page, Request
 from plugincompass.findings.host_trouble import refuse_if_checkpoint_failed
-from plugincompass.findings.records import End, Hang
+from plugincompass.findings.records import End, Fatal, Hang, Records
 from plugincompass.hosts.base import Site
 from plugincompass.models.problems import HostError
 
@@ -96,11 +96,20 @@ class Sender:
             if began is None or (elapsed := time.monotonic() - began) < allowed:
                 continue
             if instructions.without_plugin or elapsed / await self._slowdown(limit) >= least_work:
-                (await self.journal.records(instructions.tag)).append(Hang(seconds=elapsed))
-                await self.site.stop_requests()
+                await self._stop_as_hang(sending, instructions.tag, elapsed)
                 return False
             allowed = elapsed + limit.seconds / 2
         return True
+
+    async def _stop_as_hang(self, sending: asyncio.Future[Any], tag: str, seconds: float) -> None:
+        """PHP-FPM has no alarm, so a request that only waits cannot tell where by itself."""
+        known = len(await self.journal.records(tag))
+        if self.site.interrupt_requests():
+            await asyncio.wait([sending], timeout=0.5)
+        records = await self.journal.records(tag)
+        stack = next((fatal.stack for fatal in Records(records[known:]).of(Fatal)), [])
+        records[known:] = [Hang(seconds=seconds, stack=stack)]
+        await self.site.stop_requests()
 
     async def _slowdown(self, limit: Limit) -> float:
         """How many times longer than its own work a request takes on the host just now."""

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -47,6 +47,14 @@ class Server:
             + " To do without a database server, set database to sqlite."
             * (self.name == "database"),
         )
+
+    def signal_workers(self, number: int) -> None:
+        import psutil
+
+        with suppress(psutil.Error):
+            for process in psutil.Process(self.process.pid).children(recursive=True):
+                if " ".join(process.cmdline()).startswith("php-fpm: pool"):
+                    process.send_signal(number)
 
     async def stop(self) -> None:
         await self._held.aclose()

@@ -5,6 +5,7 @@ import os
 import secrets
 import shlex
 import shutil
+import signal
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, suppress
 from datetime import datetime
@@ -245,6 +246,10 @@ class EmbeddedSite(Site):
     async def read_journal(self) -> bytes:
         self._refuse_if_stopped()
         return self._journal.read()
+
+    def interrupt_requests(self) -> bool:
+        self._servers["php"].signal_workers(signal.SIGPROF)
+        return True
 
     async def stop_requests(self) -> None:
         self._refuse_if_stopped()

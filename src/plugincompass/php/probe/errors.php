@@ -74,7 +74,8 @@ add_action(
 add_action(
 	'wp_loaded',
 	static function () {
-		if ( 'cli' !== PHP_SAPI && headers_sent( $file, $line ) ) {
+		// Without a file, it was no output: wp-cron.php ends its answer early under PHP-FPM.
+		if ( 'cli' !== PHP_SAPI && headers_sent( $file, $line ) && $file ) {
 			Journal::write( 'early_output', array(), '', array( array( $file, $line, '' ) ) );
 		}
 	},
