@@ -7,13 +7,13 @@ from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import faults, load, speed
+from benchmarks import faults, load, servers, speed
 from plugincompass import Settings
 from tests.stack import Stack
 from tests.stack.client import set_up, settings_for
 from tests.support import private_home
 
-SECTIONS = [speed.embedded, speed.ssh, speed.distance, speed.extras, speed.profile]
+SECTIONS = [speed.embedded, speed.ssh, speed.distance, speed.extras, speed.profile, servers.servers]
 SECTIONS += [load.crowd, load.growth, load.endurance, load.limits, faults.faults]
 
 

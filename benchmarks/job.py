@@ -35,10 +35,10 @@ class McpServer:
 
 
 @asynccontextmanager
-async def mcp_server(settings):
+async def mcp_server(settings, **env):
     program, *arguments = [*COMMAND, "mcp"]
     before = set(psutil.Process().children())
-    env = environment(settings)
+    env = environment(settings) | env
     async with Client(StdioServerParameters(command=program, args=arguments, env=env)) as client:
         (process,) = set(psutil.Process().children()) - before
         yield McpServer(client, process)

@@ -1,8 +1,6 @@
 """A machine with no PHP, database, web server or browser, and a user who is not root."""
 
 import json
-import shutil
-from pathlib import Path
 
 import pytest
 
@@ -10,14 +8,12 @@ from plugincompass.hosts.embedded.mysql import MARIADB
 from plugincompass.hosts.packages.install import install
 from plugincompass.models.events import ignore_event
 from plugincompass.models.problems import HostError
-from tests.front_ends.support import COMMAND, run_cli
+from tests.bare_machine import on_a_bare_machine
+from tests.front_ends.support import run_cli
 from tests.mirror import Mirror, apt_configuration
 from tests.support import CACHE, DEBIAN_MIRROR, EXAMPLE, custom
 
 pytestmark = pytest.mark.server
-PROGRAMS = ("bin/php*", "sbin/php*", "sbin/mariadbd", "sbin/nginx", "bin/chromium*")
-FOLDERS = ("/etc/php", "/usr/lib/php", "/usr/share/mysql", "/usr/lib/chromium", "/usr/share/fonts")
-LIBRARIES = ("libgd.so*", "libzip.so*", "libonig.so*", "libnss3.so", "liburing.so*", "libpulse.so*")
 DRAWS = 'wp eval \'imagepng( imagecreatetruecolor( 2, 2 ), "a.png" ); echo getimagesize( "a.png" )[3];\''
 
 
@@ -26,17 +22,6 @@ def mirror(tmp_path, monkeypatch):
     with Mirror(DEBIAN_MIRROR) as server:
         monkeypatch.setenv("APT_CONFIG", apt_configuration(tmp_path, server.source))
         yield server
-
-
-def on_a_bare_machine():
-    files = [file for pattern in PROGRAMS for file in Path("/usr").glob(pattern)]
-    files += [file for pattern in LIBRARIES for file in Path("/usr/lib").glob(f"*/{pattern}")]
-    line = [shutil.which("bwrap"), "--unshare-user", "--uid", "1000", "--dev-bind", "/", "/"]
-    for file in {file.resolve() for file in files}:
-        line += ["--ro-bind", "/dev/null", file]
-    for folder in filter(Path.exists, map(Path, FOLDERS)):
-        line += ["--tmpfs", folder]
-    return [*line, *COMMAND]
 
 
 def test_the_first_run_obtains_a_whole_stack_and_later_ones_need_no_mirror(

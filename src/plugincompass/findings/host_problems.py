@@ -72,7 +72,7 @@ _declare(
 _declare(
     "download_failed",
     "WordPress could not be fetched from npm, or a program such as PHP could not be installed "
-    "from conda-forge.",
+    "with apt or from conda-forge.",
     "Check the network and npm's registry setting, then run again. You can also install the "
     "program yourself and put it on `PATH`.",
 )

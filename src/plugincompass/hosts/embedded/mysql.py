@@ -20,7 +20,7 @@ _SMALL_AND_QUICK = (
     "--key-buffer-size=1M --character-set-server=utf8mb4 --max-allowed-packet=64M"
 )
 _OF_MARIADB = (
-    "--skip-grant-tables --skip-ssl --debug-no-sync --aria-pagecache-buffer-size=1M "
+    "--skip-grant-tables --skip-ssl --loose-debug-no-sync --aria-pagecache-buffer-size=1M "
     "--innodb-log-file-size=4M --innodb-undo-tablespaces=0 "
     "--innodb-data-file-path=ibdata1:3M:autoextend --innodb-temp-data-file-path=ibtmp1:3M:autoextend"
 )

@@ -42,9 +42,9 @@ def own_codename() -> str:
 
 
 def suites() -> list[Suite]:
-    """The system's own comes first, and then the newest. Empty on a system without apt."""
+    """The system's own comes first unless it is old, and then the newest. Empty without apt."""
     if not shutil.which("apt-get", path=os.defpath):
         return []
     distribution = "ubuntu" if "UBUNTU_CODENAME" in platform.freedesktop_os_release() else "debian"
     known = [suite for suite in reversed(_SUITES) if suite.distribution == distribution]
-    return sorted(known, key=lambda suite: suite.codename != own_codename())
+    return sorted(known, key=lambda suite: suite.codename != own_codename() or suite.php < "8")
