@@ -7,15 +7,16 @@ from tests.support import custom
 
 
 class Gate:
-    """A web server that answers only when told to. Sandboxed sites share our network."""
+    """A web server that answers only when told to. An embedded site reaches it by `allow_http`."""
 
     async def __aenter__(self):
         self._arrivals = asyncio.Queue()
         self._held = []
         self._server = await asyncio.start_server(self._accept, "127.0.0.1", 0)
         self.url = f"http://127.0.0.1:{self._server.sockets[0].getsockname()[1]}/"
-        self.line = f"curl -q -s --noproxy '*' {self.url}"
+        self.line = f"curl -q -s {self.url}"
         self.scenario = custom("wait at the gate", self.line)
+        self.request = {"audit": False, "allow_http": ["127.0.0.1"]}
         return self
 
     async def __aexit__(self, *_):

@@ -124,7 +124,7 @@ async def test_lanes_are_first_come_first_served(anywhere, make_plugin):
             elif getattr(event, "phase", None) == "site":
                 served.append(name)
 
-        request = {"plugin_path": make_plugin(), "audit": False, "test_scenarios": list(scenarios)}
+        request = {**gate.request, "plugin_path": make_plugin(), "test_scenarios": list(scenarios)}
         return asyncio.create_task(run_test(request, settings=settings, on_event=on_event))
 
     async with Gate() as gate:
@@ -145,14 +145,15 @@ async def test_a_killed_client_frees_its_lane(run_anywhere, anywhere, make_plugi
     one_lane = changed(anywhere, max_concurrent=1, step_timeout=10 * PATIENCE)
     host = choose_host(anywhere)
     async with Gate() as gate:
-        spec = json.dumps({"audit": False, "test_scenarios": [gate.scenario]})
-        plugin = make_plugin(slug="doomed", files={"plugincompass.yml": spec})
-        async with process(one_lane, "test", plugin, "--json"):
+        spec = json.dumps({**gate.request, "test_scenarios": [gate.scenario]})
+        plugin = make_plugin(slug="doomed", files={"spec.yml": spec})
+        arguments = ("test", plugin, "--spec", plugin / "spec.yml", "--json")
+        async with process(one_lane, *arguments):
             command = await gate.arrival()
             await host.cleanup()
             (site,) = [site for site in await host.list_sites() if site.running]
             assert site.plugin == "doomed"
-            async with process(one_lane, "test", plugin, "--json") as waiting:
+            async with process(one_lane, *arguments) as waiting:
                 await asyncio.wait_for(waiting.stderr.readuntil(b"in the queue"), PATIENCE)
         # The command that it had started dies with it.
         assert await asyncio.wait_for(command.read(), PATIENCE) == b""
