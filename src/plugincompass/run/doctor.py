@@ -154,10 +154,10 @@ async def _examine_browser(exam: Examination) -> None:
         detail = "TEST_ENABLE_VISUAL has turned it off."
         exam.health.checks.append(Check(name="browser", status="skipped", detail=detail))
         return
-    from plugincompass.checks.browser.launcher import launcher_for
+    from plugincompass.checks.browser.proof import working_version
 
     try:
-        version = await launcher_for(exam.settings).prove()
+        version = await working_version(exam.settings)
     except Problem as problem:
         exam.warn("browser", f"Each run with a browser will fail. {problem.message}", problem.hint)
     else:

@@ -15,7 +15,7 @@ from playwright.async_api import Browser, BrowserContext, Error, async_playwrigh
 
 from plugincompass.hosts.packages.chromium import packaged_chromium
 from plugincompass.hosts.proxy import Proxy
-from plugincompass.models.events import Emit, ignore_event
+from plugincompass.models.events import Emit
 from plugincompass.models.problems import HostError
 from plugincompass.models.settings import Settings
 from plugincompass.storage.shared_resources import shared
@@ -59,18 +59,6 @@ class Launcher:
             return
         if found := await packaged_chromium(settings.cache_dir, emit):
             self._fetched, self._fetched_env = found
-
-    async def prove(self) -> str:
-        """Gives the version of a browser that works."""
-        await self.obtain(ignore_event)
-        async with self.context() as context:
-            try:
-                page = await context.new_page()
-                await page.set_content("<p>PluginCompass")
-                await page.screenshot()
-            except Error as error:
-                raise self._missing(error.message.splitlines()[0]) from error
-            return context.browser.version if context.browser else ""
 
     def start(self) -> asyncio.Task[Browser]:
         """Returns at once, so that the browser starts while the site is made."""
@@ -129,7 +117,7 @@ class Launcher:
         try:
             browser = browser or await launch()
         except Error as error:
-            raise self._missing(error.message.splitlines()[0]) from error
+            raise self.missing(error.message.splitlines()[0]) from error
         self._held.push_async_callback(browser.close)
         return browser
 
@@ -174,7 +162,7 @@ class Launcher:
                 options["channel"] = "moz-firefox"
         return options
 
-    def _missing(self, cause: str) -> HostError:
+    def missing(self, cause: str) -> HostError:
         name = self._settings.visual_browser
         commands = [f"`{sys.executable} -m playwright install --with-deps {name}`"]
         if name in _PACKAGES:
