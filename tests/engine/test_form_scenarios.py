@@ -7,7 +7,6 @@ import pytest
 from pydantic import ValidationError
 
 from plugincompass.models.scenario import Scenario
-from tests.engine.test_outside_world import outsider  # noqa: F401
 from tests.support import ROOT, codes, custom, step
 
 GUESTS = ROOT / "tests/fixtures/guest-list"
@@ -158,7 +157,7 @@ async def test_mistakes_of_the_request_are_not_the_plugins(run):
     assert (missing.status, codes(missing.errors)) == ("invalid", ["invalid_upload"])
 
 
-async def test_captures_reach_the_browser_and_never_lead_off_the_site(run, outsider):  # noqa: F811
+async def test_captures_reach_the_browser_and_never_lead_off_the_site(run, outsider):
     keep = {"id": {"json": "id"}, "lost": {"json": "lost"}}
     link = {"link": {"selector": "#ticket-7 a", "attribute": "href"}}
     away = {"away": {"selector": "#away", "attribute": "href"}}

@@ -11,7 +11,6 @@ from PIL import Image
 
 from plugincompass.models.events import StepStarted
 from plugincompass.run.entry import run_test
-from tests.engine.test_outside_world import outsider  # noqa: F401
 from tests.support import EXAMPLE, ROOT, codes, custom, line_of, only, step, with_short_limit
 
 PLAYROOM = ROOT / "tests/fixtures/playroom"
@@ -136,7 +135,7 @@ async def test_a_dependencys_script_errors_are_not_the_plugins(run, make_plugin)
 
 
 @pytest.mark.parametrize("browser", ["chromium", "firefox"])
-async def test_other_hosts_are_blocked_or_get_no_secret(run, outsider, browser, tmp_path):  # noqa: F811
+async def test_other_hosts_are_blocked_or_get_no_secret(run, outsider, browser, tmp_path):
     tests = [
         look(
             do("click", ".go"),

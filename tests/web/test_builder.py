@@ -181,7 +181,7 @@ async def test_the_agent_s_shell_reads_only_its_project(model, cli_env, tmp_path
     key.parent.mkdir(parents=True)
     for file in (key, env_file):
         file.write_text("OTHER='private words'")
-    line = f"cat {key} {env_file} /proc/*/environ; echo changed >{key}; echo own >own; wc own"
+    line = f"cat {key} {env_file} /proc/*/environ 2>&-; echo changed >{key}; echo own >own; wc own"
     # OpenCode itself refuses only the paths that it sees in a command.
     line = f"sh -c '{line}'"
     model.script = [say("", "bash", command=line, description="."), *login_story.SCRIPT]

@@ -205,3 +205,5 @@ plugin_check: |
   echo $title; // Reported as plugin_check.WordPress.Security.EscapeOutput.OutputNotEscaped.
 phpunit_failed: |
   $this->assertSame( 120, shop_gross( 100 ) ); // The function gives 100.
+plugin_not_built: |
+  register_block_type( __DIR__ . '/build' ); // The checkout has only src/.
