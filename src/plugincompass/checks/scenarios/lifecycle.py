@@ -66,7 +66,9 @@ async def load_page(
         if made := page.reply(Nonces):
             login.plugin_nonces = dict(zip(nonce_actions, made.nonces, strict=True))
         step.show(page)
-        if request != DASHBOARD and page.records.of(Fatal):
+        # To wait for a hang twice could use up the run's time.
+        is_hang = any(fault.type is types.HANG for fault in await faults_of(step))
+        if request != DASHBOARD and page.records.of(Fatal) and not is_hang:
             step.doubt = await _doubt_after_dashboard(step, request)
         await _judge_page(step, opening(name, "core page", "", request.url, request.user))
         if not step.result.failures and not await breakage(step):
