@@ -43,7 +43,7 @@ async def servers(place):
         )
         audit = partial(new.passes, plugin_path=str(RSVP), test_scenarios=[], audit=True)
         jobs = {name: partial(audit, database=name) for name in ("sqlite", "mysql")}
-        await compare("An audit on MariaDB, beside SQLite", jobs, 3, 1)
+        await compare("An audit on MariaDB, beside SQLite", jobs, 3, 1.1)
 
     async def audit_passes():
         assert (await result_of(await start_command(settings, EXAMPLE, "--audit")))["ok"]

@@ -13,7 +13,8 @@ READY = b"ready for connections"
 MARIADB = Software("MariaDB", ("mariadb-server-core",), ("usr/sbin/mariadbd",))
 # A disposable database needs neither room nor to survive a power cut.
 _SMALL_AND_QUICK = (
-    "--performance-schema=OFF --skip-log-bin --innodb-buffer-pool-size=32M "
+    "--performance-schema=OFF --skip-log-bin --innodb-buffer-pool-size=16M "
+    "--max-connections=40 --table-open-cache=400 --host-cache-size=0 "
     "--innodb-buffer-pool-load-at-startup=OFF --innodb-log-buffer-size=2M "
     "--innodb-flush-log-at-trx-commit=2 --innodb-doublewrite=OFF --innodb-use-native-aio=OFF "
     "--innodb-file-per-table=OFF --innodb-flush-method=nosync --innodb-autoextend-increment=1 "
