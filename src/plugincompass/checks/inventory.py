@@ -18,6 +18,10 @@ class Route(Callback):
     args: dict[str, Schema] = {}
 
 
+class Ability(Callback):
+    input: Schema = {}
+
+
 class Uncallable(Callback):
     # Whether its hook had fired in that request, which went on all the same.
     has_fired: bool
@@ -60,7 +64,9 @@ class Inventory(ProbeData):
     callable: list[str] = []
     shortcodes: list[Callback] = []
     routes: list[Route] = []
+    abilities: list[Ability] = []
     renderers: list[Callback] = []
+    binding_sources: list[Callback] = []
     widgets: list[str] = []
     # Each widget's update(), with its id as the hook.
     widget_updaters: list[Callback] = []

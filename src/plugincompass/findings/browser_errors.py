@@ -76,6 +76,9 @@ def browser_fault(error: BrowserError, blame: Blame) -> Fault:
     hint = types.JS_EXCEPTION.remedy
     if error.page and not error.columns and error.message.startswith(SYNTAX_ERROR):
         hint, subject = SYNTAX_HINT, SYNTAX_ERROR
+    elif not error.columns and error.message.startswith(SYNTAX_ERROR):
+        # The audit finds the same without a browser.
+        subject = SYNTAX_ERROR
     elif details.lacks_dollar:
         hint = "WordPress's jQuery does not define $. Wrap the code in ( function ( $ ) { ... } )( jQuery );"
     elif "jQuery is not defined" in error.message:

@@ -207,3 +207,10 @@ phpunit_failed: |
   $this->assertSame( 120, shop_gross( 100 ) ); // The function gives 100.
 plugin_not_built: |
   register_block_type( __DIR__ . '/build' ); // The checkout has only src/.
+ability_output_invalid: |
+  'output_schema'    => [ 'type' => 'integer' ],
+  'execute_callback' => fn() => [ 'count' => shop_count() ], // An array is no integer.
+personal_data_failed: |
+  return [ 'data' => $items, 'done' => count( $items ) >= $batch ]; // It is done when there are fewer.
+text_gains_slashes: |
+  update_option( 'shop_notice', sanitize_text_field( $_POST['notice'] ) ); // Lacks wp_unslash().

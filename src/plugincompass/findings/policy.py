@@ -18,6 +18,7 @@ class Doubt(Enum):
 
     NOT_REPEATED = ("warning", "It did not happen again on a clean site.")
     TYPED_VALUES = ("warning", "It does not happen when other values are typed.")
+    FITTING_INPUT = ("warning", "The audit made up the input, within the schema.")
     LACKS_ATTRIBUTES = ("warning", "It may need an attribute whose value the audit cannot know.")
     SCRIPT_OWNS_IT = ("warning", "A script takes this over, so a browser may never send it.")
     NEEDS_SERVICE = ("warning", "It followed an outside call that got no reply here.")

@@ -23,6 +23,7 @@ ScenarioType = Literal[
     "form",
     "block",
     "checkout",
+    "ability",
 ]
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"]
 
@@ -85,6 +86,8 @@ _TYPES_THAT_READ = {
     "actions": {"visual", "block"},
     "hook": {"hook"},
     "args": {"hook"},
+    "ability": {"ability"},
+    "input": {"ability"},
 }
 
 
@@ -96,7 +99,7 @@ class Scenario(StrictModel):
         "plugin is on it. custom: run wp_cli_command. visual: open url in a browser. "
         "block: insert it in the editor, publish, and see the page. "
         "form: load url or shortcode, fill in its form and send it. "
-        "checkout: buy WooCommerce's test product."
+        "checkout: buy WooCommerce's test product. ability: run it as administrator."
     )
     url: SiteUrl | None = Field(None, description="Relative to the site, such as /my-page.")
     selector: Text | None = Field(None, description="A CSS selector that must match in the HTML.")
@@ -131,6 +134,8 @@ class Scenario(StrictModel):
     args: list[JsonValue] | None = Field(
         None, description="hook: apply it with these, and assert on the value and what it prints."
     )
+    ability: Text | None = Field(None, description="ability: its name, such as my-plugin/count.")
+    input: JsonValue = Field(None, description="ability: its input.")
     fields: dict[str, str | bool | list[str]] | None = Field(
         None,
         description="form, checkout: values by field name or label. true and false tick and untick.",
@@ -197,7 +202,7 @@ class Scenario(StrictModel):
     @property
     def acting_user(self) -> str:
         is_admin_form = self.type == "form" and "wp-admin" in (self.url or "")
-        is_for_admin = is_admin_form or self.type in ("admin_page", "ajax")
+        is_for_admin = is_admin_form or self.type in ("admin_page", "ajax", "ability")
         user = self.user or ("admin" if is_for_admin else "anonymous")
         return "administrator" if user == "admin" else user
 
@@ -223,6 +228,7 @@ class Scenario(StrictModel):
             "shortcode": ("shortcode", self.subject),
             "hook": ("hook", self.subject),
             "block": ("block", self.block),
+            "ability": ("ability", self.ability),
             "custom": ("wp_cli_command", self.wp_cli_command),
         }
         key, value = needs.get(self.type, ("url", self.url))
@@ -258,6 +264,8 @@ class Scenario(StrictModel):
             raise ValueError("give 'data' or 'json', not both")
         if self.url and (self.type == "shortcode" or self.shortcode):
             raise ValueError("a shortcode is rendered in a page of its own; remove 'url'")
+        if self.url and self.type == "ability":
+            raise ValueError("an ability is run by its name; remove 'url'")
         if self.type == "checkout" and (
             self.url or self.assertions.status_code or self.assertions.stores is not None
         ):

@@ -114,7 +114,7 @@ Journey = tuple[Action, ...]
 
 def scenario(type: str, user: str = ANONYMOUS, **keys: Any) -> ScenarioData:
     """It gets its name from its action."""
-    who = {} if user == ANONYMOUS and type not in ("ajax", "form") else {"user": user}
+    who = {} if user == ANONYMOUS and type not in ("ajax", "form", "ability") else {"user": user}
     return {"type": type, **who, **{key: value for key, value in keys.items() if value is not None}}
 
 

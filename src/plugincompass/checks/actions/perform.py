@@ -2,6 +2,7 @@
 
 import re
 
+from plugincompass.checks.actions.ability import run_ability
 from plugincompass.checks.actions.capture import capture_values
 from plugincompass.checks.actions.checkout import check_out
 from plugincompass.checks.actions.command import run_command
@@ -23,6 +24,7 @@ _BY_TYPE = {
     "hook": inspect_hook,
     "form": submit_form,
     "checkout": check_out,
+    "ability": run_ability,
 }
 
 

@@ -39,7 +39,8 @@ def _of_block(name: str, value: Value, schema: Schema) -> Value:
 
 
 def _of_shortcode(read: Input) -> Value:
-    default = read.default or ""
+    is_no_id = read.default == "0" and kind_of(read.name) == "id"
+    default = "" if is_no_id else read.default or ""
     if choices := [choice for choice in read.choices if choice != default]:
         return Value(choices[0], Trust.DECLARED, tuple(choices[1:6]))
     if default in _OPPOSITE:

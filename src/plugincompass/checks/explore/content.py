@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from plugincompass.checks.actions.action import Action, Journey, scenario
+from plugincompass.checks.actions.action import Action, Basis, Journey, key_of_journey, scenario
 from plugincompass.checks.explore.admin_pages import ROLES
 from plugincompass.checks.explore.attributes import attributes_of
+from plugincompass.checks.explore.content_types import sample
 from plugincompass.checks.explore.plans import Plan, Steps, follow_up, offering
 from plugincompass.checks.explore.site_map import SiteMap, State, Visit
-from plugincompass.checks.explore.values import Values, other_guesses, variations
+from plugincompass.checks.explore.values import Value, Values, other_guesses, variations
 from plugincompass.checks.inventory import Block, Survey
 from plugincompass.checks.registry import check
 from plugincompass.checks.rules.locating import code_of
@@ -23,6 +24,7 @@ from plugincompass.source.inputs import attributes_read
 from plugincompass.source.plugin_source import PluginSource
 
 _MOST_VARIATIONS = 6
+_MOST_POST_TYPES = 3
 _ASK_WHO = ("current_user_can", "is_user_logged_in", "get_current_user_id", "wp_get_current_user")
 
 
@@ -48,6 +50,11 @@ class Content:
     @property
     def known(self) -> Values:
         return {name: v for name, v in self.attributes.items() if v.trust > Trust.GUESSED}
+
+    @property
+    def ids(self) -> Values:
+        guesses = ((n, v) for n, v in self.attributes.items() if v.trust is Trust.GUESSED)
+        return {name: value for name, value in guesses if str(value.sent) == "1"}
 
     def text(self, values: Values | None) -> str:
         """Bare without values. A shortcode cannot escape quotes or brackets, so those are left out."""
@@ -144,6 +151,7 @@ def other_uses(visit: Visit, site: SiteMap) -> Iterator[Plan]:
     if visit.state.pages is not None or not (content := content_of(visit, site)):
         return
     yield _with_attributes(visit.state, site, content)
+    yield from _with_own_posts(visit.state, site, content)
     is_due = visit.state.is_fresh or site.has_more_to_reach(content.callback)
     if is_due and visit.trace.is_sound and _asks_who(visit):
         action = visit.action
@@ -168,13 +176,28 @@ def _asks_who(visit: Visit) -> bool:
     return False
 
 
+def _with_own_posts(state: State, site: SiteMap, content: Content) -> Iterator[Journey]:
+    """An id may be meant for one of the plugin's own posts, without which it shows nothing."""
+    kinds = state.survey.front.post_types
+    is_whole = len(kinds) == 1 and not site.source.find_text("add_meta_box", "register_post_meta")
+    for kind in kinds[:_MOST_POST_TYPES] if content.ids else ():
+        adding, id = sample("post", kind.name, "content-types")
+        given = content.known | dict.fromkeys(content.ids, Value(id, Trust.GUESSED))
+        # With another id, a control could not get as far.
+        showing = replace(content.action(given, f" with a {kind.name}'s id"), alternatives=())
+        if state.is_fresh:
+            yield state.then(replace(adding, basis=Basis.DECLARED) if is_whole else adding, showing)
+        elif adding.key in key_of_journey(state.journey):
+            yield state.then(showing)
+
+
 def _with_attributes(state: State, site: SiteMap, content: Content) -> Steps:
-    known, values = content.known, content.attributes
+    known = content.known
     tries = [(" with attributes", known)] if content.text(known) != content.text(None) else []
     tries += islice(variations(known), _MOST_VARIATIONS)
     # An id may open the way to more code.
-    if ids := {n: v for n, v in values.items() if str(v.sent) == "1" and n not in known}:
-        tries.append((" with an id", known | ids))
+    if content.ids:
+        tries.append((" with an id", known | content.ids))
     for number, (detail, given) in enumerate(tries):
         is_due = state.is_fresh and (not number or isinstance(content.subject, Block))
         if is_due or site.has_more_to_reach(content.callback):

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 from plugincompass.checks.actions.action import ANY_ANSWER, Action, Journey, scenario
 from plugincompass.checks.actions.requests import NONCE_FIELDS, form_fields
 from plugincompass.checks.explore.links import is_own_page
-from plugincompass.checks.explore.page_values import plain_key, values_in_pages
+from plugincompass.checks.explore.page_values import is_trap_for_robots, plain_key, values_in_pages
 from plugincompass.checks.explore.plans import Steps, offering
 from plugincompass.checks.explore.site_map import SiteMap, State
 from plugincompass.checks.explore.values import (
@@ -106,7 +106,8 @@ class _Handler:
                 # The page may be from another state, where a row has this id.
                 is_id = shown.isdigit() and value.trust is Trust.GUESSED
                 value = replace(value, sent=shown, trust=value.trust if is_id else Trust.FITTING)
-            values[read.name] = value
+            is_trap = self.user == ANONYMOUS and is_trap_for_robots(self.site, read.name)
+            values[read.name] = Value("", Trust.FITTING) if is_trap else value
         return values
 
     def _action(self, values: Values, marks: Values | None = None) -> Action:

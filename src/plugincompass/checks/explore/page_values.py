@@ -4,8 +4,10 @@ import html
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 
 from plugincompass.checks.explore.site_map import SiteMap
+from plugincompass.checks.forms.parsing import forms_in
 
 _PLAIN_VALUE = re.compile(r"(?![0-9a-f]{10}$)[\w .,:@-]{1,80}")
 _TAG = re.compile(r"<\w+\s[^<>]*\bdata-[^<>]*>")
@@ -26,6 +28,19 @@ def values_in_pages(site: SiteMap, action: str) -> dict[str, str]:
                 if _PLAIN_VALUE.fullmatch(value):
                     found.setdefault(plain_key(key), value)
     return found
+
+
+def is_trap_for_robots(site: SiteMap, name: str) -> bool:
+    """Whether a visitor's form has a text field of this name that nobody can see."""
+    pages = (visit.trace.page for visit in site.pages_holding(name) if not visit.is_admin)
+    for form in (
+        form for page in islice(pages, _MOST_PAGES) for form in forms_in(page.text, page.url)
+    ):
+        is_shown = not all(controls[0].is_concealed for controls in form.fields.values())
+        for control in form.fields.get(name, [])[:1] if is_shown else ():
+            if control.is_concealed and not (control.options or "required" in control.attributes):
+                return True
+    return False
 
 
 def plain_key(name: str) -> str:

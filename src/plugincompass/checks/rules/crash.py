@@ -78,6 +78,9 @@ def _doubt_of(fault: Fault, trace: Trace) -> Doubt | None:
     # A query that is refused because its table or row is already there harms nobody.
     if fault.type is types.SQL_ERROR and action.check == "reactivation":
         return Doubt.LITTLE_HARM
+    # A command may be a worker that runs until it is stopped.
+    if fault.type is types.HANG and action.check == "cli-commands":
+        return Doubt.MAY_BE_MEANT
     if action.kind == "call" and _calls_itself_deprecated(trace):
         return Doubt.NO_CALLER
     if _needs_no_control(fault, trace):

@@ -54,6 +54,10 @@ class Shortcodes(ProbeData):
     shortcodes: list[str]
 
 
+class Abilities(ProbeData):
+    names: list[str]
+
+
 class UnfiredHooks(ProbeData):
     unseen: list[str]
 

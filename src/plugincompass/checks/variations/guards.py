@@ -18,6 +18,7 @@ from plugincompass.checks.site.writes import Target, target_of
 from plugincompass.checks.variations.uses import (
     ITS_ADDRESS,
     LOWER_ROLES,
+    REST_CHECKS,
     USING_CHECKS,
     handler_name,
     is_handled_by_core,
@@ -90,7 +91,7 @@ def _forging(visit: Visit, site: SiteMap, bare: _Bare) -> Steps:
         # Another site gains nothing by making an administrator do what anyone may.
         if has_worked and role != "author":
             return
-    if user not in (ANONYMOUS, "subscriber") and visit.action.check != "rest-routes":
+    if user not in (ANONYMOUS, "subscriber") and visit.action.check not in REST_CHECKS:
         yield bare.sent(user, replace(forgery, nonce="no"), " with no nonce")
         if bare.nonce_field:
             data = bare.action.scenario.get("data", {}) | {bare.nonce_field: _WRONG_NONCE}

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 from urllib.parse import parse_qsl, quote, urlencode
 
 from plugincompass.checks.actions.action import (
@@ -23,7 +24,7 @@ from plugincompass.checks.forms.ownership import is_site_specific
 from plugincompass.checks.inventory import Block
 from plugincompass.checks.registry import check
 from plugincompass.checks.rules.markers import Marker, Marking, for_shortcode
-from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS
+from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS, ScenarioData
 from plugincompass.checks.variations.uses import (
     ITS_ADDRESS,
     LOWER_ROLES,
@@ -198,7 +199,7 @@ def _values_of(visit: Visit) -> dict[str, str]:
             for k, v in parse_qsl(visit.trace.url.partition("?")[2])
             if v.isdigit() and len(v) < 10
         }
-    values = dict(_flat(written.get("data") or written.get("json")))
+    values = dict(_flat(_input_of(written)))
     takes_text = (
         action.check == "rest-routes"
         and action.callback
@@ -207,6 +208,11 @@ def _values_of(visit: Visit) -> dict[str, str]:
     return {k: v for k, v in values.items() if not is_site_specific(v)} | (
         {_IN_PATH: "1"} if takes_text else {}
     )
+
+
+def _input_of(call: ScenarioData) -> dict[str, Any]:
+    given = (call.get(key) for key in ("data", "json", "input"))
+    return next((one for one in given if one and isinstance(one, dict)), {})
 
 
 def _flat(data: object, name: str = "") -> Iterator[tuple[str, str]]:
@@ -231,7 +237,7 @@ def _through_fields(visit: Visit, site: SiteMap, values: Mapping[str, str]) -> S
         elif action.kind == "link":
             written["url"] += f"&{urlencode(texts)}"
         for name, text in texts.items() if action.kind == "call" else ():
-            place = written.get("data") or written.get("json") or {}
+            place = _input_of(written)
             *outer, last = re.findall(r"[^\[\]]+", name)
             for key in outer:
                 place = place[key]

@@ -8,7 +8,10 @@ from plugincompass.checks.explore.site_map import Visit
 from plugincompass.checks.forms.ownership import is_store_screen
 
 # The checks that use the plugin, and those that tell them what there is.
-USING_CHECKS = ("screens", "forms", "settings", "meta-boxes", "roles", "handlers", "rest-routes")
+_PAGE_CHECKS = ("screens", "forms", "settings", "meta-boxes", "roles", "handlers")
+# WordPress checks the nonce of these itself.
+REST_CHECKS = ("rest-routes", "abilities")
+USING_CHECKS = (*_PAGE_CHECKS, *REST_CHECKS)
 LOWER_ROLES = ("subscriber", "author")
 # The page that we made to hold a shortcode.
 ITS_ADDRESS = {"page": {"selector": "link[rel=canonical]", "attribute": "href"}}

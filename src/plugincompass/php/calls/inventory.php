@@ -54,6 +54,15 @@ function block_renderers( array $names ) {
 	return $found;
 }
 
+function own_binding_sources() {
+	$found = array();
+	foreach ( function_exists( 'get_all_registered_block_bindings_sources' ) ? get_all_registered_block_bindings_sources() : array() as $name => $source ) {
+		$callback = described( ( fn() => $this->get_value_callback )->call( $source ) );
+		$callback['own'] && $found[] = $callback + array( 'hook' => $name );
+	}
+	return $found;
+}
+
 function own_widgets() {
 	$names = array();
 	foreach ( $GLOBALS['wp_widget_factory']->widgets ?? array() as $widget ) {
@@ -142,7 +151,7 @@ function rewrite_rules() {
 }
 
 return static function () {
-	$own = array( 'post_types' => array(), 'taxonomies' => array(), 'blocks' => array() );
+	$own = array( 'post_types' => array(), 'taxonomies' => array(), 'blocks' => array(), 'abilities' => array() );
 	foreach ( array( 'registered_post_type' => 'post_types', 'registered_taxonomy' => 'taxonomies' ) as $hook => $kind ) {
 		add_action(
 			$hook,
@@ -168,15 +177,31 @@ return static function () {
 		10,
 		2
 	);
+	add_filter(
+		'wp_register_ability_args',
+		static function ( $ability, $name ) use ( &$own ) {
+			if ( is_called_by_plugin() ) {
+				$schema                    = (object) plain_data( (array) ( $ability['input_schema'] ?? array() ) );
+				$own['abilities'][ $name ] = described( $ability['execute_callback'] ?? '' ) + array( 'hook' => $name, 'input' => $schema );
+			}
+			return $ability;
+		},
+		10,
+		2
+	);
 	add_action(
 		'shutdown',
 		static function () use ( &$own ) {
+			// WordPress asks for abilities only when somebody wants one.
+			$is_rest          = defined( 'REST_REQUEST' ) && function_exists( 'wp_get_abilities' );
+			$abilities        = $is_rest && has_action( 'wp_abilities_api_init' ) ? wp_get_abilities() : array();
+			$own['abilities'] = array_intersect_key( $own['abilities'], $abilities );
 			$found = array_map( 'array_values', $own ) + hooked_callbacks() + array( 'shortcodes' => own_shortcodes(), 'routes' => own_routes() );
 			$found += array( 'renderers' => block_renderers( array_keys( $own['blocks'] ) ), 'widgets' => own_widgets(), 'widget_updaters' => widget_updaters(), 'has_woocommerce' => class_exists( 'WooCommerce', false ) );
 			if ( is_admin() ) {
 				$found['admin_pages'] = own_admin_pages();
 			} elseif ( ! defined( 'REST_REQUEST' ) && isset( $GLOBALS['wp_rewrite'], $GLOBALS['wp'] ) ) {
-				$found += array( 'rules' => rewrite_rules(), 'events' => scheduled_events() );
+				$found += array( 'rules' => rewrite_rules(), 'events' => scheduled_events(), 'binding_sources' => own_binding_sources() );
 			}
 			reply( $found );
 		},

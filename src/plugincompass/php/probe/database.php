@@ -19,8 +19,13 @@ final class Queries {
 	private static $write        = null;
 
 	public static function on_query( $sql ) {
+		$backtrace = Journal::backtrace();
+		// Before $wpdb sends a query that is not ASCII, it asks for the table's character set.
+		if ( in_array( 'strip_invalid_text_from_query', array_column( $backtrace, 'function' ), true ) ) {
+			return $sql;
+		}
 		self::judge_last();
-		self::$backtrace    = Journal::backtrace();
+		self::$backtrace    = $backtrace;
 		self::$was_silenced = $GLOBALS['wpdb']->suppress_errors;
 		self::$write        = is_string( $sql ) && Writes::is_write( $sql ) ? $sql : null;
 		return $sql;

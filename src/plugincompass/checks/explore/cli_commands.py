@@ -1,0 +1,71 @@
+"""The plugin's own WP-CLI commands."""
+
+import shlex
+from collections.abc import Iterator
+from contextlib import suppress
+
+from pydantic import ValidationError
+
+from plugincompass.checks.actions.action import Action, command
+from plugincompass.checks.explore.plans import Steps, offering
+from plugincompass.checks.explore.site_map import SiteMap, State
+from plugincompass.checks.explore.values import value_for_input
+from plugincompass.checks.registry import check
+from plugincompass.findings.records import Callback, ProbeData
+from plugincompass.source.dependence import Trust
+from plugincompass.source.inputs import Input
+
+_LISTING = """wp eval 'require PLUGINCOMPASS_CODE . "/wp-cli/own-commands.php";' 2>/dev/null"""
+
+
+class _Argument(ProbeData):
+    type: str
+    name: str = ""
+    optional: bool = False
+
+
+class _Command(Callback):
+    words: list[str]
+    arguments: list[_Argument]
+
+
+class _Commands(ProbeData):
+    commands: list[_Command]
+
+
+@check("cli-commands", "crash")
+@offering("calls")
+def cli_commands(state: State, site: SiteMap) -> Iterator[Steps]:
+    """Runs each of the plugin's WP-CLI commands, with only the arguments that it requires."""
+    if state.is_fresh and site.source.find_text("add_command"):
+        yield _each_command(state)
+
+
+def _each_command(state: State) -> Steps:
+    listing = Action("listing WP-CLI's commands", "other", "cli-commands", command(_LISTING))
+    told = (yield state.then(listing)).trace.output.text.rpartition("\n")[2]
+    with suppress(ValidationError):
+        for one in _Commands.model_validate_json(told).commands:
+            yield state.then(_running(one))
+
+
+def _running(one: _Command) -> Action:
+    words, is_made_up = ["wp", *one.words], False
+    for argument in one.arguments:
+        if argument.type == "flag" and argument.name == "yes":
+            words.append("--yes")
+        elif not argument.optional and argument.type in ("positional", "assoc"):
+            value, is_made_up = value_for_input(Input(argument.name, "either")).sent, True
+            words.append(f"--{argument.name}={value}" if argument.type == "assoc" else str(value))
+    # Without a synopsis, nothing says what it requires.
+    is_declared = not is_made_up and (one.arguments or not one.parameters)
+    return Action(
+        f"command wp {' '.join(one.words)}",
+        "other",
+        "cli-commands",
+        # It may refuse, and only a crash counts.
+        command(f"{shlex.join(words)} || true"),
+        callback=one,
+        trust={},
+        other_trust=Trust.DECLARED if is_declared else Trust.GUESSED,
+    )

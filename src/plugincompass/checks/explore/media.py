@@ -1,0 +1,40 @@
+"""An image in the media library."""
+
+from collections.abc import Iterator
+
+from plugincompass.checks.actions.action import ANY_ANSWER, Action, Journey, opening, scenario
+from plugincompass.checks.explore.plans import Steps, offering
+from plugincompass.checks.explore.site_map import SiteMap, State
+from plugincompass.checks.registry import check
+from plugincompass.checks.site.request import ADMINISTRATOR
+
+_HOOKS = (
+    r"wp_handle_upload\w*|wp_(generate|update)_attachment_metadata|add_attachment|upload_dir"
+    r"|intermediate_image_sizes\w*|sanitize_file_name|wp_check_filetype_and_ext|media_row_actions"
+    r"|manage_(media|upload)_\w+|attachment_fields_to_edit|wp_prepare_attachment_for_js"
+)
+_UPLOAD = scenario(
+    "form",
+    ADMINISTRATOR,
+    url="/wp-admin/media-new.php",
+    selector="#file-form",
+    files={"async-upload": {"name": "sample.jpg"}},
+    submit="html-upload",
+    assertions=ANY_ANSWER,
+)
+_GRID = scenario("ajax", ADMINISTRATOR, action="query-attachments", assertions=ANY_ANSWER)
+
+
+@check("media", "crash")
+@offering()
+def media(state: State, _: SiteMap) -> Iterator[Steps]:
+    """Uploads an image and opens the media library, if the plugin hooks into those."""
+    if state.survey.hooked(_HOOKS) and (state.is_fresh or "configured" in state.when):
+        yield _library_after(state.then(Action("uploading an image", "other", "media", _UPLOAD)))
+
+
+def _library_after(upload: Journey) -> Steps:
+    if (yield upload).trace.is_sound:
+        url = "/wp-admin/upload.php?mode=list"
+        yield (*upload, opening("media list", "other", "media", url, ADMINISTRATOR))
+        yield (*upload, Action("media grid", "other", "media", _GRID))
