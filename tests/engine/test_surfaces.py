@@ -49,7 +49,9 @@ async def test_a_fatal_callback_is_found_on_each_surface(run_on_both, make_plugi
     found = {(error.code, error.line) for error in result.errors}
     assert found == {("php_fatal", line_of(plugin, f"BREAK_{place}")) for place in PLACES}
     error = next(error for error in result.errors if "BREAK_ability" in error.message)
-    assert codes((await run_on_both(plugin, *error.reproduce)).errors) == ["php_fatal"]
+    assert (
+        only((await run_on_both(plugin, *error.reproduce)).errors, "php_fatal").line == error.line
+    )
 
 
 async def test_sound_surfaces_pass_and_an_ability_can_be_a_scenario(run, make_plugin):
