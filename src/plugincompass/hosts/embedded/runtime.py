@@ -67,7 +67,7 @@ class Runtime:
     def template_name(self, recipe_key: str, multisite: bool) -> str:
         php = (self.php.binary, self.php.version, sorted(self.php.extensions))
         database = self.mysql and (self.mysql.program, self.mysql.program.stat().st_mtime)
-        layout = (self.shared_code, self.sandbox.has_mounts, multisite, bool(self.nginx))
+        layout = (self.shared_code, self.sandbox.has_mounts, multisite, self.nginx is None)
         parts = (php, layout, code_digest(), database, recipe_key)
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 

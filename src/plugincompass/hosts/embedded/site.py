@@ -90,7 +90,8 @@ class EmbeddedSite(Site):
 
     async def _start_servers(self) -> None:
         self._configure()
-        for server in servers_of(self.facts, self.folder, self._runtime, self._addresses):
+        places = (self.facts, self.folder, self._runtime, self._addresses)
+        for server in servers_of(*places, is_template=not self._template):
             server.argv = self._confined(server.argv, server.files)
             server.env = {**self.folder.environment(self._runtime), **server.env}
             self._servers[server.name] = server

@@ -14,6 +14,13 @@ from plugincompass.hosts.sandbox.base import Network
 
 # A page, its request to itself, and the browser's requests beside them.
 _WORKERS = "4"
+# Once its buffer of strings is full, OPcache saves files that crash the next PHP which loads them. So
+# the buffer is large, and a template, whose files every clone loads, does without shared memory.
+_OPCACHE = (
+    "file_cache=${PLUGINCOMPASS_WEB_OPCACHE}",
+    "interned_strings_buffer=32",
+    "memory_consumption=192",
+)
 
 
 @dataclass(frozen=True)
@@ -32,7 +39,7 @@ def addresses_in(network: Network, sockets: Path) -> Addresses:
 
 
 def servers_of(
-    site: SiteFacts, folder: SiteFolder, runtime: Runtime, at: Addresses
+    site: SiteFacts, folder: SiteFolder, runtime: Runtime, at: Addresses, *, is_template: bool
 ) -> Iterator[Server]:
     """Writes their configuration. The slowest to start comes first."""
     if database := runtime.mysql:
@@ -40,7 +47,8 @@ def servers_of(
         init.write_text("CREATE DATABASE IF NOT EXISTS wordpress;\n")
         argv = database.serve_command(folder.database, at.database, folder.run, init)
         yield Server("database", argv, mysql.READY, database.files)
-    flags = [*folder.php_flags(), "-d", "opcache.file_cache=${PLUGINCOMPASS_WEB_OPCACHE}"]
+    settings = [*_OPCACHE, *["file_cache_only=1"] * is_template]
+    flags = [*folder.php_flags(), *(part for one in settings for part in ("-d", f"opcache.{one}"))]
     if not (front := runtime.nginx):
         argv = [str(runtime.php.binary), *flags, "-q", "-S", f"127.0.0.1:{at.site}"]
         argv += ["-t", str(folder.www), str(CODE_DIR / "embedded/router.php")]
