@@ -123,6 +123,17 @@ async def test_sites_are_served_through_fastcgi_and_commands_are_not(run, make_p
     assert json.loads(step(result, "tell").output) == ["fpm-fcgi", "/index.php", True]
 
 
+async def test_a_site_never_gets_the_cookie_of_the_server(run, make_plugin):
+    def sending(cookies):
+        keys = {"headers": {"Cookie": cookies}, "assertions": {"equals": "a=1; b=2"}}
+        return {"name": cookies, "type": "endpoint", "url": "/?tell", **keys}
+
+    plugin = make_plugin("isset( $_GET['tell'] ) && exit( $_SERVER['HTTP_COOKIE'] );")
+    ours = "plugincompass-0a1b2c3d=key; "
+    result = await run(plugin, *(sending(f"a=1; {ours * count}b=2") for count in (0, 1, 3)))
+    assert result.errors == []
+
+
 async def test_a_php_that_cannot_be_complete_is_named_and_not_held_against_the_plugin(
     run, make_plugin
 ):
