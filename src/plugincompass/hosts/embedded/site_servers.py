@@ -47,7 +47,9 @@ def servers_of(
         init.write_text("CREATE DATABASE IF NOT EXISTS wordpress;\n")
         argv = database.serve_command(folder.database, at.database, folder.run, init)
         yield Server("database", argv, mysql.READY, database.files)
-    settings = [*_OPCACHE, *["file_cache_only=1"] * is_template]
+    # PHP 7.4 cannot load into shared memory what was saved without it.
+    is_file_only = is_template and not runtime.php.version.startswith("7.")
+    settings = [*_OPCACHE, *["file_cache_only=1"] * is_file_only]
     flags = [*folder.php_flags(), *(part for one in settings for part in ("-d", f"opcache.{one}"))]
     if not (front := runtime.nginx):
         argv = [str(runtime.php.binary), *flags, "-q", "-S", f"127.0.0.1:{at.site}"]
