@@ -145,7 +145,7 @@ def _judge_stack(exam: Examination, runtime: Runtime) -> None:
         exam.ok("web_server", "Sites are served by nginx and PHP-FPM.")
     else:
         detail = "PHP's built-in server stands in for PHP-FPM."
-        exam.warn("web_server", detail, "Install nginx and PHP-FPM.")
+        exam.warn("web_server", detail, "Install nginx and PHP-FPM. They need a Linux sandbox.")
 
 
 async def _examine_browser(exam: Examination) -> None:

@@ -88,7 +88,9 @@ async def open_runtime(
     database = _usable_database(platform, php, mysql.result())
     async with AsyncExitStack() as held:
         release = await find_release(platform.wordpress, tools.result(), settings, held, emit)
-        front = nginx.result() if php.fpm else None
+        # PHP-FPM leaves its process group, so only these sandboxes end it with its site.
+        is_contained = sandbox.name in ("bubblewrap", "landlock")
+        front = nginx.result() if php.fpm and is_contained else None
         yield Runtime(php, sandbox, tools.result(), release, database, front)
 
 
