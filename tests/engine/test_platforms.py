@@ -123,6 +123,11 @@ async def test_sites_are_served_through_fastcgi_and_commands_are_not(run, make_p
     assert json.loads(step(result, "tell").output) == ["fpm-fcgi", "/index.php", True]
 
 
+async def test_without_a_sandbox_no_server_is_used_that_would_outlive_its_site(run, make_plugin):
+    result = await run(make_plugin(), using={"sandbox": "none"})
+    assert result.environment.stand_ins == ["PHP's built-in server for PHP-FPM"]
+
+
 async def test_a_site_never_gets_the_cookie_of_the_server(run, make_plugin):
     def sending(cookies):
         keys = {"headers": {"Cookie": cookies}, "assertions": {"equals": "a=1; b=2"}}

@@ -95,3 +95,13 @@ async def test_a_surface_that_answers_wrongly_is_an_error(run, make_plugin, code
     result = await run(make_plugin(helper + WRONG_ANSWERS[code]), audit=True)
     assert codes(result.errors) == [code]
     assert only(result.errors, code).line
+
+
+async def test_commands_that_cannot_be_listed_leave_the_audit_incomplete(run, make_plugin):
+    plugin = make_plugin("""add_action( 'cli_init', function () {
+        WP_CLI::add_command( 'sample', '__return_true' );
+        register_shutdown_function( fn() => print( 'Bye' ) );
+    } );""")
+    audit = (await run(plugin, enable_checks=["cli-commands"])).audit
+    assert not audit.complete
+    assert "the plugin's WP-CLI commands: they could not be listed" in audit.skipped

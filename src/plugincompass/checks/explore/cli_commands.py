@@ -2,7 +2,6 @@
 
 import shlex
 from collections.abc import Iterator
-from contextlib import suppress
 
 from pydantic import ValidationError
 
@@ -38,15 +37,19 @@ class _Commands(ProbeData):
 def cli_commands(state: State, site: SiteMap) -> Iterator[Steps]:
     """Runs each of the plugin's WP-CLI commands, with only the arguments that it requires."""
     if state.is_fresh and site.source.find_text("add_command"):
-        yield _each_command(state)
+        yield _each_command(state, site)
 
 
-def _each_command(state: State) -> Steps:
+def _each_command(state: State, site: SiteMap) -> Steps:
     listing = Action("listing WP-CLI's commands", "other", "cli-commands", command(_LISTING))
     told = (yield state.then(listing)).trace.output.text.rpartition("\n")[2]
-    with suppress(ValidationError):
-        for one in _Commands.model_validate_json(told).commands:
-            yield state.then(_running(one))
+    try:
+        commands = _Commands.model_validate_json(told).commands
+    except ValidationError:
+        site.skip("the plugin's WP-CLI commands", "they could not be listed", is_untried=True)
+        return
+    for one in commands:
+        yield state.then(_running(one))
 
 
 def _running(one: _Command) -> Action:
