@@ -14,9 +14,10 @@ from plugincompass.models.problems import InvalidRequest
 from plugincompass.models.request import RunRequest
 from plugincompass.models.result import Category
 
-Need = Literal["browser", "woocommerce", "previous release"]
+Need = Literal["browser", "browser mode", "woocommerce", "previous release"]
 NEEDS: dict[Need, str] = {
-    "browser": "a browser (test_mode both or visual)",
+    "browser": "a browser (any test_mode but cli)",
+    "browser mode": "a browser (test_mode both or visual)",
     "woocommerce": "WooCommerce among the required plugins",
     "previous release": "a previous release (upgrade_from)",
 }

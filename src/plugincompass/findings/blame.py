@@ -73,6 +73,14 @@ class Blame:
         place = self.source.find_text(*texts)
         return Origin("plugin", *place) if place else None
 
+    def of_script_text(self, *texts: str) -> Origin | None:
+        """The same for its scripts and their templates."""
+        for text in (text.encode(errors="replace") for text in texts):
+            for file, code in self.plugin.files.items():
+                if file.endswith((".js", ".mjs", ".html")) and (at := code.find(text)) >= 0:
+                    return Origin("plugin", file, code.count(b"\n", 0, at) + 1)
+        return None
+
     def of_name(self, name: str) -> Origin | None:
         """Where the plugin gives this name as a string."""
         return first_origin(self.source.strings(name))

@@ -250,10 +250,10 @@ class Scenario(StrictModel):
             raise ValueError("'status_code' needs a 'url'; for a command use 'wp_cli_success'")
         if (self.assertions.stores is not None) and not self.makes_request:
             raise ValueError("'stores' needs a 'url'; it looks at what a request wrote")
-        if self.needs_browser and (
-            self.assertions.stores is not None or self.assertions.any_status
-        ):
-            raise ValueError("'stores' and 'any_status' have no effect in a browser; remove them")
+        if self.needs_browser and self.assertions.any_status:
+            raise ValueError("'any_status' has no effect in a browser; remove it")
+        if self.type == "block" and self.assertions.stores is not None:
+            raise ValueError("a block's post is always stored; remove 'stores'")
         if self.assertions.headers and (self.needs_browser or not self.makes_request):
             raise ValueError("the assertion 'headers' needs a request outside the browser")
         if self.assertions.any_status and self.assertions.status_code:

@@ -84,7 +84,12 @@ class Attempt:
             )
         self.auditor = Auditor(
             context.plan.checks,
-            AuditState(SiteMap(source, self._coverage), self._browser, context.plugin_check),
+            AuditState(
+                SiteMap(source, self._coverage),
+                self._browser,
+                context.plugin_check,
+                context.plan.uses_browser,
+            ),
             self._options,
             self._emit_audit_progress,
             setup=request.setup,
@@ -212,7 +217,8 @@ class Attempt:
             obstacle = await self._start_plugin(session)
             self.log.is_complete = not obstacle
             context.emit(PhaseStarted(phase="scenarios", message="Running the scenarios"))
-            await run_scenarios(session, context.plan, self._browser, obstacle, self._errors.stop)
+            browser = self._browser if context.plan.uses_browser else None
+            await run_scenarios(session, context.plan, browser, obstacle, self._errors.stop)
             context.emit(PhaseStarted(phase="finish", message="Finishing"))
             listed = await session.call("plugins", Plugins, with_log=True)
             result.installed_plugins = [InstalledPlugin(**dict(p)) for p in listed.plugins]
@@ -260,7 +266,8 @@ class Attempt:
 
     def _verdict(self) -> RunResult:
         tests, state = self.result.test_results, self.auditor.state
-        tests.mode = self.context.plan.request.test_mode
+        was_in_browser = any(visit.trace.uses for visit in state.site_map.visits)
+        tests.mode = self.context.plan.request.test_mode or ("both" if was_in_browser else "cli")
         tests.add([*self.log.steps, *self.auditor.test_steps])
         if self._browser:
             tests.visual_tests.screenshots = self._browser.screenshots.screenshots

@@ -12,6 +12,8 @@ from plugincompass.models.request import RunRequest
 from plugincompass.models.scenario import Scenario
 from plugincompass.models.settings import Settings
 from plugincompass.plugins.bundle import Bundle
+from plugincompass.source.plugin_source import PluginSource
+from plugincompass.source.script_use import has_scripts
 
 
 @dataclass
@@ -37,7 +39,13 @@ class Plan:
 
     @property
     def uses_browser(self) -> bool:
-        return self.request.test_mode != "cli"
+        return self.request.test_mode in ("visual", "both")
+
+    def may_use_browser(self, plugin: Bundle, settings: Settings) -> bool:
+        """Unless a mode is given, the audit starts one where the plugin's own scripts load."""
+        is_free = self.request.test_mode is None and settings.enable_visual
+        has_use = any(map(self.checks.has, ("browser-buttons", "block-editor")))
+        return self.uses_browser or (is_free and has_use and has_scripts(PluginSource(plugin)))
 
     @property
     def measures_coverage(self) -> bool:
@@ -63,7 +71,7 @@ class Plan:
             )
 
     def includes(self, scenario: Scenario) -> bool:
-        return self.request.test_mode != ("cli" if scenario.needs_browser else "visual")
+        return self.uses_browser if scenario.needs_browser else self.request.test_mode != "visual"
 
     def probe_settings(self, plugin: Bundle) -> dict[str, Any]:
         mocks = []

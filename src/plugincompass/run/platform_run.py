@@ -51,11 +51,12 @@ class PlatformRun:
         early_connection().open()
         async with host.lane(platform, self.emit) as lane:
             early_connection().address = lane.web_address
-            if self.plan.uses_browser:
+            if has_browser := self.plan.may_use_browser(self.plugin, self.settings):
                 from plugincompass.checks.browser.launcher import launcher_for
 
-                await (launcher := launcher_for(self.settings)).obtain(self.emit)
-                launcher.start()
+                await launcher_for(self.settings).obtain(self.emit)
+                if self.plan.uses_browser:
+                    launcher_for(self.settings).start()
             recipe, warnings = await self._template(lane, self.plan.request.required_plugins)
             plugin_check = await self._plugin_check(lane, warnings)
             context = RunContext(
@@ -69,6 +70,7 @@ class PlatformRun:
                 await self._previous(lane),
                 platform,
                 plugin_check,
+                has_browser,
             )
             with self._clock.running(), self._sharing_time():
                 attempt = await self._attempt(context)

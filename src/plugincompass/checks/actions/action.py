@@ -7,6 +7,7 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import Any, ClassVar, Literal
 
+from plugincompass.checks.actions.browsing import Exchange
 from plugincompass.checks.forms.ownership import OwnForm
 from plugincompass.checks.site.request import ANONYMOUS, ScenarioData
 from plugincompass.findings.policy import Doubt
@@ -15,6 +16,8 @@ from plugincompass.source.dependence import Trust
 
 # So that the scenario passes however the repaired plugin answers.
 ANY_ANSWER = {"any_status": True}
+# That of the page that we made to hold a shortcode.
+ITS_ADDRESS = {"page": {"selector": "link[rel=canonical]", "attribute": "href"}}
 
 Kind = Literal[
     # One of WordPress's pages that must work as it does without the plugin, or any other.
@@ -28,6 +31,8 @@ Kind = Literal[
     # A REST route, or an ajax or admin-post action.
     "call",
     "asset",
+    # A page in a browser, with what is done there.
+    "browser",
     "other",
 ]
 PAGES: tuple[Kind, ...] = ("core page", "page", "own page", "content")
@@ -78,6 +83,10 @@ class Action:
     # It applies to all that goes wrong in it.
     doubt: Doubt | None = None
     form: OwnForm | None = None
+    # For a script's request, as it is sent without the browser: what the browser saw of it.
+    exchange: Exchange | None = None
+    # In a browser: whether it goes on to use every control that the plugin shows.
+    explores: bool = False
     change: Change | None = None
     without_plugin: bool = False
     # For one of WordPress's pages: whether the plugin may have added a form or a field to it.
@@ -101,7 +110,8 @@ class Action:
     def key(self) -> str:
         """The same for two actions that do the same."""
         done = self.scenario | {"name": ""}
-        return json.dumps([done, self.takes, self.without_plugin, self.asks], sort_keys=True)
+        how = (self.takes, self.without_plugin, self.asks, self.explores)
+        return json.dumps([done, *how], sort_keys=True)
 
     def with_keys(self, **keys: Any) -> "Action":
         """With other keys in its scenario. None removes one."""
@@ -127,6 +137,13 @@ def opening(
 ) -> Action:
     """`more` are the action's other fields."""
     return Action(label, kind, check, scenario("endpoint", user, url=url), **more)
+
+
+def page_of(leg: Journey) -> Journey:
+    """Without the form or the script's requests that it ends in."""
+    while len(leg) > 1 and leg[-1].kind in ("form", "call", "browser"):
+        leg = leg[:-1]
+    return leg
 
 
 def key_of_journey(journey: Journey) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from plugincompass.checks.actions.output import Output
 from plugincompass.checks.html import plain, require_valid_selector
 from plugincompass.checks.json_paths import NotThere, as_text, parse_json, value_at
 from plugincompass.checks.site.step import Step
-from plugincompass.findings.records import Mail
+from plugincompass.findings.records import Mail, Records
 from plugincompass.models.scenario import Capture, Scenario
 
 # Where an empty value means something. Elsewhere it would be a check that cannot fail.
@@ -49,7 +49,7 @@ async def capture_values(step: Step, scenario: Scenario, outputs: Sequence[Outpu
     for name, capture in (scenario.capture or {}).items():
         sources = outputs
         if capture.source == "mail":
-            sources = [Output(mail.text) for mail in (await step.records()).of(Mail)[-1:]]
+            sources = last_mail(await step.records())
         step.session.captured[name], came = None, "no mail"
         for output in sources:
             try:
@@ -60,6 +60,10 @@ async def capture_values(step: Step, scenario: Scenario, outputs: Sequence[Outpu
         else:
             way = capture.json_path or capture.selector or capture.regex
             step.fail(f"Expected {way!r}, to capture {name}; got {came}.")
+
+
+def last_mail(records: Records) -> list[Output]:
+    return [Output(mail.text) for mail in records.of(Mail)[-1:]]
 
 
 def read_capture(capture: Capture, output: Output) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from plugincompass.checks.actions.browsing import Browsing
 from plugincompass.checks.actions.page_parts import own_part
 from plugincompass.checks.actions.store.purchase import Purchase
 from plugincompass.checks.forms.parsing import Form
@@ -22,6 +23,7 @@ class Output:
     # The form that was sent, or the purchase that was made.
     form: Form | None = None
     purchase: Purchase | None = None
+    browsing: Browsing | None = None
 
     def quoted(self) -> str:
         gist = self.gist if self.gist is not None else self.text

@@ -5,12 +5,12 @@ site did before. So the audit finds the same on one site as on four.
 """
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 
 from plugincompass.checks.actions.action import PAGES, Action, Journey, key_of_journey
-from plugincompass.checks.actions.capture import has_what_it_uses, read_capture
+from plugincompass.checks.actions.capture import has_what_it_uses, last_mail, read_capture
 from plugincompass.checks.actions.output import Output
 from plugincompass.checks.actions.perform import filled, perform
 from plugincompass.checks.actions.trace import Trace
@@ -30,12 +30,13 @@ from plugincompass.models.scenario import Capture, Scenario
 AUDIT_CPU_SHARE = 1 / 6
 _MOST_CHECKPOINTS = 48
 _VITAL_TABLES = ("options", "users", "usermeta")
+InBrowser = Callable[[Step, Scenario, Action], Awaitable[Output]]
 _WIPED = "it empties WordPress's own tables"
 
 
 def spoils_one_step(problem: HostError) -> bool:
     """Such trouble says nothing of the other steps."""
-    local = ("missing_extension", "cron_unfinished")
+    local = ("missing_extension", "cron_unfinished", "browser_missing")
     return isinstance(problem, FailsWithoutPlugin) or problem.code in local
 
 
@@ -51,8 +52,10 @@ class _Saved:
 class _Player:
     """One site, with checkpoints after the journeys that it played last."""
 
-    def __init__(self, session: SiteSession, start: Checkpoint) -> None:
-        self.session = session
+    def __init__(
+        self, session: SiteSession, start: Checkpoint, in_browser: InBrowser | None
+    ) -> None:
+        self.session, self._in_browser = session, in_browser
         self._start = _Saved(start)
         self._saved: dict[tuple[str, ...], _Saved] = {}
 
@@ -93,7 +96,7 @@ class _Player:
         step.asks = action.asks
         empty = Trace(action, previous, session.blame, session.coverage)
         try:
-            output = await _go_on(step, action, previous)
+            output = await _go_on(step, action, previous, self._in_browser)
             faults, records = await faults_of(step), await step.records()
             if any(fault.level == "error" for fault in faults):
                 await session.journal.refuse_if_killed(step.tag, step.limit.seconds)
@@ -113,19 +116,23 @@ class _Player:
             session.journal.forget(step.tag)
         if _wipes(action, records):
             return replace(empty, obstacle=_WIPED)
+        if output.browsing:
+            faults = [*faults, *(f for use in output.browsing.uses for f in use.exceptions)]
         return replace(empty, pages=step.pages, records=records, faults=faults, output=output)
 
 
 def _wipes(action: Action, records: Records) -> bool:
     """A database tool offers that, and what fails afterwards is no fault of it or of the host."""
     removals = (w for w in records.of(Write) if w.verb in ("drop", "delete"))
-    is_asked_for = action.kind in ("form", "link", "call")
+    is_asked_for = action.kind in ("form", "link", "call", "browser")
     return is_asked_for and any(
         write.table in _VITAL_TABLES and "WHERE" not in write.query.upper() for write in removals
     )
 
 
-async def _go_on(step: Step, action: Action, previous: Trace | None) -> Output:
+async def _go_on(
+    step: Step, action: Action, previous: Trace | None, in_browser: InBrowser | None
+) -> Output:
     """Raises NotThere if the page before it lacks what it needs."""
     session, written = step.session, Scenario.model_validate(action.scenario | {"name": "-"})
     if action.continues:
@@ -133,13 +140,17 @@ async def _go_on(step: Step, action: Action, previous: Trace | None) -> Output:
             raise NotThere("the step before it could not be done")
         session.last_page = (previous.page, previous.request.user)
         for name, way in action.takes.items():
-            session.captured[name] = read_capture(Capture.model_validate(way), previous.output)
+            capture = Capture.model_validate(way)
+            source = last_mail(previous.records) if capture.source == "mail" else [previous.output]
+            session.captured[name] = read_capture(capture, source[0] if source else Output(""))
     if not has_what_it_uses(step, written):
         raise NotThere(step.result.failures[0])
     if action.user != ANONYMOUS and step.start and action.user not in session.logins:
         # A control must find this user too.
         await session.login(action.user)
         step.start = await session.checkpoint_before_step()
+    if in_browser and written.needs_browser:
+        return await in_browser(step, filled(written, session), action)
     output, *_ = await perform(step, filled(written, session))
     if not step.actions:
         raise NotThere(" ".join(step.result.failures))
@@ -154,14 +165,15 @@ def _retraced(trace: Trace | None, journey: Journey) -> Trace | None:
 
 
 class Replayer:
-    def __init__(self) -> None:
+    def __init__(self, in_browser: InBrowser | None = None) -> None:
+        self._in_browser = in_browser
         self._idle: list[_Player] = []
         self._waiting: list[tuple[Journey, asyncio.Future[_Player]]] = []
 
     async def add_site(self, session: SiteSession) -> None:
         """As it stands, it is where every journey starts."""
         session.keeps_pages = True
-        self._release(_Player(session, await session.checkpoint("start")))
+        self._release(_Player(session, await session.checkpoint("start"), self._in_browser))
 
     async def replay(self, journey: Journey, *, from_start: bool = False) -> Trace:
         """The last action is always done anew, and with `from_start` all of them are."""

@@ -6,6 +6,7 @@ from functools import cached_property
 from urllib.parse import parse_qsl, urlsplit
 
 from plugincompass.checks.actions.action import Action, Journey
+from plugincompass.checks.actions.browsing import Use
 from plugincompass.checks.actions.output import Output
 from plugincompass.checks.site.coverage import LiveCoverage
 from plugincompass.checks.site.request import Page, Request
@@ -94,6 +95,11 @@ class Trace:
     @cached_property
     def own_writes(self) -> list[Write]:
         return [w for w in self.writes if self.blame.of_stack(w.stack).source == "plugin"]
+
+    @property
+    def uses(self) -> list[Use]:
+        """Empty outside a browser."""
+        return self.output.browsing.uses if self.output.browsing else []
 
     @property
     def nonce_checks(self) -> list[NonceUse]:

@@ -5,8 +5,9 @@ from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from dataclasses import replace
 from typing import Any
 
-from plugincompass.checks.actions.action import Journey, key_of_journey
+from plugincompass.checks.actions.action import Action, Journey, key_of_journey
 from plugincompass.checks.actions.command import run_setup
+from plugincompass.checks.actions.output import Output
 from plugincompass.checks.actions.replay import AUDIT_CPU_SHARE, Replayer
 from plugincompass.checks.actions.switching import switch_plugin
 from plugincompass.checks.actions.trace import Trace
@@ -26,6 +27,8 @@ from plugincompass.findings.records import Activated
 from plugincompass.hosts.base import Site
 from plugincompass.models.events import Emit
 from plugincompass.models.result import Audit, StepResult
+from plugincompass.models.scenario import Scenario
+from plugincompass.source.script_use import has_scripts
 
 OpenSite = Callable[[], Awaitable[Site]]
 
@@ -54,7 +57,7 @@ class Auditor:
         self._replaying = replaying
         self._unfinished = {check.id for check in selection.chosen}
         self._sessions: list[AuditSession] = []
-        self._replayer = Replayer()
+        self._replayer = Replayer(self._in_browser)
         self._scenarios_done = asyncio.Event()
 
     def note_scenarios_done(self) -> None:
@@ -80,6 +83,13 @@ class Auditor:
                 await self._inspect(check, self._sessions[0])
             finally:
                 await asyncio.shield(self._close_sites())
+
+    async def _in_browser(self, step: Step, scenario: Scenario, action: Action) -> Output:
+        """Playwright is slow to import, so a run without a browser never does."""
+        from plugincompass.checks.browser.using import use_in_browser
+
+        assert self.state.browser
+        return await use_in_browser(self.state.browser, step, scenario, action)
 
     async def _close_sites(self) -> None:
         closings = (closing for s in self._sessions for closing in (s.close(), s.site.close(None)))
@@ -119,7 +129,8 @@ class Auditor:
         if not await self._add_site(open_site, is_first=True):
             site.skip("everything", "the plugin could not be started", is_untried=True)
             return
-        judge = Judge(self._replayer, site, self._selection, self._emit)
+        pictures = self.state.browser.screenshots if self.state.browser else None
+        judge = Judge(self._replayer, site, self._selection, self._emit, pictures)
         explorer = Explorer(self._replayer, site, self._selection, judge)
         await explorer.survey()
         self.state.fresh = explorer.fresh
@@ -136,11 +147,18 @@ class Auditor:
         await self._in_turn("last")
 
     def _has(self, need: str) -> bool:
-        had = {"browser": self.state.browser, "previous release": self._update}
+        had = {
+            "browser": self.state.browser or not has_scripts(self.site_map.source),
+            "browser mode": self.state.is_browser_asked_for,
+            "previous release": self._update,
+        }
         return bool(had.get(need, self.state.fresh.survey.has_woocommerce))
 
     async def _explore(self, explorer: Explorer) -> None:
         await explorer.try_everything()
+        await self._in_turn("before scripts")
+        if self.state.browser and self._selection.has("browser-buttons"):
+            await explorer.use_scripts()
 
         async def go_on() -> None:
             if self._update and self._selection.has("update"):

@@ -4,6 +4,7 @@ from collections import Counter
 
 from plugincompass.checks.actions.action import Journey
 from plugincompass.checks.actions.replay import Replayer
+from plugincompass.checks.browser.screenshots import ScreenshotStore
 from plugincompass.checks.explore.site_map import SiteMap, Visit
 from plugincompass.checks.explore.surveying import SURVEY
 from plugincompass.checks.registry import Selection
@@ -18,7 +19,15 @@ _MOST_TRIES = 4
 
 
 class Judge:
-    def __init__(self, replayer: Replayer, site: SiteMap, selection: Selection, emit: Emit) -> None:
+    def __init__(
+        self,
+        replayer: Replayer,
+        site: SiteMap,
+        selection: Selection,
+        emit: Emit,
+        pictures: ScreenshotStore | None,
+    ) -> None:
+        self._pictures = pictures
         self._replayer, self._site, self._selection, self._emit = replayer, site, selection, emit
         self._tries: Counter[object] = Counter()
         self._settled: set[object] = set()
@@ -35,7 +44,7 @@ class Judge:
             return
         self._emit(StepStarted(name=f"Audit: {action.name}"))
         if trace.obstacle:
-            if visit.state.is_fresh and not action.change:
+            if visit.state.is_fresh and (action.explores or not action.change):
                 site.skip(action.name, trace.obstacle, is_untried=True)
             return
         if site.is_new("exercised", action.name):
@@ -57,3 +66,11 @@ class Judge:
                 self._settled.add(known)
             if fault.doubt is not Doubt.DISPROVED and self._is_asked_for(journey):
                 site.report_fault(fault, journey)
+                if fault.level == "error":
+                    self._keep_picture(visit)
+
+    def _keep_picture(self, visit: Visit) -> None:
+        browsing, name = visit.trace.output.browsing, f"Audit: {visit.action.name}"
+        if self._pictures and browsing and browsing.picture and self._site.is_new("picture", name):
+            url = visit.trace.page.url
+            self._pictures.add(f"{name} (failed)", browsing.picture, url, name, is_failure=True)

@@ -20,17 +20,18 @@ from plugincompass.findings.policy import Doubt
 
 async def gather_errors(tab: Tab) -> list[BrowserError]:
     """Call it while the tab is open: an inline script is known only by its page's source."""
-    errors, sources = list(tab.watcher.errors), {}
+    errors = list(tab.watcher.errors)
     for error in errors:
         error.blocked_scripts = tab.watcher.blocked_scripts
-        for frame in error.stack:
-            if (document := tab.watcher.documents.get(frame.file)) and not error.page:
-                if frame.file not in sources:
-                    sources[frame.file] = ""
-                    with suppress(Error, UnicodeDecodeError):
-                        sources[frame.file] = await document.text()
-                error.page, error.page_source = frame.file, sources[frame.file]
+        await add_page_source(tab, error)
     return errors
+
+
+async def add_page_source(tab: Tab, error: BrowserError) -> None:
+    if url := next((f.file for f in error.stack if f.file in tab.watcher.documents), None):
+        error.page = url
+        with suppress(Error, UnicodeDecodeError):
+            error.page_source = await tab.watcher.documents[url].text()
 
 
 async def report_errors(

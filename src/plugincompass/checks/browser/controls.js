@@ -1,67 +1,169 @@
-// Finds and uses the plugin's own controls. clicking.py calls these.
+// Finds the plugin's own fields and controls, in the order in which a person would use them.
 ( [ roots, notOwn ] ) => {
-	const CLICKABLE =
-		'button, a, summary, select, [onclick], [role=button], [role=tab], [role=switch],' +
-		'input:is([type=button], [type=submit], [type=image], [type=checkbox], [type=radio])';
-	const FIELDS = 'textarea, input:not([type=hidden], [type=file], [type=range], [type=reset])';
-	const used = new Set();
+	const BUTTONS = 'button, [role=button], input:is([type=button], [type=submit], [type=image])';
+	const CLICKABLE = `${ BUTTONS }, a, summary, select, [onclick], [role=tab], [role=switch], [data-wp-on--click], input[readonly], input[type=radio]`;
+	const FIELDS = 'textarea, select, input:not([type=hidden], [type=button], [type=submit], [type=image], [type=reset])';
+	const MOST_TRIES = 4;
+	const activity = window[ Symbol.for( 'plugincompass' ) ];
+	// By element, the turn in which it appeared. By kind of control, when and how often it was used.
+	const appeared = new WeakMap();
+	const used = new Map();
+	const filled = new WeakSet();
+	let turn = 0;
+	let lastEntry = 0;
+	let lastUsed;
 
-	const isUsable = ( element ) => {
+	// A row's actions show on hovering. Nobody needs to wait for an animation.
+	const sheet = new CSSStyleSheet();
+	sheet.replaceSync( `.row-actions { position: static !important }
+		* { transition-duration: 1ms !important; animation-duration: 1ms !important; animation-iteration-count: 1 !important; scroll-behavior: auto !important }` );
+	document.adoptedStyleSheets.push( sheet );
+	Object.assign( window.jQuery?.fx ?? {}, { off: true } );
+
+	function isShown( element ) {
 		const box = element.getBoundingClientRect();
-		const isShown = box.width > 1 && box.height > 1 && box.right > 0 && getComputedStyle( element ).visibility === 'visible';
-		return isShown && ! element.closest( `${ notOwn }, [inert], :disabled` );
-	};
-	const own = () => [ ...document.querySelectorAll( `:is(${ roots }), :is(${ roots }) *` ) ];
-	const looksClickable = ( element ) =>
-		getComputedStyle( element ).cursor === 'pointer' && getComputedStyle( element.parentElement ).cursor !== 'pointer' && ! element.matches( 'label' );
+		const isOnPage = box.width > 1 && box.height > 1 && box.right + scrollX > 0 && box.bottom + scrollY > 0;
+		return isOnPage && element.checkVisibility( { visibilityProperty: true, opacityProperty: true } );
+	}
+	const all = () => [ ...document.body.querySelectorAll( '*' ) ];
+	const others = new WeakSet( all().filter( ( e ) => ! e.closest( roots ) && isShown( e ) ) );
+	// What a click on the plugin's own control brings up is its own too, wherever that stands.
+	const own = ( test ) =>
+		all().filter( ( e ) => ! others.has( e ) && ( turn || e.closest( roots ) ) && test( e ) && ! e.closest( `${ notOwn }, [inert], :disabled, [aria-disabled=true]` ) && isShown( e ) );
 
 	function selectorOf( element ) {
 		const tag = element.localName;
 		const names = [ ...element.classList ].map( ( name ) => `${ tag }.${ CSS.escape( name ) }` );
 		const [ id, name ] = [ element.getAttribute( 'id' ), element.getAttribute( 'name' ) ];
-		const tries = [ id && `#${ CSS.escape( id ) }`, name && `${ tag }[name=${ JSON.stringify( name ) }]`, ...names, tag ];
-		const unique = tries.find( ( selector ) => selector && document.querySelectorAll( selector ).length === 1 );
+		// An id with a long number in it is likely to be made anew for each page.
+		const tries = [ id && ! /\d{3}|\d\w+\d|:/.test( id ) && `#${ CSS.escape( id ) }`, name && `${ tag }[name=${ JSON.stringify( name ) }]`, ...names, tag ];
+		const unique = tries.find( ( selector ) => selector && ! /\d{3}/.test( selector ) && document.querySelectorAll( selector ).length === 1 );
 		return unique ?? `${ selectorOf( element.parentElement ) } > :nth-child(${ [ ...element.parentElement.children ].indexOf( element ) + 1 })`;
+	}
+	const labelOf = ( e ) => ( e.getAttribute( 'aria-label' ) || e.labels?.[ 0 ]?.textContent || e.innerText || e.value || e.title || '' ).trim().replace( /\s+/g, ' ' ).slice( 0, 60 );
+	const isButton = ( e ) => e.matches( `${ BUTTONS }, a, [role=tab], summary` );
+	// One day of a calendar stands for all.
+	const kindOf = ( e ) =>
+		[ e.localName, e.classList[ 0 ], e.name, ...( isButton( e ) ? [ e.getAttribute( 'id' ), labelOf( e ) ] : [] ) ].join().replace( /\d+|zq\w{4}/g, '' );
+	const looksClickable = ( e ) =>
+		e.matches( 'label' )
+			? e.control?.matches( '[type=radio], [type=checkbox]' ) && ! isShown( e.control )
+			: ! e.matches( `${ FIELDS }, option` ) && getComputedStyle( e ).cursor === 'pointer' && getComputedStyle( e.parentElement ).cursor !== 'pointer';
+	const freeOption = ( list ) => [ ...list.options ].find( ( one ) => ! one.selected && ! one.disabled && ! /^(-1)?$/.test( one.value ) );
+	const changed = ( field ) => [ 'input', 'keyup', 'change' ].forEach( ( name ) => field.dispatchEvent( new Event( name, { bubbles: true } ) ) );
+
+	// Gives nothing if something else would take the click.
+	function pointOf( element ) {
+		element.scrollIntoView( { block: 'center', inline: 'nearest' } );
+		const box = element.getClientRects()[ 0 ] ?? element.getBoundingClientRect();
+		const point = { x: box.left + box.width / 2, y: box.top + box.height / 2 };
+		return element.contains( document.elementFromPoint( point.x, point.y ) ) ? point : undefined;
+	}
+
+	// Lower comes first. The words only choose the order.
+	function rankOf( element ) {
+		const words = `${ kindOf( element ) } ${ element.className }`;
+		const ranks = [ /delete|remove|reset|clear|trash/i.test( words ), /close|dismiss|cancel|back|prev|×/i.test( words ) ];
+		const place = [ element.matches( 'a[href*="/"], a[href*="?"], select, input[type=radio]' ), element.matches( '[role=tab], [class*="tab"]:not([class*="table"])' ), isButton( element ) ];
+		const earlier = used.get( kindOf( element ) );
+		return [ ...ranks, -( earlier && isButton( element ) ? lastEntry - 1.5 : appeared.get( element ) ), ...place ].map( Number );
+	}
+
+	// A button is worth another try after new entries, and a day if the last one led nowhere.
+	function isDue( element ) {
+		const earlier = used.get( kindOf( element ) );
+		if ( ! earlier || earlier.count >= MOST_TRIES ) {
+			return ! earlier;
+		}
+		const isAnother = ! earlier.elements.has( element ) && ! earlier.hasLedOn && /^\d\d?$/.test( labelOf( element ) );
+		return isAnother || ( element.matches( BUTTONS ) && earlier.turn < lastEntry && ! rankOf( element ).slice( 0, 2 ).includes( 1 ) && /\D/.test( labelOf( element ) ) );
+	}
+
+	// It is the one that sends its form, in which nothing is left to enter.
+	function sendsWholeForm( element ) {
+		const controls = [ ...( element.form?.elements ?? [] ) ];
+		const buttons = controls.filter( ( e ) => e.matches( BUTTONS ) );
+		const fields = controls.filter( ( e ) => e.matches( 'input, select, textarea' ) && ! buttons.includes( e ) );
+		const isEntered = ( e ) => ( e.matches( '[type=radio], [type=checkbox]' ) ? fields.some( ( f ) => f.name === e.name && f.checked ) : e.value || ! ( e.type === 'hidden' || isShown( e ) ) );
+		const isItsButton = element.type === 'submit' || ( buttons.length === 1 && buttons[ 0 ] === element );
+		return isItsButton && fields.some( isShown ) && fields.every( isEntered ) && ! document.querySelector( 'canvas' );
+	}
+
+	function describe( element ) {
+		const marks = [ element.getAttribute( 'onclick' ), element.getAttribute( 'id' ), element.getAttribute( 'class' ), labelOf( element ) ].filter( Boolean );
+		return { label: labelOf( element ) || selectorOf( element ), marks, sendsWholeForm: sendsWholeForm( element ), wasShownAtOnce: ! appeared.get( element ) };
 	}
 
 	return {
-		emptyFields: () =>
-			own()
-				.filter( ( e ) => e.matches( FIELDS ) && ! e.matches( `${ CLICKABLE }, [readonly]` ) && ! e.value && isUsable( e ) )
-				.map( ( e ) => ( { selector: selectorOf( e ), type: e.type, name: e.name || e.id } ) ),
-		fill( actions ) {
-			for ( const { selector, value } of actions ) {
+		// Those that have appeared since the last call.
+		newFields() {
+			const isWaiting = ( e ) => ( e.options ? /^(-1|0)?$/.test( e.value ) && freeOption( e ) : ! e.checked );
+			const fields = own( ( e ) => e.matches( FIELDS ) && ! filled.has( e ) && ! e.readOnly && e.tabIndex >= 0 && isWaiting( e ) );
+			fields.forEach( ( field ) => filled.add( field ) );
+			const isFirstChoice = ( e ) => e === fields.find( ( f ) => f.name === e.name ) && ! document.querySelector( `[name=${ JSON.stringify( e.name ) }]:checked` );
+			return fields
+				.filter( ( e ) => ! e.matches( '[type=radio], [type=checkbox][name$="[]"]' ) || isFirstChoice( e ) )
+				.filter( ( e ) => ! e.matches( '.check-column *, [type=search]' ) )
+				.map( ( e ) => ( {
+					selector: selectorOf( e ),
+					kind: e.options ? 'select' : e.type,
+					value: e.options ? freeOption( e ).value : e.value,
+					label: ( e.labels?.[ 0 ]?.textContent ?? '' ).trim().slice( 0, 60 ),
+					attributes: Object.fromEntries( [ ...e.attributes ].map( ( one ) => [ one.name, one.value ] ) ),
+				} ) );
+		},
+		// Gives those that were done: an earlier entry may have hidden a field.
+		enter( actions ) {
+			lastEntry = turn + 0.5;
+			return actions.filter( ( { action, selector, value } ) => {
 				const field = document.querySelector( selector );
-				if ( field ) {
+				if ( ! field || ! isShown( field ) || field.disabled ) {
+					return false;
+				}
+				if ( action === 'check' ) {
+					field.checked || field.click();
+				} else {
 					Object.getOwnPropertyDescriptor( Object.getPrototypeOf( field ), 'value' ).set.call( field, value );
-					[ 'input', 'change' ].forEach( ( name ) => field.dispatchEvent( new Event( name, { bubbles: true } ) ) );
+					changed( field );
+				}
+				return true;
+			} );
+		},
+		// Gives nothing once all have been used.
+		next() {
+			const controls = own( ( e ) => e.matches( CLICKABLE ) || looksClickable( e ) ).filter( ( e ) => ! e.options || freeOption( e ) );
+			const news = controls.filter( ( e ) => ! appeared.has( e ) );
+			news.forEach( ( e ) => appeared.set( e, turn ) );
+			if ( lastUsed ) {
+				lastUsed.hasLedOn ||= news.some( ( e ) => ! used.has( kindOf( e ) ) );
+			}
+			const ranked = controls.filter( isDue ).map( ( element ) => [ rankOf( element ), element ] );
+			ranked.sort( ( [ a ], [ b ] ) => a.map( ( one, at ) => one - b[ at ] ).find( Boolean ) ?? 0 );
+			for ( const [ , element ] of ranked ) {
+				const point = pointOf( element );
+				if ( point ) {
+					lastUsed = used.get( kindOf( element ) ) ?? { count: 0, elements: new WeakSet() };
+					used.set( kindOf( element ), Object.assign( lastUsed, { count: lastUsed.count + 1, turn: ++turn } ) );
+					lastUsed.elements.add( element );
+					lastEntry = isButton( element ) && /[a-z]{3}/i.test( labelOf( element ) ) ? lastEntry : turn + 0.5;
+					const [ selector, row ] = [ selectorOf( element ), element.closest( '.row-actions' )?.parentElement ];
+					const action = element.options ? { action: 'select', selector, value: freeOption( element ).value } : { action: 'click', selector };
+					const actions = [ ...( row ? [ { action: 'hover', selector: selectorOf( row ) } ] : [] ), action ];
+					return { ...describe( element ), ...point, actions };
 				}
 			}
 		},
-		// Gives nothing once each kind has been used. What closes or removes things comes last.
-		useNext() {
-			const labelOf = ( e ) => ( e.getAttribute( 'aria-label' ) || e.labels?.[ 0 ]?.textContent || e.innerText || e.value || '' ).trim().slice( 0, 60 );
-			const kindOf = ( e ) => [ e.localName, e.getAttribute( 'id' ), e.classList[ 0 ], e.name, labelOf( e ) ].join().replace( /\d+/g, '' );
-			const rank = ( e ) => ( /close|dismiss|cancel|remove|delete|×/i.test( kindOf( e ) ) ? 2 : Number( e.matches( 'a[href*="/"], a[href*="?"]' ) ) );
-			const [ element ] = own()
-				.filter( ( e ) => ( e.matches( CLICKABLE ) || looksClickable( e ) ) && ! used.has( e ) && ! used.has( kindOf( e ) ) && isUsable( e ) )
-				.sort( ( a, b ) => rank( a ) - rank( b ) );
-			if ( ! element ) {
-				return;
-			}
-			used.add( element ).add( kindOf( element ) );
-			const action = { action: 'click', selector: selectorOf( element ) };
-			const marks = [ element.getAttribute( 'onclick' ), element.getAttribute( 'id' ), element.className, labelOf( element ) ];
-			const found = { action, label: labelOf( element ), marks: marks.filter( ( mark ) => mark && typeof mark === 'string' ) };
-			const option = [ ...( element.options ?? [] ) ].findLast( ( one ) => ! one.selected && ! one.disabled );
-			if ( option ) {
-				Object.assign( action, { action: 'select', value: option.value } );
-				option.selected = true;
-				[ 'input', 'change' ].forEach( ( name ) => element.dispatchEvent( new Event( name, { bubbles: true } ) ) );
-			} else {
-				element.click ? element.click() : element.dispatchEvent( new MouseEvent( 'click', { bubbles: true } ) );
-			}
-			return found;
+		// Gives nothing if a person could not use it just now.
+		find( { action, selector } ) {
+			const element = document.querySelector( selector );
+			const isUsable = element && ( action === 'upload' || ( isShown( element ) && ! element.disabled ) );
+			return isUsable && ( /fill|select|upload/.test( action ) || pointOf( element ) ) ? describe( element ) : undefined;
 		},
+		// What a use may change without a trace in the markup.
+		state() {
+			activity.forget();
+			return document.cookie + location.href + JSON.stringify( [ ...document.querySelectorAll( 'input, select, textarea, output' ) ].map( ( e ) => [ e.value, e.checked ] ) );
+		},
+		hasMarker: () => all().some( ( e ) => [ e.localName, ...e.getAttributeNames() ].some( ( name ) => name.startsWith( 'zqa' ) ) ),
 	};
 }

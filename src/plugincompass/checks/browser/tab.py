@@ -1,13 +1,14 @@
 """A fresh browser context on a step's site, with one page."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
-from playwright.async_api import Error, Page
+from playwright.async_api import Error, Page, Route
 
 from plugincompass.checks.browser import credentials
 from plugincompass.checks.browser.launcher import Launcher, crashed
@@ -78,6 +79,12 @@ class Tab:
             )
 
 
+async def _only_files(route: Route) -> None:
+    """A script with a fixed address such as /wp-admin/ would reach the host's own site."""
+    is_file = route.request.resource_type in ("script", "stylesheet", "image", "font")
+    await (route.continue_() if is_file else route.abort())
+
+
 @asynccontextmanager
 async def open_tab(
     resources: BrowserResources,
@@ -123,6 +130,12 @@ async def open_tab(
         try:
             await context.add_cookies(jar)
             await context.add_init_script(SYNTAX_SCRIPT)
+            if url.path:
+                beside = f"{url.scheme}://{url.netloc}/"
+                inside = re.escape(url.path[1:])
+                await context.route(
+                    re.compile(f"^{re.escape(beside)}(?!{inside}([/?]|$))"), _only_files
+                )
             if trace_name:
                 await context.tracing.start(screenshots=True, snapshots=True)
             page = await context.new_page()

@@ -61,6 +61,13 @@ class Watcher:
         with suppress(TimeoutError):
             await asyncio.wait_for(self._idle.wait(), seconds)
 
+    async def wait_for_scripts(self) -> bool:
+        """Whether any was still loading."""
+        loading = {one for one in self._pending if one.resource_type in ("script", "stylesheet")}
+        while loading & self._pending:
+            await asyncio.sleep(0.01)
+        return bool(loading)
+
     def _note(self, error: BrowserError) -> None:
         if len(self.errors) < _MOST_ERRORS:
             if time.monotonic() < self._blocked_at + _SECONDS_TO_COMPLAIN:

@@ -8,6 +8,7 @@ from plugincompass.checks.explore.forms import Refill, refilled
 from plugincompass.checks.explore.routes import capturing_id
 from plugincompass.checks.explore.site_map import SiteMap, Visit
 from plugincompass.checks.forms.filling import Style
+from plugincompass.checks.forms.request_texts import texts_of_request
 from plugincompass.checks.rules.saved_values import Reopening
 from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS
 from plugincompass.findings.records import Deactivated, PhpError
@@ -27,7 +28,8 @@ def _has_added(visit: Visit) -> bool:
 
 
 def _is_setting(visit: Visit) -> bool:
-    is_admins = visit.action.kind == "form" and visit.action.user == ADMINISTRATOR
+    action = visit.action
+    is_admins = bool(action.kind == "form" or action.exchange) and action.user == ADMINISTRATOR
     writes = visit.trace.own_writes or visit.trace.writes
     return is_admins and all(write.table in ("options", "sitemeta") for write in writes)
 
@@ -44,7 +46,16 @@ def saving_settings(site: SiteMap) -> list[Visit]:
     }
     saves = (v for v in site.visits if v.state.is_fresh and _has_added(v) and _is_setting(v))
     # What a form without fields does to the options may well be a reset.
-    return [v for v in saves if v.action.key in reopened and v.action.scenario.get("fields")]
+    return [v for v in saves if v.action.key in reopened and has_entries(v.action)]
+
+
+def has_entries(action: Action) -> bool:
+    """A script's request says more than its action, or else it is a mere command."""
+    if not action.exchange:
+        return bool(action.scenario.get("fields"))
+    return bool(
+        action.scenario.get("json") or texts_of_request(action.scenario).keys() - {"action"}
+    )
 
 
 def making_records(site: SiteMap) -> list[Visit]:
@@ -57,11 +68,9 @@ def making_records(site: SiteMap) -> list[Visit]:
             visit.state.is_fresh or is_new_row
         ):
             continue
-        if action.kind == "form":
+        if action.kind == "form" or action.exchange:
             makes_table = any(write.verb == "create" for write in writes)
-            is_record = not _is_setting(visit) and bool(
-                action.scenario.get("fields") or makes_table
-            )
+            is_record = not _is_setting(visit) and (has_entries(action) or makes_table)
         else:
             is_sure = bool(action.trust) and not _has_guesses(action)
             is_record = action.kind == "call" and action.scenario.get("method") == "POST"
@@ -86,7 +95,9 @@ def chained(visits: Iterable[Visit]) -> Journey:
         last = replace(last, basis=Basis.GUESSED) if _has_guesses(last) else last
         for leg in legs_of((*before, last)):
             legs.setdefault(tuple(action.key for action in leg), leg)
-    return joined(legs.values())
+    # A script's second request comes with its first.
+    begun = {key[:end] for key, leg in legs.items() if leg[-1].exchange for end in range(len(key))}
+    return joined(leg for key, leg in legs.items() if not (leg[-1].exchange and key in begun))
 
 
 def sparser_entries(site: SiteMap) -> Iterator[tuple[str, list[Journey]]]:
@@ -100,7 +111,7 @@ def sparser_entries(site: SiteMap) -> Iterator[tuple[str, list[Journey]]]:
 
 
 def other_choices(settings: Sequence[Visit], choice: int) -> list[Journey]:
-    others = ((visit, refilled(visit, Style(choice=choice), "choice")) for visit in settings)
+    others = ((v, refilled(v, Style(choice=choice), "choice")) for v in settings if v.action.form)
     return [(*visit.journey[:-1], other) for visit, other in others if other]
 
 

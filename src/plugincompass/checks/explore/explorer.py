@@ -8,17 +8,18 @@ from plugincompass.checks.actions.replay import Replayer
 from plugincompass.checks.explore import deeper
 from plugincompass.checks.explore.frontier import Frontier
 from plugincompass.checks.explore.plans import FOLLOW_UPS, OFFERINGS, VARIATIONS, Plan, Steps
+from plugincompass.checks.explore.scripts import scripts
 from plugincompass.checks.explore.site_map import SiteMap, State, Visit
 from plugincompass.checks.explore.surveying import SURVEY, asking, survey_from
 from plugincompass.checks.registry import Selection
 
 # In units of work, of which a request is about one.
-BUDGETS = {"once": 2000, "deeper": 500, "variations": 500}
+BUDGETS = {"once": 2000, "scripts": 400, "deeper": 500, "variations": 500}
 _MOST_ROUNDS = 3
 # Their pages are opened for any check that reads pages.
 _FIND_PAGES = {"admin-pages", "admin-screens", "blocks", "front-pages", "rewrite-rules"}
 _FIND_PAGES |= {"content-types", "screens", "shortcodes", "widgets"}
-_FILL_THE_SITE = ("forms", "settings", "meta-boxes")
+_FILL_THE_SITE = ("forms", "settings", "meta-boxes", "browser-buttons")
 
 
 class Explorer:
@@ -38,7 +39,9 @@ class Explorer:
         selection, action = self._selection, journey[-1]
         if action.check == SURVEY or selection.has(action.check):
             return True
-        is_filled = any(a.check in _FILL_THE_SITE and a.kind == "form" for a in journey[:-1])
+        is_filled = any(
+            a.check in _FILL_THE_SITE and a.kind in ("form", "call") for a in journey[:-1]
+        )
         if is_filled and action.check not in selection.disabled:
             return True
         finds_pages = action.check in _FIND_PAGES and action.kind in (*PAGES, "link")
@@ -79,6 +82,14 @@ class Explorer:
         self._frontier.budget = BUDGETS["once"]
         await self._tour(self.fresh)
 
+    async def use_scripts(self) -> None:
+        """From here on, a page that loads the plugin's scripts is also used in a browser."""
+        self._frontier.budget, self.site.uses_browser = BUDGETS["scripts"], True
+        self._sequels.append(scripts)
+        for visit in [*self.site.visits]:
+            self._frontier.add(visit.state, scripts(visit, self.site))
+        await self._frontier.drain()
+
     async def _tour(self, state: State) -> None:
         if state.pages is not None:
             await self._carry_out(state, (state.then(*page) for page in state.pages))
@@ -90,7 +101,7 @@ class Explorer:
             )
 
     async def go_deeper(self) -> None:
-        self._frontier.budget = BUDGETS["deeper"]
+        self._frontier.budget = BUDGETS["deeper"] + BUDGETS["scripts"] * self.site.uses_browser
         site, fresh = self.site, self.fresh
         records, settings = deeper.making_records(site), deeper.saving_settings(site)
         if records:

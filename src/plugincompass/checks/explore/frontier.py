@@ -22,6 +22,7 @@ _JOURNEYS_UNDER_WAY = 6
 _MOST_HANGS = 3
 # WordPress alone loads about this many for a page.
 _FILES_IN_A_UNIT = 600
+_UNITS_OF_A_BROWSER_PAGE = 10
 # With this many of its own, judging a trace costs as much as making it.
 _PHP_FILES_THAT_DOUBLE_THE_WORK = 2500
 
@@ -29,6 +30,7 @@ _PHP_FILES_THAT_DOUBLE_THE_WORK = 2500
 def work_of(trace: Trace) -> float:
     """A request is one unit, or more if it loads much more code than WordPress does."""
     requests = sum(max(1, end.files / _FILES_IN_A_UNIT) for end in trace.records.of(End))
+    requests += _UNITS_OF_A_BROWSER_PAGE * bool(trace.uses) + len(trace.uses) / 2
     return max(1, requests) * (1 + len(trace.source.php_files) / _PHP_FILES_THAT_DOUBLE_THE_WORK)
 
 
@@ -127,4 +129,4 @@ class Frontier:
 def _key(journey: Journey) -> object:
     action = journey[-1]
     purpose = action.change.purpose if action.change else None
-    return key_of_journey(journey), action.kind, purpose, action.may_add_fields
+    return key_of_journey(journey), action.kind, purpose, action.may_add_fields, action.doubt

@@ -161,7 +161,7 @@ def assets(visit: Visit, site: SiteMap) -> Iterator[Journey]:
     trace, action = visit.trace, visit.action
     if (
         not trace.is_sound
-        or action.kind == "asset"
+        or action.kind in ("asset", "browser")
         or (action.change and not action.change.is_ordinary)
     ):
         return

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 
 from plugincompass.checks.actions.action import PAGES, Action, Journey, legs_of
 from plugincompass.checks.actions.trace import Trace, nonces_made_for
@@ -96,14 +97,18 @@ class SiteMap:
         self.log, self.observed, self.report = Log(), Observations(), Audit()
         # What the site had before the plugin was activated, by kind.
         self.stored_before: dict[str, list[str]] = {}
-        self.is_multisite = self.has_hung = False
+        self.is_multisite = self.has_hung = self.uses_browser = False
         self.on_fault: Callable[[Fault], None] = lambda _: None
         # By a fault's identity: the short journey that shows it.
         self.proofs: dict[object, Journey] = {}
         # By hook: a handler's call without a nonce, which showed the nonce that it checks.
         self.first_calls: dict[str, Trace] = {}
+        # Each page has much the same texts to ask about.
+        self.is_in_source = cache(lambda text: bool(source.find_text(text)))
         # By a function's file and line: the query parameters that it reads.
         self.query_keys: dict[tuple[str, int], list[str]] = {}
+        # By its name, the markup that the editor saves for a block that was just inserted.
+        self.inserted_blocks: dict[str, str] = {}
         # By a nonce's action: the pages that hold it.
         self._nonce_holders: defaultdict[str, list[Visit]] = defaultdict(list)
         self._seen: set[Hashable] = set()

@@ -18,6 +18,7 @@ _FREE_TEXT = ("text", "textarea", "search")
 _DRASTIC = re.compile(r"reset|restore|delete|purge|erase|wipe|clear|uninstall", re.I)
 _REPEATED = re.compile(r"[_-]?(confirm(ation)?|repeat|again|verify|retype)[_-]?|(?<=[a-z])[12]$")
 _PROSE = re.compile(r"[A-Z][a-z]+[\w ,.!?':-]*")
+_KEY_START = re.compile(r"([A-Za-z][\w-]{1,14}?)(\.\.\.|\u2026|[xX*]{4})")
 _MOST_OF_A_GROUP = 3
 
 
@@ -55,6 +56,13 @@ def fill_in(form: Form, style: Style, only: Collection[str] | None = None) -> En
         elif (value := _value(controls, form.shown(name), style)) is not None:
             fields[name] = value
     return Entries(fields, files)
+
+
+def entry_for(control: Control) -> str | bool | None:
+    """For a field in a browser. True ticks it."""
+    if control.is_tickable:
+        return "required" in control.attributes or not _DRASTIC.search(control.name)
+    return _text(control, "")
 
 
 def typed_words(form: Form, entries: Entries) -> list[str]:
@@ -121,6 +129,9 @@ def _text(control: Control, salt: str) -> str | None:
     sample = sample_of("words" if value and _PROSE.fullmatch(value) else kind, name)
     if kind in ("date", "time", "datetime-local", "month"):
         sample = min(max(sample, given.get("min") or sample), given.get("max") or "9")
+    # A service's key is checked for the start that the field shows, and for some length.
+    if kind in ("slug", "password") and (start := _KEY_START.match(given.get("placeholder", ""))):
+        sample = f"{start[1]}{token_for(name) * 8}"
     if given.get("minlength", "").isdigit():
         sample = sample.ljust(min(int(given["minlength"]), 2000), "a")
     if given.get("maxlength", "").isdigit():

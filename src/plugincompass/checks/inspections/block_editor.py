@@ -20,7 +20,7 @@ _FOR_THE_EDITOR = re.compile(
 )
 
 
-@inspection("block-editor", "crash", "after pages")
+@inspection("block-editor", "crash", "before scripts")
 async def block_editor(session: AuditSession) -> None:
     """Inserts, fills in and saves each block in the editor, and reports editor scripts that throw.
     Without a browser it only says that they went untested."""

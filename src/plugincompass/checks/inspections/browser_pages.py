@@ -13,9 +13,7 @@ if TYPE_CHECKING:
     from plugincompass.checks.browser.tab import BrowserResources
 
 
-@inspection(
-    "browser-pages", "crash", "after pages", "block-editor", needs=("browser",), reads_pages=True
-)
+@inspection("browser-pages", "crash", "after pages", needs=("browser mode",), reads_pages=True)
 async def browser_pages(session: AuditSession) -> None:
     """Opens the front page, a post, the dashboard and the plugin's pages, with screenshots."""
     from plugincompass.checks.inspections.in_browser.inserted_blocks import as_inserted

@@ -24,9 +24,9 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 Work = Callable[["AuditSession"], Awaitable[None]]
-# Once the plugin has been surveyed, once its pages are known, after all else that uses the site,
-# or on a fresh site where the plugin is as written and not active.
-When = Literal["first", "after pages", "last", "own site"]
+# Once the plugin has been surveyed, before and after its pages are used in a browser, after all
+# else that uses the site, or on a fresh site where the plugin is as written and not active.
+When = Literal["first", "before scripts", "after pages", "last", "own site"]
 
 
 @dataclass(frozen=True)
@@ -59,10 +59,10 @@ class AuditState:
     site_map: SiteMap
     browser: "BrowserResources | None" = None
     plugin_check: Dependency | None = None
+    # False where the browser is there only because the plugin has scripts.
+    is_browser_asked_for: bool = False
     fresh: State = field(default_factory=State)
     observed_in_scenarios: Observations = field(default_factory=Observations)
-    # By its name, the markup that the editor saves for a block that was just inserted.
-    inserted_blocks: dict[str, str] = field(default_factory=dict)
     # What one inspection found out and others need, by its class.
     shared: dict[type, Any] = field(default_factory=dict)
 

@@ -19,7 +19,7 @@ from plugincompass.findings.certainty import is_certain
 from plugincompass.findings.fault import Fault
 from plugincompass.findings.missing_tables import is_made_later
 from plugincompass.findings.policy import Doubt
-from plugincompass.findings.records import EarlyOutput, PhpError, Redirect
+from plugincompass.findings.records import EarlyOutput, Fatal, Hang, PhpError, Redirect, SqlError
 from plugincompass.source import tree
 from plugincompass.source.branches import conditions_over
 from plugincompass.source.dependence import Trust, least_trust
@@ -81,6 +81,10 @@ def _doubt_of(fault: Fault, trace: Trace) -> Doubt | None:
     # A command may be a worker that runs until it is stopped.
     if fault.type is types.HANG and action.check == "cli-commands":
         return Doubt.MAY_BE_MEANT
+    # The browser had something that this request lacks, such as a cookie that a script set.
+    seen = action.exchange.page if action.exchange and not action.change else None
+    if seen and seen.status and not seen.records.of(Fatal, Hang, SqlError, EarlyOutput):
+        return Doubt.NOT_REPEATED
     if action.kind == "call" and _calls_itself_deprecated(trace):
         return Doubt.NO_CALLER
     if _needs_no_control(fault, trace):
@@ -129,7 +133,8 @@ def _with_other_values(fault: Fault, trace: Trace) -> Iterator[Control]:
         if fault.type.severity != "error":
             return Doubt.DISPROVED
         doubts = {"content": Doubt.LACKS_ATTRIBUTES, "call": Doubt.GUESSED_INPUT}
-        return doubts.get(trace.action.kind, Doubt.TYPED_VALUES)
+        kind = "form" if trace.action.exchange else trace.action.kind
+        return doubts.get(kind, Doubt.TYPED_VALUES)
 
     for turn in range(max(len(action.alternatives) for action in trace.journey)):
         changed = (

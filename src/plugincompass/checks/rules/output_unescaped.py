@@ -20,6 +20,7 @@ OUTPUT_UNESCAPED = FindingType(
     "Escape it where it is printed: esc_html() in text, esc_attr() inside quotes, esc_url() for "
     "an address, or wp_kses_post() where some markup is allowed.",
 )
+_FOR_SCRIPTS = "Insert it with textContent or jQuery's text(), or escape it before it becomes HTML."
 
 
 @rule(Marking)
@@ -33,7 +34,9 @@ def output_unescaped(trace: Trace) -> Iterator[Suspicion]:
     where = f"on the {trace.action.label}" if marking.is_later_page else "on the page that answers"
     for marker, what in became_markup(page, marking.markers):
         message = f"{marking.sender} can add HTML {where}: {marking.naming(marker)} became {what}."
-        origin = printing_line(trace, key_of(marker.key), marker.word)
-        proof = {"assertions": ANY_ANSWER | {"selector_count": {marker.selector: 0}}}
-        legs = 1 + marking.is_later_page
-        yield Suspicion(Fault(OUTPUT_UNESCAPED, origin, message), proof=proof, legs=legs)
+        by_script = next((use.marked_by for use in trace.uses if use.marked_by), None)
+        origin = by_script or printing_line(trace, key_of(marker.key), marker.word)
+        fault = Fault(OUTPUT_UNESCAPED, origin, message, _FOR_SCRIPTS if by_script else None)
+        absent = {"selector_count": {marker.selector: 0}}
+        proof = {"assertions": absent if trace.uses else ANY_ANSWER | absent}
+        yield Suspicion(fault, proof=proof, legs=1 + marking.is_later_page)

@@ -35,7 +35,7 @@ _STORES = re.compile(
 class Failure(NamedTuple):
     # Continues a sentence that names the form or link.
     what: str
-    origin: Origin
+    origin: Origin | None
     hint: str
     # None are needed where the status tells.
     assertions: dict[str, Any] | None = None
@@ -50,12 +50,14 @@ def first_failure(
     if trace.lacked_service or not (found := next(filter(None, (s(trace) for s in signs)), None)):
         return None
     kind = FORM_FAILED if action.kind == "form" else LINK_FAILED
-    fault = Fault(kind, found.origin, f"The {action.label} {found.what}", found.hint)
-    assertions = found.assertions or (_expected_effect(trace) if trace.page.status < 400 else None)
+    fault = Fault(
+        kind, found.origin or origin_naming(trace), f"The {action.label} {found.what}", found.hint
+    )
+    assertions = found.assertions or (expected_effect(trace) if trace.page.status < 400 else None)
     return Suspicion(fault, proof={"assertions": assertions})
 
 
-def _expected_effect(trace: Trace) -> dict[str, Any]:
+def expected_effect(trace: Trace) -> dict[str, Any]:
     """An assertion that the repaired plugin is likely to meet."""
     source = trace.source
     stores = any(_STORES.search(source.plugin.files[file]) for file in source.php_files)

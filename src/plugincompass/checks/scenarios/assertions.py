@@ -44,7 +44,7 @@ async def check_assertions(step: Step, scenario: Scenario, outputs: list[Output]
         if any(output.truncated for output in outputs):
             step.fail("The output was cut off, so not_contains could not see all of it.")
     _check_page_text(step, scenario, outputs)
-    _check_stores(step, expected.stores)
+    await _check_stores(step, scenario)
     for selector, count in expected.selector_count.items():
         require_valid_selector(selector)
         if (found := len(LexborHTMLParser(text).css(selector))) != count:
@@ -121,10 +121,12 @@ def _check_json(step: Step, expected: Assertions, output: Output) -> None:
             step.fail(f"Expected nothing at {path}; got {quote(as_text(value_at(whole, path)))}.")
 
 
-def _check_stores(step: Step, should_store: bool | None) -> None:
-    if should_store is None or not step.pages:
+async def _check_stores(step: Step, scenario: Scenario) -> None:
+    """In a browser, every request counts."""
+    should_store = scenario.assertions.stores
+    if should_store is None or not (step.pages or scenario.needs_browser):
         return
-    writes = lasting_writes(step.pages[-1][1].first.records)
+    writes = lasting_writes(step.pages[-1][1].first.records if step.pages else await step.records())
     if should_store and not writes:
         step.fail("Expected the request to store something; it wrote nothing.")
     elif writes and not should_store:

@@ -1,24 +1,31 @@
 """A request that stored something is sent again: by lower roles, and without its nonce."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from plugincompass.checks.actions.action import ANY_ANSWER, Action, Journey, scenario
+from plugincompass.checks.actions.action import (
+    ANY_ANSWER,
+    ITS_ADDRESS,
+    Action,
+    Basis,
+    Journey,
+    scenario,
+)
 from plugincompass.checks.actions.trace import nonces_made_for
 from plugincompass.checks.explore.plans import Steps, variation
 from plugincompass.checks.explore.site_map import SiteMap, Visit
 from plugincompass.checks.forms.ownership import is_site_specific
+from plugincompass.checks.forms.request_texts import as_data, rewritten
 from plugincompass.checks.registry import check
 from plugincompass.checks.rules.guard_missing import Forgery
 from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS, Pairs
 from plugincompass.checks.site.writes import Target, target_of
 from plugincompass.checks.variations.uses import (
-    ITS_ADDRESS,
     LOWER_ROLES,
-    REST_CHECKS,
     USING_CHECKS,
     handler_name,
     is_handled_by_core,
@@ -50,7 +57,7 @@ def guards(visit: Visit, site: SiteMap) -> Iterator[Steps]:
     action = visit.action
     has_stored = visit.has_acted if action.kind == "link" else visit.trace.own_writes
     # What the plugin offers to visitors is meant for them.
-    is_public = action.kind != "call" and action.user == ANONYMOUS
+    is_public = (action.kind != "call" or action.exchange) and action.user == ANONYMOUS
     is_the_plugins = is_use(visit) and not (is_public or is_handled_by_core(visit))
     if has_stored and is_the_plugins and site.is_new("guards", subject_of(action)):
         yield _forging(visit, site, _bare(visit))
@@ -91,13 +98,15 @@ def _forging(visit: Visit, site: SiteMap, bare: _Bare) -> Steps:
         # Another site gains nothing by making an administrator do what anyone may.
         if has_worked and role != "author":
             return
-    if user not in (ANONYMOUS, "subscriber") and visit.action.check not in REST_CHECKS:
+    # WordPress checks the nonce of a REST request itself.
+    is_rest = visit.action.check == "abilities" or re.search("wp-json/|rest_route=", trace.url)
+    if user not in (ANONYMOUS, "subscriber") and not is_rest:
         yield bare.sent(user, replace(forgery, nonce="no"), " with no nonce")
         if bare.nonce_field:
-            data = bare.action.scenario.get("data", {}) | {bare.nonce_field: _WRONG_NONCE}
-            yield bare.sent(
-                user, replace(forgery, nonce="a wrong"), " with a wrong nonce", data=data
-            )
+            written, wrong = bare.action.scenario, {bare.nonce_field: _WRONG_NONCE}
+            url = f"{written['url']}{'&' if '?' in written['url'] else '?'}{urlencode(wrong)}"
+            keys = {"url": url} if "json" in written else {"data": written.get("data", {}) | wrong}
+            yield bare.sent(user, replace(forgery, nonce="a wrong"), " with a wrong nonce", **keys)
 
 
 def _literal(name: str) -> str:
@@ -117,7 +126,7 @@ def _written_by_administrators(site: SiteMap) -> set[Target]:
 
 def _is_offered_to(role: str, name: str, site: SiteMap) -> bool:
     """Whether one of that role's own forms or links goes to the same action."""
-    offered = (v for v in site.visits if v.action.kind in ("form", "link") and not v.action.change)
+    offered = (v for v in site.visits if v.action.basis is Basis.OFFERED and not v.action.change)
     return bool(name) and any(
         v.action.user in (role, ANONYMOUS) and handler_name(v) == name for v in offered
     )
@@ -141,9 +150,11 @@ def _bare(visit: Visit) -> _Bare:
     action, trace = visit.action, visit.trace
     if action.kind == "call":
         keys = (action.scenario.get("nonce_action"), action.scenario.get("nonce_field"))
-        return _Bare(
-            visit.journey[:-1], action.with_keys(nonce_action=None, nonce_field=None), *keys
-        )
+        # What a script took from its page is a secret of that page.
+        written = rewritten(action.scenario, lambda _, text: re.sub(r"\{token_\w+\}", "", text))
+        action = replace(action, scenario=written, alternatives=())
+        action = action.with_keys(nonce_action=None, nonce_field=None, headers=None)
+        return _Bare(visit.journey[:-1], action, *keys)
     site, nonces = trace.blame.site.url, nonces_made_for(trace.start)
     nonce = next(
         ((nonces[value], name) for name, value in trace.sent if value in nonces), (None, None)
@@ -164,7 +175,7 @@ def _bare(visit: Visit) -> _Bare:
     is_on_our_page = visit.leg[0].kind == "content" and url.startswith("/page-")
     url = "{page}" if is_on_our_page else url
     url += f"?{urlencode(query)}" if query and not is_get else ""
-    data = _as_data(query if is_get else portable(trace.request.fields))
+    data = as_data(query if is_get else portable(trace.request.fields))
     sending = scenario(
         "endpoint", url=url, method=trace.request.method, data=data, assertions=ANY_ANSWER
     )
@@ -179,10 +190,3 @@ def _bare(visit: Visit) -> _Bare:
         takes=takes,
     )
     return _Bare(visit.journey[:-1], bare, *nonce)
-
-
-def _as_data(pairs: Pairs) -> dict[str, Any]:
-    data: dict[str, Any] = {name: value for name, value in pairs if not name.endswith("[]")}
-    for name in dict.fromkeys(name for name, _ in pairs if name.endswith("[]")):
-        data[name[:-2]] = [value for other, value in pairs if other == name]
-    return data

@@ -1,32 +1,34 @@
 """Markers go where values went: in attributes, query parameters and fields."""
 
-import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 from urllib.parse import parse_qsl, quote, urlencode
 
 from plugincompass.checks.actions.action import (
     ANY_ANSWER,
+    ITS_ADDRESS,
     Action,
     Journey,
     as_user,
     command,
+    page_of,
     scenario,
 )
 from plugincompass.checks.explore.content import Content, content_of
 from plugincompass.checks.explore.links import is_own_page, own_links
 from plugincompass.checks.explore.plans import Steps, variation
+from plugincompass.checks.explore.scripted_pages import own_scripts
+from plugincompass.checks.explore.scripts import exploring, ways_to
 from plugincompass.checks.explore.site_map import SiteMap, Visit
 from plugincompass.checks.explore.values import Value
 from plugincompass.checks.forms.ownership import is_site_specific
+from plugincompass.checks.forms.request_texts import texts_of_request, with_texts
 from plugincompass.checks.inventory import Block
 from plugincompass.checks.registry import check
-from plugincompass.checks.rules.markers import Marker, Marking, for_shortcode
+from plugincompass.checks.rules.markers import Marker, Marking, became_markup, for_shortcode
 from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS, ScenarioData
 from plugincompass.checks.variations.uses import (
-    ITS_ADDRESS,
     LOWER_ROLES,
     USING_CHECKS,
     is_handled_by_core,
@@ -113,22 +115,33 @@ def _looking(sent: Visit, original: Visit, site: SiteMap, marking: Marking) -> S
         if is_own_page(visit) or visit.action.may_add_fields or visit.trace.url == "/hello-world/"
         if "orderby" not in visit.trace.url and len(visit.way) == len(visit.leg)
     }
-    ahead = [original.leg[:-1]] * (original.action.kind == "form") + list(pages.values())
+    is_from_a_page = original.action.kind == "form" or bool(original.action.exchange)
+    ahead = [page_of(original.leg)] * is_from_a_page + list(pages.values())
     for *way, page in ahead:
         seen = yield (
             *sent.journey,
             *way,
             replace(page, check="injection", change=marking, detail=" after markers"),
         )
-        if (
-            page.kind != "link"
-            and is_own_page(seen)
-            and any(m.word in seen.trace.page.text for m in marking.markers)
-        ):
+        is_shown = any(m.word in seen.trace.page.text for m in marking.markers)
+        if is_shown or site.is_known("fetches", seen.leg[0].label):
+            yield from _looking_in_browser(seen, site, marking)
+        if page.kind != "link" and is_own_page(seen) and is_shown:
             rows = [link for link in own_links(seen) if any(map(str.isdigit, link.query.values()))]
             ahead += [
                 (*way, page, link.action(seen)) for link in rows if "orderby" not in link.query
             ]
+
+
+def _looking_in_browser(page: Visit, site: SiteMap, marking: Marking) -> Steps:
+    """A script may make markup of what the page holds as text, or of what it fetches."""
+    is_done = any(became_markup(page.trace.page, marking.markers))
+    if site.uses_browser and not is_done and own_scripts(page, site):
+        seen = yield (*page.journey, replace(exploring(page), check="injection"))
+        for number in [at for at, use in enumerate(seen.trace.uses) if use.marked_by][:1]:
+            for journey in ways_to(seen, number, marking):
+                if any(use.marked_by for use in (yield journey).trace.uses):
+                    return
 
 
 def _through_attributes(visit: Visit, content: Content, site: SiteMap) -> Steps:
@@ -186,7 +199,9 @@ def _values_of(visit: Visit) -> dict[str, str]:
         ids = {
             n: v for n, v in visit.trace.request.fields if v.isdigit() and re.search(r"id\]?$", n)
         }
-        values = ({} if is_handled_by_core(visit) else ids) | dict(_flat(written.get("fields")))
+        values = ({} if is_handled_by_core(visit) else ids) | {
+            n: v for n, v in written.get("fields", {}).items() if isinstance(v, str)
+        }
         choices = (
             {n for n, c in action.form.form.fields.items() if c[0].options}
             if action.form
@@ -199,28 +214,15 @@ def _values_of(visit: Visit) -> dict[str, str]:
             for k, v in parse_qsl(visit.trace.url.partition("?")[2])
             if v.isdigit() and len(v) < 10
         }
-    values = dict(_flat(_input_of(written)))
+    values = texts_of_request(written)
     takes_text = (
         action.check == "rest-routes"
         and action.callback
         and re.search(r"\[\^/\]|\.[+*]", action.callback.hook)
     )
-    return {k: v for k, v in values.items() if not is_site_specific(v)} | (
+    return {k: v for k, v in values.items() if not (is_site_specific(v) or "{token_" in v)} | (
         {_IN_PATH: "1"} if takes_text else {}
     )
-
-
-def _input_of(call: ScenarioData) -> dict[str, Any]:
-    given = (call.get(key) for key in ("data", "json", "input"))
-    return next((one for one in given if one and isinstance(one, dict)), {})
-
-
-def _flat(data: object, name: str = "") -> Iterator[tuple[str, str]]:
-    if isinstance(data, dict):
-        for key, value in data.items():
-            yield from _flat(value, f"{name}[{key}]" if name else key)
-    elif isinstance(data, str):
-        yield name, data
 
 
 def _through_fields(visit: Visit, site: SiteMap, values: Mapping[str, str]) -> Steps:
@@ -231,22 +233,16 @@ def _through_fields(visit: Visit, site: SiteMap, values: Mapping[str, str]) -> S
 
     def marked(markers: Sequence[Marker]) -> Journey:
         texts = {marker.key: marker.text(values[marker.key][:14]) for marker in markers}
-        written = json.loads(json.dumps(action.scenario)) | {"assertions": ANY_ANSWER}
+        written: ScenarioData = action.scenario | {"assertions": ANY_ANSWER}
         if action.kind == "form":
             written["fields"] = written.get("fields", {}) | texts
         elif action.kind == "link":
             written["url"] += f"&{urlencode(texts)}"
-        for name, text in texts.items() if action.kind == "call" else ():
-            place = _input_of(written)
-            *outer, last = re.findall(r"[^\[\]]+", name)
-            for key in outer:
-                place = place[key]
-            if last in place:
-                place[last] = text
-            else:
-                written["url"] = (
-                    f"{written['url'].rpartition('/')[0]}/{quote(Marker(name).text(with_tags=False))}"
-                )
+        else:
+            written = with_texts(written, texts)
+        if _IN_PATH in texts.keys() - texts_of_request(written).keys() and action.kind == "call":
+            in_path = quote(Marker(_IN_PATH).text(with_tags=False))
+            written["url"] = f"{written['url'].rpartition('/')[0]}/{in_path}"
         return (*before, replace(action, scenario=written))
 
     marking = Marking(

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from plugincompass.checks.actions.action import Action, Change, Journey, legs_of
+from plugincompass.checks.actions.action import Action, Change, Journey, legs_of, page_of
+from plugincompass.checks.explore.deeper import has_entries
 from plugincompass.checks.explore.forms import Refill
 from plugincompass.checks.explore.plans import follow_up
 from plugincompass.checks.explore.site_map import SiteMap, Visit
@@ -17,8 +18,8 @@ _MOST_SUSPECTS = 3
 
 def reopened(saving: Journey, change: Change) -> Journey:
     """What opens the page of the form that a journey ends in."""
-    *way, page, form = legs_of(saving)[-1]
-    return (*way, replace(page, check=form.check, change=change, detail=", opened again"))
+    *way, page = page_of(legs_of(saving)[-1])
+    return (*way, replace(page, check=saving[-1].check, change=change, detail=", opened again"))
 
 
 @check("settings", "behaviour", reads_pages=True)
@@ -27,8 +28,9 @@ def read_back(visit: Visit, _: SiteMap) -> Iterator[Journey]:
     """Saves each settings form and reads it back, then tours the site with the options on and off."""
     action, trace = visit.action, visit.trace
     is_saved = action.kind == "form" and trace.request.method == "POST" and trace.is_sound
+    is_saved |= bool(action.exchange and trace.writes and trace.is_sound)
     is_plain = action.change in (None, Refill("off"), Refill("least")) and action.check != "roles"
-    if is_saved and is_plain and action.scenario.get("fields"):
+    if is_saved and is_plain and has_entries(action):
         yield (*visit.journey, *reopened(visit.journey, Reopening(action)))
 
 
@@ -36,7 +38,9 @@ def read_back(visit: Visit, _: SiteMap) -> Iterator[Journey]:
 def after_reading_back(visit: Visit, _: SiteMap) -> Iterator[Journey]:
     change = visit.action.change
     saving = trace_of(change.saving, visit.trace) if isinstance(change, Reopening) else None
-    if not (saving and visit.trace.is_sound) or saving.action.change == Refill("least"):
+    if not (
+        saving and saving.action.form and visit.trace.is_sound
+    ) or saving.action.change == Refill("least"):
         return
     fields, kept = saving.action.scenario["fields"], kept_values(saving, visit.trace)
     was_kept = bool(kept) or saving.action.change == Refill("off")

@@ -9,12 +9,8 @@ from plugincompass.checks.forms.ownership import is_store_screen
 
 # The checks that use the plugin, and those that tell them what there is.
 _PAGE_CHECKS = ("screens", "forms", "settings", "meta-boxes", "roles", "handlers")
-# WordPress checks the nonce of these itself.
-REST_CHECKS = ("rest-routes", "abilities")
-USING_CHECKS = (*_PAGE_CHECKS, *REST_CHECKS)
+USING_CHECKS = (*_PAGE_CHECKS, "rest-routes", "abilities", "browser-buttons")
 LOWER_ROLES = ("subscriber", "author")
-# The page that we made to hold a shortcode.
-ITS_ADDRESS = {"page": {"selector": "link[rel=canonical]", "attribute": "href"}}
 _CORE_HANDLERS = {"options.php", "post.php", "edit-tags.php", "profile.php", "user-edit.php"}
 _CORE_HANDLERS |= {"edit.php", "users.php", "wp-comments-post.php"}
 

@@ -28,10 +28,10 @@ function record_nonce( $life ) {
 	// An action that is left out is -1, and one that is null is the empty string.
 	$action  = ( $is_made ? $frames['wp_create_nonce'] + array( -1 ) : $frames['wp_verify_nonce'] + array( '', -1 ) )[ (int) ! $is_made ] ?? '';
 	$offered = $is_made ? '' : $frames['wp_verify_nonce'][0] ?? '';
-	if ( ! is_scalar( $action ) || ! is_scalar( $offered ) || isset( $seen[ "$is_made $action" ] ) || count( $seen ) > 300 ) {
+	if ( ! is_scalar( $action ) || ! is_scalar( $offered ) || isset( $seen[ "$is_made $action $offered" ] ) || count( $seen ) > 300 ) {
 		return $life;
 	}
-	$seen[ "$is_made $action" ] = true;
+	$seen[ "$is_made $action $offered" ] = true;
 	if ( $is_made || is_called_by_plugin() ) {
 		$is_ours = true;
 		$nonce   = wp_create_nonce( $action );

@@ -91,7 +91,7 @@ class BlockTour:
             return state
         # The audit's other sites could not load this one's files.
         if self.session.site.facts.url not in state.markup:
-            self.session.audit.inserted_blocks[name] = state.markup
+            self.session.audit.site_map.inserted_blocks[name] = state.markup
         state = await editor.state_after("fill")
         scenario = judge.scenario(name, state.attributes)
         if not await judge.judge_block(name, state, ", once it is filled in", scenario):

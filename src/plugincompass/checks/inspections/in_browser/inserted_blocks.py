@@ -18,7 +18,7 @@ def as_inserted(session: AuditSession, request: Request) -> Request | None:
     for block in session.survey.front.blocks:
         if content != block_text(block.name, {}):
             continue
-        if markup := session.audit.inserted_blocks.get(block.name):
+        if markup := session.audit.site_map.inserted_blocks.get(block.name):
             return page_holding(markup, request.user, [], keep=True)
         if block.has_script:
             session.skip(f"the scripts of the block {block.name}", "the editor did not insert it")

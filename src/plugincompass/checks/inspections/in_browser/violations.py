@@ -5,8 +5,8 @@ from collections import Counter
 
 from pydantic import BaseModel
 
+from plugincompass.checks.browser.own_markup import NOT_OWN, OwnPage
 from plugincompass.checks.browser.scripts import script
-from plugincompass.checks.inspections.in_browser.own_markup import NOT_OWN, OwnPage
 
 _MOST_FOR_A_RULE = 5
 

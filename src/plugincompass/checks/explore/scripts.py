@@ -1,0 +1,194 @@
+"""The plugin's pages in a browser.
+
+One visit uses every control, and nothing judges it. What its scripts sent is then sent again without
+the browser, and what looked wrong is done again with the fewest clicks. The rules judge those.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from urllib.parse import urlsplit
+
+from plugincompass.checks.actions.action import (
+    ITS_ADDRESS,
+    Action,
+    Basis,
+    Change,
+    Journey,
+    scenario,
+)
+from plugincompass.checks.actions.browsing import Exchange, Use
+from plugincompass.checks.actions.trace import Trace
+from plugincompass.checks.explore.links import is_own_page
+from plugincompass.checks.explore.plans import Plan, Steps
+from plugincompass.checks.explore.script_requests import (
+    CHECK,
+    handler_of,
+    in_a_row,
+    other_entries,
+    without_browser,
+)
+from plugincompass.checks.explore.scripted_pages import is_block_editor, is_worth_a_browser
+from plugincompass.checks.explore.site_map import SiteMap, Visit
+from plugincompass.checks.forms.parsing import forms_in
+from plugincompass.checks.registry import check
+from plugincompass.checks.rules.script_failed import failures_in
+from plugincompass.checks.site.request import Page, ScenarioData
+from plugincompass.checks.site.writes import lasting_writes
+from plugincompass.findings.finding_set import identity
+from plugincompass.findings.policy import Doubt
+from plugincompass.findings.records import Fatal, Hang, SqlError
+
+_MOST_REPEATS = 4
+# Long enough for a short timer, or the end of an animation.
+_LAST_WAIT = {"action": "wait", "timeout": 500}
+_SHOW_META_BOXES = {
+    "action": "evaluate",
+    "value": "const { set } = wp.data.dispatch('core/preferences');"
+    " set('core/edit-post', 'welcomeGuide', false); set('core/edit-post', 'metaBoxesMainIsOpen', true)",
+}
+
+
+@dataclass(frozen=True)
+class Exploring(Change):
+    is_ordinary = False
+
+
+@dataclass(frozen=True)
+class Repeating(Change):
+    """It may turn out that nobody could do it, which leaves nothing untried."""
+
+
+@check(CHECK, "crash", needs=("browser",), reads_pages=True)
+def scripts(visit: Visit, site: SiteMap) -> Iterator[Plan]:
+    """Fills in and clicks the plugin's own controls in a browser, on the pages that load its
+    scripts. It judges what they throw and what they send."""
+    if visit.action.explores:
+        yield from _after_exploring(visit, site)
+    elif (
+        not site.has_hung
+        and is_worth_a_browser(visit, site)
+        and (page := _as_inserted(visit, site))
+    ):
+        yield (*page, exploring(visit))
+
+
+def _as_inserted(visit: Visit, site: SiteMap) -> Journey | None:
+    """The editor adds markup and attributes to a block, on which its scripts may rely."""
+    action = visit.action
+    block = next(
+        (b for b in visit.state.survey.front.blocks if action.label == f"block {b.name}"), None
+    )
+    if not (block and block.has_script and action.kind == "content"):
+        return visit.journey
+    if markup := site.inserted_blocks.get(block.name):
+        return (*visit.journey[:-1], action.with_keys(shortcode=markup))
+    site.skip(f"the scripts of the block {block.name}", "the editor did not insert it")
+    return None
+
+
+def exploring(page: Visit) -> Action:
+    """What opens in a browser the page that this visit opened, and uses all that is there."""
+    start, is_made = page.action, page.action.kind == "content"
+    url = "{page}" if is_made else start.scenario["url"]
+    first = [_SHOW_META_BOXES] if is_block_editor(page) else None
+    return Action(
+        f"{start.label} in a browser",
+        "browser",
+        CHECK,
+        scenario("visual", start.user, url=url, actions=first),
+        Basis.OFFERED,
+        start.callback,
+        continues=True,
+        takes=ITS_ADDRESS if is_made else {},
+        explores=True,
+        change=Exploring(),
+        may_add_fields=not is_own_page(page),
+    )
+
+
+def _after_exploring(visit: Visit, site: SiteMap) -> Iterator[Plan]:
+    trace, survey, page = visit.trace, visit.state.survey, visit.journey[:-1]
+    if (browsing := trace.output.browsing) and browsing.cut_short:
+        site.skip(
+            f"further controls of the {visit.action.label}", browsing.cut_short, is_untried=True
+        )
+    stored, repeats = list[Action | None](), 0
+    for number, use in enumerate(trace.uses):
+        signs = _signs_in(use, trace)
+        for exchange in use.exchanges:
+            has_stored = bool(lasting_writes(exchange.page.records))
+            if not (handler_of(exchange, survey) or (exchange.sender and has_stored)):
+                continue
+            if not has_stored:
+                site.is_new("fetches", visit.leg[0].label)
+            # It may need what the requests before it stored.
+            call = without_browser(exchange, trace, survey) if all(stored) else None
+            if call and site.is_new("request", visit.state, call.name, *sorted(exchange.sent)):
+                yield (*page, *in_a_row([*filter(None, stored), call]))
+            elif not call and exchange.page.records.of(Fatal, Hang, SqlError):
+                signs.add(exchange.subject)
+            stored += [call] * has_stored
+        if use.let_through:
+            yield from _sent_by_the_browser(use, visit, site)
+        if (
+            new := {s for s in signs if site.is_new("in the browser", s)}
+        ) and repeats < _MOST_REPEATS:
+            repeats += 1
+            yield _repeating(visit, number, new)
+
+
+def _signs_in(use: Use, trace: Trace) -> set[object]:
+    """One for each thing that a rule would suspect."""
+    return {
+        identity(fault) for fault in (*use.exceptions, *(f for f, _ in failures_in(use, trace)))
+    }
+
+
+def _repeating(explored: Visit, number: int, signs: set[object]) -> Steps:
+    for journey in ways_to(explored, number, Repeating()):
+        again = (yield journey).trace
+        if any(signs & _signs_in(use, again) for use in again.uses) or again.records.has_crash:
+            return
+
+
+def ways_to(explored: Visit, number: int, change: Change) -> Iterator[Journey]:
+    """Those that end with that use of the page, the shortest first."""
+    *before, use = explored.trace.uses[: number + 1]
+    clicks = [at for at, one in enumerate(before) if one.label]
+    ways = [before[: clicks[0]]] if clicks and use.was_shown_at_once and use.label else []
+    for way in (*ways, before):
+        actions: list[ScenarioData] = [action for one in (*way, use) for action in one.actions]
+        action = explored.action.with_keys(actions=[*actions, _LAST_WAIT][-200:])
+        yield (
+            *explored.journey[:-1],
+            replace(
+                action,
+                explores=False,
+                change=change,
+                detail=f", using {use.label!r}" * bool(use.label),
+                alternatives=other_entries(action.scenario),
+            ),
+        )
+
+
+def _sent_by_the_browser(use: Use, explored: Visit, site: SiteMap) -> Iterator[Journey]:
+    """A form that no script took over is sent as the page gave it, or else as the scripts made it."""
+    request, trace, page = use.let_through, explored.trace, explored.journey[:-1]
+    assert request
+    for form in forms_in(trace.start.text, trace.start.url):
+        names = {control.name for control in form.controls}
+        hidden = {(c.name, c.values[0]) for c in form.controls if c.kind == "hidden" and c.name}
+        is_same = names >= dict(request.fields).keys() and hidden <= {*request.fields}
+        if is_same and request.fields and urlsplit(form.action).path == urlsplit(request.url).path:
+            for visit in [v for v in site.visits if v.action.form and v.action.form.form == form]:
+                is_doubted = visit.action.doubt is Doubt.SCRIPT_OWNS_IT and not visit.action.change
+                if is_doubted and site.is_new("let through", visit.action.name):
+                    yield (*visit.journey[:-1], replace(visit.action, doubt=None))
+            return
+    is_cores = urlsplit(request.url).path.endswith(("/post.php", "/edit-tags.php", "/profile.php"))
+    if request.method == "POST" and not is_cores:
+        exchange = Exchange(request, Page(request.url))
+        call = without_browser(exchange, trace, explored.state.survey)
+        label = f"form {use.label!r} on the {explored.action.label}"
+        if call and site.is_new("let through", label, explored.action.user):
+            yield (*page, replace(call, label=label))
