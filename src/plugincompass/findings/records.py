@@ -118,6 +118,8 @@ class Write(Record):
     query: str
     # How many it changed. 1 for a statement that changes a table's shape.
     rows: int = 1
+    # That of the row which it added.
+    id: int = 0
     sqlite: bool
     # It added or removed a page that we made to hold a shortcode.
     ours: bool = False

@@ -46,7 +46,7 @@ class Capture(StrictModel):
     attribute: Text | None = Field(None, description="With selector: this attribute instead.")
     regex: Text | None = Field(None, description="The first group, or else the whole match.")
     source: Literal["output", "mail"] = Field(
-        "output", alias="from", description="mail reads the step's last mail."
+        "output", alias="from", description="mail reads the step's last mail that has it."
     )
 
     @model_validator(mode="after")
@@ -116,7 +116,9 @@ class Scenario(StrictModel):
     data: dict[str, JsonValue] | None = Field(None, description="Form fields.")
     json_body: JsonValue = Field(None, alias="json", description="A JSON body.")
     headers: dict[str, str] | None = Field(None, description="Request headers.")
-    user: Text | None = Field(None, description="A role, a user's login, or anonymous.")
+    user: Text | None = Field(
+        None, description="A role, a login, or anonymous. Add -2 for a second such user."
+    )
     action: Text | None = Field(None, description="ajax: the action, unless it is in url.")
     nonce_action: Text | None = Field(None, description="Adds a valid nonce for this action.")
     nonce_field: Text | None = Field(

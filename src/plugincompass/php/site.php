@@ -46,6 +46,10 @@ final class Site {
 			header( 'Content-Type: text/plain' );
 			exit( "This is a private test site. Ask for a new login link.\n" );
 		}
+		// A plugin may know its visitors by their address.
+		if ( self::instruction( 'second' ) ) {
+			$_SERVER['REMOTE_ADDR'] = '192.0.2.2';
+		}
 		if ( 'cli' !== PHP_SAPI && $mock = $config['probe']['http_mocks'][ self::instruction( 'mock' ) ] ?? null ) {
 			self::answer_as( $mock );
 		}

@@ -3,7 +3,7 @@
 from plugincompass.checks.actions.output import Output, page_output
 from plugincompass.checks.actions.requests import check_status
 from plugincompass.checks.site.replies import Abilities
-from plugincompass.checks.site.request import ANONYMOUS, Request
+from plugincompass.checks.site.request import Request, is_visitor
 from plugincompass.checks.site.step import Step
 from plugincompass.models.scenario import Scenario
 
@@ -11,7 +11,7 @@ from plugincompass.models.scenario import Scenario
 async def run_ability(step: Step, scenario: Scenario) -> Output:
     name, user = scenario.ability, scenario.acting_user
     request = Request("/wp-json/wp/v2/types", user=user)
-    if user != ANONYMOUS:
+    if not is_visitor(user):
         nonce = (await step.session.login(user)).nonces["wp_rest"]
         request = request.with_headers({"X-WP-Nonce": nonce})
     step.result.command = f"run {name} as {user}"

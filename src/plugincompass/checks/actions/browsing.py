@@ -1,5 +1,6 @@
 """What a page did in a browser: as it loaded, and then at each use of its controls."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, urlsplit
 
@@ -15,6 +16,8 @@ class Exchange:
     page: Page
     # The line that sent it, if that is the plugin's.
     sender: Origin | None = None
+    # By what had been typed on its page: the field's name, and whether that showed a value before.
+    typed: Mapping[str, tuple[str, bool]] = field(default_factory=dict)
 
     @property
     def sent(self) -> dict[str, str]:
@@ -51,8 +54,6 @@ class Use:
     did_nothing: bool = False
     # The line that made markup of one of the audit's markers.
     marked_by: Origin | None = None
-    # By what was typed: the field's name, and whether it showed a value before.
-    typed: dict[str, tuple[str, bool]] = field(default_factory=dict)
 
 
 @dataclass

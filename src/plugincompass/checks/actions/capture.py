@@ -47,23 +47,29 @@ def has_what_it_uses(step: Step, test: BaseModel) -> bool:
 
 async def capture_values(step: Step, scenario: Scenario, outputs: Sequence[Output]) -> None:
     for name, capture in (scenario.capture or {}).items():
-        sources = outputs
-        if capture.source == "mail":
-            sources = last_mail(await step.records())
-        step.session.captured[name], came = None, "no mail"
-        for output in sources:
-            try:
-                step.session.captured[name] = read_capture(capture, output)
-                break
-            except NotThere as absence:
-                came = str(absence)
-        else:
+        sources = mail_in(await step.records()) if capture.source == "mail" else outputs
+        try:
+            step.session.captured[name] = read_from_first(capture, sources)
+        except NotThere as absence:
+            step.session.captured[name] = None
             way = capture.json_path or capture.selector or capture.regex
-            step.fail(f"Expected {way!r}, to capture {name}; got {came}.")
+            step.fail(f"Expected {way!r}, to capture {name}; got {absence}.")
 
 
-def last_mail(records: Records) -> list[Output]:
-    return [Output(mail.text) for mail in records.of(Mail)[-1:]]
+def mail_in(records: Records) -> list[Output]:
+    """The latest first."""
+    return [Output(mail.text) for mail in records.of(Mail)[::-1]]
+
+
+def read_from_first(capture: Capture, outputs: Sequence[Output]) -> str:
+    """From the first output that has it. Raises NotThere."""
+    absences = []
+    for output in outputs:
+        try:
+            return read_capture(capture, output)
+        except NotThere as absence:
+            absences.append(absence)
+    raise absences[-1] if absences else NotThere("no mail")
 
 
 def read_capture(capture: Capture, output: Output) -> str:

@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 
 from plugincompass.checks.actions.action import PAGES, Action, Journey, key_of_journey
-from plugincompass.checks.actions.capture import has_what_it_uses, last_mail, read_capture
+from plugincompass.checks.actions.capture import has_what_it_uses, mail_in, read_from_first
 from plugincompass.checks.actions.output import Output
 from plugincompass.checks.actions.perform import filled, perform
 from plugincompass.checks.actions.trace import Trace
@@ -141,8 +141,8 @@ async def _go_on(
         session.last_page = (previous.page, previous.request.user)
         for name, way in action.takes.items():
             capture = Capture.model_validate(way)
-            source = last_mail(previous.records) if capture.source == "mail" else [previous.output]
-            session.captured[name] = read_capture(capture, source[0] if source else Output(""))
+            sources = mail_in(previous.records) if capture.source == "mail" else [previous.output]
+            session.captured[name] = read_from_first(capture, sources)
     if not has_what_it_uses(step, written):
         raise NotThere(step.result.failures[0])
     if action.user != ANONYMOUS and step.start and action.user not in session.logins:

@@ -16,6 +16,7 @@ from plugincompass.checks.site.request import (
     ANONYMOUS,
     Page,
     Request,
+    is_visitor,
 )
 from plugincompass.checks.site.step import Step
 from plugincompass.findings.records import AjaxHandlers, Redirect, WpDie
@@ -91,7 +92,7 @@ async def post_ajax(step: Step, scenario: Scenario) -> Output:
         page = await step.request(request)
     describe(step, request, page)
     expected = scenario.assertions
-    has_handler = handlers.visitors if request.user == ANONYMOUS else handlers.users
+    has_handler = handlers.visitors if is_visitor(request.user) else handlers.users
     said = (*expected.contains, scenario.expected_text, expected.equals)
     expects_zero = "0" in said
     effects = (
@@ -105,7 +106,7 @@ async def post_ajax(step: Step, scenario: Scenario) -> Output:
     if expected.any_status:
         check_status(step, scenario, page)
     elif not has_handler and expected.status_code != page.status:
-        hook = "wp_ajax_nopriv_" if request.user == ANONYMOUS else "wp_ajax_"
+        hook = "wp_ajax_nopriv_" if is_visitor(request.user) else "wp_ajax_"
         step.fail(f"Expected a handler on {hook}{scenario.ajax_action}; got none.")
     # WordPress prints 0 itself when the handler returns without replying.
     elif (page.status, page.text) == (200, "0") and not (expects_zero or expects_effect):
@@ -153,7 +154,7 @@ async def request_for(step: Step, scenario: Scenario, user: str) -> Request:
         fields = {**dict.fromkeys(names, nonce), **fields}
     # Without this header the REST API ignores the login cookies.
     is_rest = "wp-json" in url or "rest_route=" in url
-    if is_rest and user != ANONYMOUS and "x-wp-nonce" not in named:
+    if is_rest and not is_visitor(user) and "x-wp-nonce" not in named:
         headers["X-WP-Nonce"] = (await step.session.login(user)).nonces["wp_rest"]
     pairs = list(form_fields(fields))
     form, body, content_type = urlencode(pairs), b"", None

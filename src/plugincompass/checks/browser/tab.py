@@ -16,6 +16,7 @@ from plugincompass.checks.browser.screenshots import ScreenshotStore
 from plugincompass.checks.browser.watcher import SYNTAX_SCRIPT, Watcher
 from plugincompass.checks.site.clock import Clock
 from plugincompass.checks.site.front import cache_in_the_way
+from plugincompass.checks.site.request import is_second
 from plugincompass.checks.site.step import Step
 from plugincompass.hosts.proxy import AllowedHosts, Proxy
 from plugincompass.models.problems import HostError
@@ -97,7 +98,11 @@ async def open_tab(
     site = step.session.site.facts
     url = urlsplit(site.url)
     # As cookies, the secret and the step's name go to this site's path and nowhere else.
-    instructions = {"secret": site.secret, **step.instructions.by_name()}
+    instructions = {
+        "secret": site.secret,
+        "second": "1" * is_second(user),
+        **step.instructions.by_name(),
+    }
     cookies = {
         f"plugincompass-{name}-{site.id}": value for name, value in instructions.items() if value
     }

@@ -1,7 +1,7 @@
 """The audit's actions in a browser: those that it is given, or every control that the plugin shows."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import httpx
@@ -72,6 +72,7 @@ class _Person:
     uses: list[Use]
     # Whether a script has answered to an entry, and so may have done all that its form is for.
     _entries_had_effect: bool = field(default=False, init=False)
+    _typed: dict[str, tuple[str, bool]] = field(default_factory=dict, init=False)
 
     async def _ask(self, name: str, argument: object = None) -> Any:
         return await self.controls.evaluate(f"(c, given) => c.{name}(given)", argument)
@@ -79,6 +80,7 @@ class _Person:
     async def note(self, use: Use, seen: Activity) -> None:
         self.uses.append(use)
         await record(self.page, use, seen, self.user)
+        use.exchanges = [replace(one, typed={**self._typed}) for one in use.exchanges]
         if seen["markerStack"] and await self._ask("hasMarker"):
             line = await own_line(self.page.tab, seen["markerStack"])
             use.marked_by = line or use.origin or self.page.locate([])
@@ -144,7 +146,7 @@ class _Person:
                     if is_text
                     else {"action": "check", **at}
                 )
-                use.typed |= {str(entry): (name, bool(one["value"]))} if is_text else {}
+                self._typed |= {str(entry): (name, bool(one["value"]))} if is_text else {}
         if not (entries or uploads):
             return False
         state = await self._ask("state")

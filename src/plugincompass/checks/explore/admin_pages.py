@@ -2,12 +2,20 @@
 
 from collections.abc import Iterator
 
-from plugincompass.checks.actions.action import Basis, Journey, opening
+from plugincompass.checks.actions.action import (
+    ANY_ANSWER,
+    Action,
+    Basis,
+    Journey,
+    opening,
+    scenario,
+)
 from plugincompass.checks.explore.admin_menu import plugin_page_links, slug_of
 from plugincompass.checks.explore.plans import Plan, Steps, offering
 from plugincompass.checks.explore.site_map import SiteMap, State
 from plugincompass.checks.registry import check
-from plugincompass.checks.site.request import ADMINISTRATOR
+from plugincompass.checks.rules.role_shut_out import HEARTBEAT
+from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS
 
 ROLES = ("subscriber", "author", "editor")
 
@@ -45,6 +53,11 @@ def roles(state: State, site: SiteMap) -> Iterator[Plan]:
     if state.survey.hooked("add_meta_boxes.*"):
         screens.append(("editor", "/wp-admin/post-new.php", "author"))
     yield from (state.then(opening(name, "page", "roles", *where)) for name, *where in screens)
+    if state.survey.hooked("(admin_)?init|wp_loaded"):
+        beat = {"action": "heartbeat", "nonce_action": "heartbeat-nonce", "nonce_field": "_nonce"}
+        for user in (ANONYMOUS, "subscriber"):
+            asking = scenario("ajax", user, assertions=ANY_ANSWER, **beat)
+            yield state.then(Action(HEARTBEAT, "other", "roles", asking))
     yield _menus(state, site)
 
 

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from plugincompass.checks.actions.action import Action, Basis, Journey, key_of_journey, scenario
+from plugincompass.checks.actions.action import Action, Journey, scenario
 from plugincompass.checks.explore.admin_pages import ROLES
 from plugincompass.checks.explore.attributes import attributes_of
-from plugincompass.checks.explore.content_types import sample
+from plugincompass.checks.explore.content_types import sample_post
+from plugincompass.checks.explore.own_records import named_by
 from plugincompass.checks.explore.plans import Plan, Steps, follow_up, offering
 from plugincompass.checks.explore.site_map import SiteMap, State, Visit
 from plugincompass.checks.explore.values import Value, Values, other_guesses, variations
@@ -24,7 +25,7 @@ from plugincompass.source.inputs import attributes_read
 from plugincompass.source.plugin_source import PluginSource
 
 _MOST_VARIATIONS = 6
-_MOST_POST_TYPES = 3
+_UNKNOWN_ID = 987654
 _ASK_WHO = ("current_user_can", "is_user_logged_in", "get_current_user_id", "wp_get_current_user")
 
 
@@ -151,11 +152,14 @@ def other_uses(visit: Visit, site: SiteMap) -> Iterator[Plan]:
     if visit.state.pages is not None or not (content := content_of(visit, site)):
         return
     yield _with_attributes(visit.state, site, content)
-    yield from _with_own_posts(visit.state, site, content)
+    if content.ids:
+        yield _with_own_records(visit.state, site, content)
     is_due = visit.state.is_fresh or site.has_more_to_reach(content.callback)
     if is_due and visit.trace.is_sound and _asks_who(visit):
         action = visit.action
-        for role in (*ROLES, ADMINISTRATOR) if visit.state.is_fresh else (ADMINISTRATOR,):
+        for role in (
+            (*ROLES, ADMINISTRATOR) if visit.state.is_fresh else ("subscriber", ADMINISTRATOR)
+        ):
             others = tuple(other | {"user": role} for other in action.alternatives)
             check = action.check if role == ADMINISTRATOR else "roles"
             yield visit.state.then(
@@ -176,19 +180,30 @@ def _asks_who(visit: Visit) -> bool:
     return False
 
 
-def _with_own_posts(state: State, site: SiteMap, content: Content) -> Iterator[Journey]:
-    """An id may be meant for one of the plugin's own posts, without which it shows nothing."""
-    kinds = state.survey.front.post_types
-    is_whole = len(kinds) == 1 and not site.source.find_text("add_meta_box", "register_post_meta")
-    for kind in kinds[:_MOST_POST_TYPES] if content.ids else ():
-        adding, id = sample("post", kind.name, "content-types")
-        given = content.known | dict.fromkeys(content.ids, Value(id, Trust.GUESSED))
+def _with_own_records(state: State, site: SiteMap, content: Content) -> Steps:
+    """An id may be meant for one of the plugin's own rows or posts, without which it shows nothing."""
+
+    def showing(id: int | str, trust: Trust, detail: str) -> Action:
+        ids = {
+            name: Value(id if isinstance(v.sent, int) else str(id), trust)
+            for name, v in content.ids.items()
+        }
         # With another id, a control could not get as far.
-        showing = replace(content.action(given, f" with a {kind.name}'s id"), alternatives=())
-        if state.is_fresh:
-            yield state.then(replace(adding, basis=Basis.DECLARED) if is_whole else adding, showing)
-        elif adding.key in key_of_journey(state.journey):
-            yield state.then(showing)
+        return replace(content.action(content.known | ids, detail), alternatives=())
+
+    kinds = state.survey.front.post_types
+    for kind in kinds if state.is_fresh else ():
+        adding, id = sample_post(kind.name, site)
+        yield state.then(adding, showing(id, Trust.GUESSED, f" with a {kind.name}'s id"))
+    if not state.records:
+        return
+    # What goes wrong with an id that nothing has says nothing of a real one.
+    unknown = (yield state.then(showing(_UNKNOWN_ID, Trust.GUESSED, " with an unknown id"))).trace
+    named = named_by(state.records, *content.ids, content.label)
+    for record in {one.id: one for one in state.records[::-1]}.values():
+        fits = not unknown.faults and (not record.is_post or len(kinds) == 1 or record is named)
+        trust = Trust.DECLARED if fits and len(content.ids) == 1 else Trust.GUESSED
+        yield state.then(showing(record.id, trust, f" with the id of its {record.kind}"))
 
 
 def _with_attributes(state: State, site: SiteMap, content: Content) -> Steps:

@@ -13,12 +13,13 @@ from plugincompass.checks.explore.site_map import SiteMap, State
 from plugincompass.checks.registry import check
 from plugincompass.checks.site.request import ADMINISTRATOR
 
+SAMPLE_TITLE = "Audit sample"
 _BOXES = r"add_meta_boxes(_{0})?|post_submitbox_\w+|edit_form_\w+|save_post(_{0})?"
 
 
 def sample(kind: Literal["post", "term", "user"], name: str, check: str) -> tuple[Action, str]:
     """What adds one of that post type, taxonomy or role, and the placeholder for its id."""
-    post = ["--post_title=Audit sample", "--post_content=Sample.", "--post_status=publish"]
+    post = [f"--post_title={SAMPLE_TITLE}", "--post_content=Sample.", "--post_status=publish"]
     words = {
         "post": [f"--post_type={name}", *post],
         "term": [name, "Audit sample"],
@@ -30,20 +31,34 @@ def sample(kind: Literal["post", "term", "user"], name: str, check: str) -> tupl
     return Action(f"adding a {name}", "other", check, adding, Basis.GUESSED), f"{{{id}}}"
 
 
+def sample_post(kind: str, site: SiteMap) -> tuple[Action, str]:
+    """It is as a user would make it, unless the plugin has fields of its own for a post."""
+    adding, id = sample("post", kind, "content-types")
+    has_fields = site.source.find_text(
+        "add_meta_box", "register_post_meta", "register_meta", "edit_form_"
+    )
+    return (adding if has_fields else replace(adding, basis=Basis.DECLARED)), id
+
+
 def _screen(name: str, check: str, url: str) -> Action:
     return opening(name, "page", check, f"/wp-admin/{url}", ADMINISTRATOR, may_add_fields=True)
 
 
 @check("content-types", "crash")
 @offering()
-def content_types(state: State, _: SiteMap) -> Iterator[Plan]:
+def content_types(state: State, site: SiteMap) -> Iterator[Plan]:
     """Publishes and views one item of each post type and taxonomy, and opens their screens."""
     front, check = state.survey.front, "content-types"
     for kind in front.post_types:
-        adding, id = sample("post", kind.name, check)
+        adding, id = sample_post(kind.name, site)
         query = f"post_type={quote(kind.name)}"
-        pages = [opening(f"post type {kind.name}", "page", check, f"/?{query}&p={id}")]
-        pages.append(opening(f"archive of {kind.name}", "page", check, f"/?{query}"))
+        urls = {
+            f"post type {kind.name}": f"/?{query}&p={id}",
+            f"archive of {kind.name}": f"/?{query}",
+        }
+        pages = [
+            opening(name, "page", check, url, may_add_fields=True) for name, url in urls.items()
+        ]
         listing = [_screen(f"list of {kind.name}", check, f"edit.php?{query}")] * kind.has_screen
         if state.is_fresh and kind.has_screen:
             url = f"/wp-admin/post-new.php?{query}"

@@ -10,6 +10,7 @@ from plugincompass.checks.explore.site_map import SiteMap, Visit
 from plugincompass.checks.forms.filling import Style
 from plugincompass.checks.forms.request_texts import texts_of_request
 from plugincompass.checks.rules.saved_values import Reopening
+from plugincompass.checks.rules.second_use_failed import Again
 from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS
 from plugincompass.findings.records import Deactivated, PhpError
 from plugincompass.source.dependence import Trust
@@ -24,7 +25,8 @@ def _has_added(visit: Visit) -> bool:
         for write in trace.writes
     )
     is_accepted = trace.is_sound and trace.page.status < 400 and not trace.records.of(Deactivated)
-    return bool(trace.writes and is_accepted and not (removes or visit.action.change))
+    is_plain = not visit.action.change or isinstance(visit.action.change, Again)
+    return bool(trace.writes and is_accepted and is_plain and not removes)
 
 
 def _is_setting(visit: Visit) -> bool:
@@ -59,27 +61,30 @@ def has_entries(action: Action) -> bool:
 
 
 def making_records(site: SiteMap) -> list[Visit]:
-    """The first visit of each form or call that made one."""
-    found: dict[str, Visit] = {}
-    for visit in filter(_has_added, site.visits):
-        action, writes = visit.action, visit.trace.writes
-        is_new_row = any(write.verb in ("insert", "create") for write in writes)
-        if action.check in ("checkout", "orders", "store-settings") or not (
-            visit.state.is_fresh or is_new_row
-        ):
-            continue
-        if action.kind == "form" or action.exchange:
-            makes_table = any(write.verb == "create" for write in writes)
-            is_record = not _is_setting(visit) and (has_entries(action) or makes_table)
-        else:
-            is_sure = bool(action.trust) and not _has_guesses(action)
-            is_record = action.kind == "call" and action.scenario.get("method") == "POST"
-            is_record &= bool(is_sure or capturing_id(visit)) and not visit.trace.records.of(
-                PhpError
-            )
-        if is_record and not action.doubt:
-            found.setdefault(action.label, visit)
-    return list(found.values())
+    """The first visit of each form or call that made one. Posts that we only added come last."""
+    found: dict[tuple[str, str, bool], Visit] = {}
+    for visit in filter(is_record, site.visits):
+        action = visit.action
+        found.setdefault((action.label, action.user, bool(action.change)), visit)
+    return sorted(found.values(), key=lambda visit: visit.action.kind == "other")
+
+
+def is_record(visit: Visit) -> bool:
+    action, writes = visit.action, visit.trace.writes
+    is_new_row = any(write.verb in ("insert", "create") for write in writes)
+    if action.check in ("checkout", "orders", "store-settings") or action.doubt:
+        return False
+    if not (_has_added(visit) and (visit.state.is_fresh or is_new_row)):
+        return False
+    if action.kind == "form" or action.exchange:
+        makes_table = any(write.verb == "create" for write in writes)
+        return not _is_setting(visit) and (has_entries(action) or makes_table)
+    if action.kind == "other":
+        kinds = (one for one in visit.state.survey.front.post_types if one.has_screen)
+        return any(action.label == f"adding a {kind.name}" for kind in kinds)
+    is_sure = bool(action.trust) and not _has_guesses(action)
+    is_sent = action.kind == "call" and action.scenario.get("method") == "POST"
+    return is_sent and bool(is_sure or capturing_id(visit)) and not visit.trace.records.of(PhpError)
 
 
 def _has_guesses(action: Action) -> bool:
@@ -105,9 +110,10 @@ def sparser_entries(site: SiteMap) -> Iterator[tuple[str, list[Journey]]]:
     for style, when in (
         ("off", " with its boxes unticked"),
         ("least", " with only what is required"),
+        ("edge", " with values at their limits"),
     ):
         sent = (v for v in site.visits if v.state.is_fresh and v.action.change == Refill(style))
-        yield when, [v.journey for v in sent if style == "off" or not _is_setting(v)]
+        yield when, [v.journey for v in sent if style != "least" or not _is_setting(v)]
 
 
 def other_choices(settings: Sequence[Visit], choice: int) -> list[Journey]:

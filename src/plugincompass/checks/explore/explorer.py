@@ -7,6 +7,7 @@ from plugincompass.checks.actions.action import PAGES, Journey
 from plugincompass.checks.actions.replay import Replayer
 from plugincompass.checks.explore import deeper
 from plugincompass.checks.explore.frontier import Frontier
+from plugincompass.checks.explore.own_records import records_made
 from plugincompass.checks.explore.plans import FOLLOW_UPS, OFFERINGS, VARIATIONS, Plan, Steps
 from plugincompass.checks.explore.scripts import scripts
 from plugincompass.checks.explore.site_map import SiteMap, State, Visit
@@ -31,7 +32,7 @@ class Explorer:
         judge: Callable[[Visit], Awaitable[None]] | None = None,
     ) -> None:
         self.site, self.fresh = site, State()
-        self._selection, self._judge = selection, judge
+        self._replayer, self._selection, self._judge = replayer, selection, judge
         self._frontier = Frontier(replayer, site, self._is_wanted, self._take_in)
         self._sequels = [*FOLLOW_UPS]
 
@@ -94,6 +95,9 @@ class Explorer:
         if state.pages is not None:
             await self._carry_out(state, (state.then(*page) for page in state.pages))
             return
+        if state.journey:
+            trace = await self._replayer.replay(state.journey)
+            state = replace(state, records=records_made(trace, state.survey))
         for turn in ("pages", "calls"):
             offerings = (offers for its_turn, offers in OFFERINGS if its_turn == turn)
             await self._carry_out(

@@ -23,7 +23,7 @@ from plugincompass.checks.forms.parsing import Control, Form, forms_in, quoted_f
 from plugincompass.checks.forms.sample_values import sample_of
 from plugincompass.checks.forms.sending import Entries
 from plugincompass.checks.registry import check
-from plugincompass.checks.site.request import ADMINISTRATOR, Page, ScenarioData
+from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS, Page, ScenarioData
 from plugincompass.findings.policy import Doubt
 
 # The order of a form's buttons. Each is pressed.
@@ -37,7 +37,7 @@ _OWN_CHECKS = ("meta-boxes", "roles", "orders", "store-settings")
 class Refill(Change):
     """The form is sent otherwise than with all its fields and its first button."""
 
-    # "button", "least", "off", "choice" or "alone".
+    # "button", "least", "edge", "off", "choice" or "alone".
     how: str
 
 
@@ -85,7 +85,8 @@ def _uses(visit: Visit, site: SiteMap, found: Sequence[OwnForm]) -> Iterator[tup
     for own in found:
         # The form that adds a row may also edit it, and whoever is shown one must be able to send it.
         is_of_a_row = visit.action.kind == "link" and any(map(str.isdigit, link.query.values()))
-        role = visit.action.user if visit.is_admin and own.added is None else ""
+        role = visit.action.user if visit.is_admin else visit.action.user == ANONYMOUS
+        role = role if own.added is None else ""
         state = "" if visit.is_admin or "configured" not in visit.state.when else visit.state.when
         screen = visit.action.label if own.added else ""
         if _check_of(visit, own) == "settings":
@@ -113,6 +114,10 @@ def _presses(visit: Visit, site: SiteMap, own: OwnForm) -> Iterator[Action]:
             yield replace(
                 sending(visit, own, replace(entries, button=button)), change=Refill("button")
             )
+    edge = replace(fill_in(form, replace(style, is_at_edge=True), own.added), button=first)
+    if edge.fields != fill_in(form, style, own.added).fields and form.method == "POST":
+        action = sending(visit, own, edge)
+        yield replace(action, change=Refill("edge"), detail=" with values at their limits")
     least = replace(
         fill_in(form, replace(style, is_minimal=True, ticks=False), own.added), button=first
     )

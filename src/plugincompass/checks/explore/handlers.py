@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 from plugincompass.checks.actions.action import ANY_ANSWER, Action, Journey, scenario
 from plugincompass.checks.actions.requests import NONCE_FIELDS, form_fields
 from plugincompass.checks.explore.links import is_own_page
+from plugincompass.checks.explore.own_records import with_own_ids
 from plugincompass.checks.explore.page_values import is_trap_for_robots, plain_key, values_in_pages
 from plugincompass.checks.explore.plans import Steps, offering
 from plugincompass.checks.explore.site_map import SiteMap, State
@@ -108,7 +109,7 @@ class _Handler:
                 value = replace(value, sent=shown, trust=value.trust if is_id else Trust.FITTING)
             is_trap = self.user == ANONYMOUS and is_trap_for_robots(self.site, read.name)
             values[read.name] = Value("", Trust.FITTING) if is_trap else value
-        return values
+        return with_own_ids(values, self.state.records, self.action)
 
     def _action(self, values: Values, marks: Values | None = None) -> Action:
         code, other = code_of(self.site.source, self.callback), other_guesses(values)

@@ -81,7 +81,13 @@ class Link:
             continues=True,
             takes={} if is_fixed else {"link": {"selector": selector, "attribute": "href"}},
             doubt=Doubt.SCRIPT_OWNS_IT if is_scripted else None,
+            may_add_fields=self.configures_widget,
         )
+
+    @property
+    def configures_widget(self) -> bool:
+        """Whether it is the link that WordPress gives to a dashboard widget with settings."""
+        return "edit-box" in self.attributes.get("class", "").split() and "edit" in self.query
 
 
 def is_own_page(visit: Visit) -> bool:
@@ -114,6 +120,8 @@ def _is_own(link: Link, visit: Visit) -> bool:
     query, path, is_own = link.query, urlsplit(link.url).path, is_own_page(visit)
     if any(prefix + query.get("action", "") in survey.hooks for prefix in _ACTION_HOOKS):
         return True
+    if link.configures_widget:
+        return bool(blame.of_name(query["edit"]))
     if "page" in query and path.startswith("/wp-admin/"):
         slugs = {page.hook for page in survey.admin.admin_pages} | {
             *map(slug_of, survey.own_menu_links)

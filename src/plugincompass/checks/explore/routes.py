@@ -8,6 +8,7 @@ from itertools import islice
 from urllib.parse import quote
 
 from plugincompass.checks.actions.action import ANY_ANSWER, Action, scenario
+from plugincompass.checks.explore.own_records import with_own_ids
 from plugincompass.checks.explore.plans import Steps, offering
 from plugincompass.checks.explore.site_map import SiteMap, State, Visit
 from plugincompass.checks.explore.values import (
@@ -20,6 +21,7 @@ from plugincompass.checks.explore.values import (
     value_for_input,
     value_for_schema,
     variations,
+    with_edges,
 )
 from plugincompass.checks.inventory import Route
 from plugincompass.checks.json_paths import NotThere, parse_json, value_at
@@ -32,7 +34,7 @@ from plugincompass.source.inputs import inputs_of
 
 _GROUP = re.compile(r"\(\?P?<(\w+)>((?:[^()]|\([^()]*\))*)\)")
 _METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
-_MOST_VARIATIONS = 5
+_MOST_VARIATIONS = 8
 
 
 @check("rest-routes", "crash")
@@ -102,12 +104,15 @@ class _Endpoint:
         }
         for name, schema in route.args.items():
             if not schema.get("readonly"):
-                values[name] = value_for_schema(name, schema, reads.get(name))
+                values[name] = with_edges(
+                    name, value_for_schema(name, schema, reads.get(name)), schema
+                )
         groups = dict(_GROUP.findall(route.hook))
         for name, pattern in groups.items():
             known = values.get(name, Value("1", Trust.GUESSED))
             text = matching(pattern, str(known.sent), "1", "sample", *pattern.split("|"))
             values[name] = Value(text, known.trust if text == str(known.sent) else Trust.GUESSED)
+        values = with_own_ids(values, self.state.records, route.hook)
         made = _id_name(route.hook)
         if groups and any(
             made in action.scenario.get("capture", ()) for action in self.state.journey

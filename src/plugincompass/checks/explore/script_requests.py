@@ -62,7 +62,7 @@ def without_browser(exchange: Exchange, browsed: Trace, survey: Survey) -> Actio
         if not (text in nonces or (is_site_specific(text) and re.fullmatch(r"[\w.-]+", text))):
             return text.replace(site, "{site_url}")
         if pattern := _pattern_for(text, start.text):
-            takes[key := f"token_{token_for(pattern)}"] = {"regex": pattern}
+            takes[key := f"token_{token_for(pattern)[2:]}"] = {"regex": pattern}
             return f"{{{key}}}"
         unknown.extend([text] * any(text in one for one in (browsed.page.text, *replies)))
         return text

@@ -112,6 +112,7 @@ def _after_exploring(visit: Visit, site: SiteMap) -> Iterator[Plan]:
         site.skip(
             f"further controls of the {visit.action.label}", browsing.cut_short, is_untried=True
         )
+    site.is_new("scripted", visit.leg[0].label)
     stored, repeats = list[Action | None](), 0
     for number, use in enumerate(trace.uses):
         signs = _signs_in(use, trace)

@@ -7,6 +7,7 @@ from functools import cache
 
 from plugincompass.checks.actions.action import PAGES, Action, Journey, legs_of
 from plugincompass.checks.actions.trace import Trace, nonces_made_for
+from plugincompass.checks.explore.own_records import OwnRecord
 from plugincompass.checks.inventory import Survey
 from plugincompass.checks.rules.locating import code_of
 from plugincompass.checks.site.coverage import LiveCoverage
@@ -32,6 +33,7 @@ class State:
     when: str = ""
     # Where it is set, only these pages are opened, and nothing on them is used.
     pages: tuple[Journey, ...] | None = None
+    records: tuple[OwnRecord, ...] = ()
 
     @property
     def is_fresh(self) -> bool:

@@ -5,12 +5,12 @@ import random
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from rstr.xeger import Xeger
 
-from plugincompass.checks.forms.sample_values import kind_of, sample_of, token_for
+from plugincompass.checks.forms.sample_values import IMPOSSIBLE_DATE, kind_of, sample_of, token_for
 from plugincompass.checks.inventory import Schema
 from plugincompass.source.dependence import Trust
 from plugincompass.source.inputs import Input
@@ -79,6 +79,21 @@ def value_for_schema(name: str, schema: Schema, read: Input | None = None) -> Va
     if kind == "string":
         return Value(_text(name, schema, read), Trust.DECLARED)
     return value_for_input(read or Input(name, "either"))
+
+
+def with_edges(name: str, value: Value, schema: Schema) -> Value:
+    """With the least and most that the schema allows, or with a date that does not exist."""
+    edges: list[Any] = []
+    if "enum" in schema or isinstance(value.sent, bool):
+        return value
+    if isinstance(value.sent, int | float) and kind_of(name) != "id":
+        is_open = schema.get("exclusiveMinimum") or schema.get("exclusiveMaximum")
+        edges = (
+            [] if is_open else [_limit(schema, "minimum", 0), _limit(schema, "maximum", value.sent)]
+        )
+    elif re.fullmatch(r"\d{4}-\d\d-\d\d", str(value.sent)):
+        edges = [IMPOSSIBLE_DATE]
+    return replace(value, others=(*value.others, *(edge for edge in edges if edge != value.sent)))
 
 
 def variations(values: Values) -> Iterator[tuple[str, Values]]:

@@ -10,12 +10,22 @@ from rstr.xeger import Xeger
 
 from plugincompass.checks.forms.parsing import Control, Form
 from plugincompass.checks.forms.sample_files import file_for
-from plugincompass.checks.forms.sample_values import TOKEN, kind_of, sample_of, token_for
+from plugincompass.checks.forms.sample_values import (
+    IMPOSSIBLE_DATE,
+    TOKEN,
+    kind_of,
+    sample_of,
+    token_for,
+)
 from plugincompass.checks.forms.sending import Entries, Value
 
 _FREE_TEXT = ("text", "textarea", "search")
 # Ticking these loses data, or asks for a reset in place of a save.
 _DRASTIC = re.compile(r"reset|restore|delete|purge|erase|wipe|clear|uninstall", re.I)
+# With one of these a record is not shown, and its feature cannot be reached.
+_SWITCHES_OFF = re.compile(
+    r"draft|pending|private|inactive|closed|archive|cancel|pause|expire|trash"
+)
 _REPEATED = re.compile(r"[_-]?(confirm(ation)?|repeat|again|verify|retype)[_-]?|(?<=[a-z])[12]$")
 _PROSE = re.compile(r"[A-Z][a-z]+[\w ,.!?':-]*")
 _KEY_START = re.compile(r"([A-Za-z][\w-]{1,14}?)(\.\.\.|\u2026|[xX*]{4})")
@@ -33,6 +43,8 @@ class Style:
     fills_concealed: bool = False
     # Another one gives other words, to tell a second save from the first.
     salt: str = ""
+    # The least number that a field takes, and a date that does not exist where it takes any text.
+    is_at_edge: bool = False
 
 
 def fill_in(form: Form, style: Style, only: Collection[str] | None = None) -> Entries:
@@ -90,9 +102,17 @@ def _value(controls: Sequence[Control], shown: list[str], style: Style) -> Value
     if first.kind in ("select", "radio"):
         # A list's first entry often only says "Choose".
         others = [value for value in options if value not in (*shown, "", "-1")]
+        others = [value for value in others if style.choice or not _SWITCHES_OFF.match(value)]
         is_one_list = first.kind == "radio" or len(controls) == 1
         return others[style.choice % len(others)] if others and is_one_list else None
-    return _text(first, style.salt)
+    return (style.is_at_edge and _edge(first)) or _text(first, style.salt)
+
+
+def _edge(control: Control) -> str | None:
+    if control.kind in ("number", "range"):
+        return control.attributes.get("min") or "0"
+    is_date = control.kind == "text" and _kind(control) == "date"
+    return IMPOSSIBLE_DATE if is_date and "pattern" not in control.attributes else None
 
 
 def _kind(control: Control) -> str | None:

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 
 _LETTERS = "bcdfghjkmnpqrstvwxz"
 TOKEN = re.compile(f"zq[{_LETTERS}]{{4}}")
+IMPOSSIBLE_DATE = "2030-13-45"
 OUR_WORDS = re.compile(f"Sample {TOKEN.pattern}")
 # The first that matches one of the name's words wins.
 _KINDS = {

@@ -10,12 +10,17 @@ from plugincompass.checks.actions.trace import Trace, nonces_made_for
 from plugincompass.checks.html import visible_text
 from plugincompass.checks.rules.locating import of_callback
 from plugincompass.checks.rules.rule import Suspicion, rule
-from plugincompass.checks.rules.sending import Failure, first_failure, has_effect, origin_naming
-from plugincompass.checks.site.request import ANONYMOUS, Page
+from plugincompass.checks.rules.sending import (
+    REFERER_CHECKS,
+    Failure,
+    first_failure,
+    has_effect,
+    origin_naming,
+)
+from plugincompass.checks.site.request import Page, is_visitor
 from plugincompass.findings.blame import first_origin
 from plugincompass.findings.records import Redirect, WpDie
 
-_REFERER_CHECKS = ("check_admin_referer", "check_ajax_referer")
 _QUERY_VARIABLES = ("name", "year", "day", "hour", "minute", "author", "p", "error", "attachment")
 
 
@@ -31,7 +36,7 @@ def _nonce_refused(trace: Trace) -> Failure | None:
     hint = "Check the nonce with the same action and field name that it is made with."
     for stop in trace.page.first.records.of(WpDie):
         origin = blame.of_stack(stop.stack)
-        if origin.source == "plugin" and any(f.function in _REFERER_CHECKS for f in stop.stack):
+        if origin.source == "plugin" and any(f.function in REFERER_CHECKS for f in stop.stack):
             return Failure("is always refused: the check of its nonce fails.", origin, hint)
     if has_effect(trace) or trace.script == "options.php" or any(c.is_valid for c in checks):
         return None
@@ -64,9 +69,9 @@ def _no_handler(trace: Trace) -> Failure | None:
     if not (first.status == 400 and _stopped_by_core(trace, first)):
         return None
     prefix = "admin_post_" if trace.script == "admin-post.php" else "wp_ajax_"
-    hook = prefix + "nopriv_" * (trace.request.user == ANONYMOUS) + action
+    hook = prefix + "nopriv_" * is_visitor(trace.request.user) + action
     origin = origin_naming(trace, prefix + action, f"{prefix}nopriv_{action}", action)
-    who = "visitors" if trace.request.user == ANONYMOUS else "users"
+    who = "visitors" if is_visitor(trace.request.user) else "users"
     what = f"has no handler for {who}: nothing is hooked on {hook}."
     return Failure(what, origin, f"Hook its handler on {hook}, whenever the plugin loads.")
 

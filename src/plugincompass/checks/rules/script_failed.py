@@ -9,16 +9,19 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
+from tree_sitter import Node
+
 from plugincompass.checks.actions.browsing import Exchange, Use
 from plugincompass.checks.actions.trace import Trace, nonces_made_for
 from plugincompass.checks.rules.rule import Suspicion, rule
-from plugincompass.checks.rules.sending import FORM_FAILED, Failure, expected_effect
+from plugincompass.checks.rules.sending import FORM_FAILED, REFERER_CHECKS, Failure, expected_effect
 from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS
 from plugincompass.checks.site.writes import lasting_writes
 from plugincompass.findings.fault import Fault
 from plugincompass.findings.finding_type import FindingType
 from plugincompass.findings.policy import Doubt
-from plugincompass.findings.records import AjaxHandlers, NonceUse
+from plugincompass.findings.records import AjaxHandlers, NonceUse, WpDie
+from plugincompass.source import tree
 
 SCRIPT_REQUEST_REFUSED = FindingType(
     "script_request_refused",
@@ -34,6 +37,7 @@ _NONE_REFUSED = {
     " && /fetch|xmlhttp/.test(one.initiatorType)).length",
     "expect": "0",
 }
+_READS_A_VALUE = re.compile(r"isset|empty|wp_unslash|sanitize_\w+|filter_input")
 _REST_CODE = re.compile(r'\{"code":"(\w+)"')
 _NONCE_HINT = (
     "Send the nonce under the name that the handler reads, and make it for the same action."
@@ -126,16 +130,33 @@ def _refusal(exchange: Exchange, trace: Trace) -> Failure | None:
     ):
         hint = "Give the script admin_url( 'admin-ajax.php' ), under the name that it reads."
         return Failure("goes to no handler, since its address is undefined.", None, hint)
-    checks = [use for use in page.records.of(NonceUse) if use.use == "checked"]
     is_refused = page.status >= 400 or re.match(r'\s*(-1$|\{"success":false)', page.text)
-    if is_refused and checks and not any(check.is_valid for check in checks):
-        made, check = nonces_made_for(trace.page), checks[-1]
-        what = f"is always refused: the nonce for '{check.action}' is not where it is looked for."
-        if check.value in made:
-            what = (
-                f"is always refused: its nonce is made for '{made[check.value]}', and checked for "
-                f"'{check.action}'."
-            )
-        origin = blame.of_stack(check.stack)
-        return Failure(what, origin if origin.source == "plugin" else None, _NONCE_HINT)
+    return _nonce_refused(exchange, trace) if is_refused else None
+
+
+def _nonce_refused(exchange: Exchange, trace: Trace) -> Failure | None:
+    records, blame, made = exchange.page.records, trace.blame, nonces_made_for(trace.page)
+    checks = [use for use in records.of(NonceUse) if use.use == "checked"]
+    if any(check.is_valid for check in checks):
+        return None
+    for check in checks[-1:]:
+        given = f"was made for '{made[check.value]}'" if check.value in made else "is none"
+        what = f"is always refused: what it sends as the nonce for '{check.action}' {given}."
+        return Failure(what, blame.of_stack(check.stack), _NONCE_HINT)
+    # WordPress tells nothing of a nonce that is empty, so the handler's code must.
+    for stop in records.of(WpDie):
+        origin = blame.of_stack(stop.stack)
+        node = trace.source.node_at(origin.file, origin.line)
+        condition = tree.enclosing(node, "if_statement") if node else None
+        is_check = any(frame.function in REFERER_CHECKS for frame in stop.stack)
+        test = condition.child_by_field_name("condition") if condition else None
+        if origin.source == "plugin" and (is_check or (test and _asks_only_for_nonce(test))):
+            what = "is always refused: its nonce is not where the handler looks for it."
+            return Failure(what, origin, _NONCE_HINT)
     return None
+
+
+def _asks_only_for_nonce(test: Node) -> bool:
+    called = {tree.called_name(call) for call in tree.find_all(test, *tree.CALLS)}
+    checks = {"wp_verify_nonce", *REFERER_CHECKS}
+    return bool(called & checks) and all(map(_READS_A_VALUE.fullmatch, called - checks))

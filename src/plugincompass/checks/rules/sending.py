@@ -27,6 +27,7 @@ LINK_FAILED = FindingType(
     "One of the plugin's own links, such as a row's action, is refused or leads nowhere.",
     "Make the link's nonce, action and page agree with the code that handles it.",
 )
+REFERER_CHECKS = ("check_admin_referer", "check_ajax_referer")
 _STORES = re.compile(
     rb"update_(option|\w+_meta)\b|wp_(insert|update|delete|trash)_\w+|wpdb->(insert|update|delete)"
 )

@@ -40,7 +40,7 @@ from plugincompass.source import tree
 from plugincompass.source.inputs import key_of
 
 _COMPLAINTS = ".notice-error, .notice-warning, .error, .errors, [role=alert], #error-page"
-_OTHER_KINDS = ("slug", "number", "url", "email", "color", "date")
+OTHER_KINDS = ("slug", "number", "url", "email", "color", "date")
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d|\b[12]\d{9}\b")
 
 
@@ -124,7 +124,7 @@ def _controls(saving: Trace, trace: Trace, form: Form, name: str) -> Iterator[Co
     def is_used(control: Trace) -> bool:
         if TOKEN.search(str(value)):
             return arrived(control, value) or not control.is_sound
-        return _written(control) != _written(saving)
+        return written_by(control) != written_by(saving)
 
     def comes_back(control: Trace) -> bool:
         other = next(one for one in control.history if one.action.kind == "form")
@@ -141,7 +141,7 @@ def _controls(saving: Trace, trace: Trace, form: Form, name: str) -> Iterator[Co
         yield Control((*sending(fields={name: other}), *plain_reopening), disproved_if(comes_back))
 
 
-def _written(trace: Trace) -> list[str]:
+def written_by(trace: Trace) -> list[str]:
     """Without the site's prefix and the time."""
     return [
         _MOMENT.sub("", w.query.partition(w.table)[2]) for w in trace.writes if w.table != "posts"
@@ -151,7 +151,7 @@ def _written(trace: Trace) -> list[str]:
 def _other_values(form: Form, name: str, value: object) -> list[str]:
     first = form.fields[name][0]
     if first.kind in ("text", "textarea") and "pattern" not in first.attributes:
-        return [sample for kind in _OTHER_KINDS if (sample := sample_of(kind, name)) != value]
+        return [sample for kind in OTHER_KINDS if (sample := sample_of(kind, name)) != value]
     if first.kind == "number" and str(value).isdigit():
         # It may have been moved to the nearest limit, which is where it was.
         return [str(max(int(str(value)) - 2, 1)), str(int(str(value)) * 20)]

@@ -18,6 +18,7 @@ ANONYMOUS = "anonymous"
 ADMINISTRATOR = "administrator"
 AJAX_URL = "/wp-admin/admin-ajax.php"
 CALL_HEADER = "X-PluginCompass-Call"
+_SECOND = "-2"
 _NO_FILE = "plugincompass-no-file"
 
 Answer = TypeVar("Answer", bound=ProbeData)
@@ -29,6 +30,19 @@ Pairs = Sequence[tuple[str, str]]
 class File(NamedTuple):
     name: str
     content: bytes
+
+
+def second(user: str) -> str:
+    """Another visitor, or another user of that role. Each has other cookies and another address."""
+    return f"{user}{_SECOND}"
+
+
+def is_second(user: str) -> bool:
+    return user.endswith(_SECOND)
+
+
+def is_visitor(user: str) -> bool:
+    return user.removesuffix(_SECOND) == ANONYMOUS
 
 
 def role_named(user: str) -> str:

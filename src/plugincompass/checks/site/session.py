@@ -13,7 +13,7 @@ from plugincompass.checks.site.journal import Journal
 from plugincompass.checks.site.log import Log, Observations
 from plugincompass.checks.site.login import Login
 from plugincompass.checks.site.replies import LoginReply, PluginEntry, Plugins, Versions
-from plugincompass.checks.site.request import AJAX_URL, ANONYMOUS, Answer, Page, Request
+from plugincompass.checks.site.request import AJAX_URL, ANONYMOUS, Answer, Page, Request, is_visitor
 from plugincompass.checks.site.sender import Instructions, Sender
 from plugincompass.checks.site.waiting_command import WaitingCommand, can_wait
 from plugincompass.findings import types
@@ -142,7 +142,9 @@ class SiteSession:
     # Logins
 
     async def login(self, role: str) -> Login:
-        if role not in self.logins:
+        if is_visitor(role):
+            self.logins.setdefault(role, Login())
+        elif role not in self.logins:
             reply = await self.call("login", LoginReply, role=role, nonces=self.nonce_actions)
             if reply.roles is not None:
                 raise InvalidRequest(
@@ -162,13 +164,13 @@ class SiteSession:
     def undo_change_of_user(self, role: str) -> None:
         """A cart lasts from step to step. A login made by a form does not: steps name their user."""
         if (login := self.logins.get(role)) and login.has_changed_user:
-            if role == ANONYMOUS:
+            if is_visitor(role):
                 login.drop_auth_cookies()
             else:
                 del self.logins[role]
 
     def log_everyone_out(self) -> None:
-        self.logins = {ANONYMOUS: self.logins[ANONYMOUS]}
+        self.logins = {user: login for user, login in self.logins.items() if is_visitor(user)}
 
     # Checkpoints
 

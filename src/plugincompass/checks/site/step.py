@@ -10,7 +10,7 @@ from urllib.parse import urljoin, urlsplit
 from plugincompass.checks.site.checkpoints import Checkpoint
 from plugincompass.checks.site.clock import Limit
 from plugincompass.checks.site.login import Login
-from plugincompass.checks.site.request import CALL_HEADER, Page, Request, ScenarioData
+from plugincompass.checks.site.request import CALL_HEADER, Page, Request, ScenarioData, is_second
 from plugincompass.checks.site.sender import Instructions
 from plugincompass.checks.site.session import SiteSession
 from plugincompass.findings import types
@@ -110,6 +110,8 @@ class Step:
                 headers[name] = value
         if any(cookies):
             headers["Cookie"] = "; ".join(filter(None, cookies))
+        if is_second(request.user):
+            headers["X-PluginCompass-Second"] = "1"
         if self.asks:
             headers[CALL_HEADER] = self.asks
         sending = replace(request, headers=headers)

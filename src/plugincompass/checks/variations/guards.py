@@ -2,28 +2,20 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
-from typing import Any
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import urlencode
 
 from plugincompass.checks.actions.action import (
-    ANY_ANSWER,
-    ITS_ADDRESS,
-    Action,
     Basis,
-    Journey,
-    scenario,
 )
-from plugincompass.checks.actions.trace import nonces_made_for
 from plugincompass.checks.explore.plans import Steps, variation
 from plugincompass.checks.explore.site_map import SiteMap, Visit
-from plugincompass.checks.forms.ownership import is_site_specific
-from plugincompass.checks.forms.request_texts import as_data, rewritten
 from plugincompass.checks.registry import check
 from plugincompass.checks.rules.guard_missing import Forgery
-from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS, Pairs
+from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS
 from plugincompass.checks.site.writes import Target, target_of
+from plugincompass.checks.variations.plain_requests import PlainRequest, plain_request
 from plugincompass.checks.variations.uses import (
     LOWER_ROLES,
     USING_CHECKS,
@@ -36,20 +28,6 @@ from plugincompass.checks.variations.uses import (
 _WRONG_NONCE = "0123456789"
 
 
-@dataclass(frozen=True)
-class _Bare:
-    """A form, link or call as a plain request, with no nonce or other secret of its page."""
-
-    before: Journey
-    action: Action
-    nonce_action: str | None
-    nonce_field: str | None
-
-    def sent(self, user: str, forgery: Forgery, detail: str, **keys: Any) -> Journey:
-        action = self.action.with_keys(user=user, **keys)
-        return (*self.before, replace(action, check="guards", change=forgery, detail=detail))
-
-
 @check("guards", "security", builds_on=USING_CHECKS)
 @variation
 def guards(visit: Visit, site: SiteMap) -> Iterator[Steps]:
@@ -60,10 +38,10 @@ def guards(visit: Visit, site: SiteMap) -> Iterator[Steps]:
     is_public = (action.kind != "call" or action.exchange) and action.user == ANONYMOUS
     is_the_plugins = is_use(visit) and not (is_public or is_handled_by_core(visit))
     if has_stored and is_the_plugins and site.is_new("guards", subject_of(action)):
-        yield _forging(visit, site, _bare(visit))
+        yield _forging(visit, site, plain_request(visit))
 
 
-def _forging(visit: Visit, site: SiteMap, bare: _Bare) -> Steps:
+def _forging(visit: Visit, site: SiteMap, bare: PlainRequest) -> Steps:
     trace, user, name = visit.trace, visit.action.user, handler_name(visit)
     options = (write.key for write in trace.own_writes if write.table == "options")
     settings = {
@@ -144,49 +122,3 @@ def _only_admin_pages_name(name: str, site: SiteMap) -> bool:
         not is_admin or (is_own and user != ADMINISTRATOR) for is_admin, is_own, user in pages
     )
     return (True, True, ADMINISTRATOR) in pages and not is_for_others
-
-
-def _bare(visit: Visit) -> _Bare:
-    action, trace = visit.action, visit.trace
-    if action.kind == "call":
-        keys = (action.scenario.get("nonce_action"), action.scenario.get("nonce_field"))
-        # What a script took from its page is a secret of that page.
-        written = rewritten(action.scenario, lambda _, text: re.sub(r"\{token_\w+\}", "", text))
-        action = replace(action, scenario=written, alternatives=())
-        action = action.with_keys(nonce_action=None, nonce_field=None, headers=None)
-        return _Bare(visit.journey[:-1], action, *keys)
-    site, nonces = trace.blame.site.url, nonces_made_for(trace.start)
-    nonce = next(
-        ((nonces[value], name) for name, value in trace.sent if value in nonces), (None, None)
-    )
-
-    def portable(pairs: Pairs) -> Pairs:
-        kept = (
-            pair for pair in pairs if not any(map(is_site_specific, pair)) and pair[1] not in nonces
-        )
-        return [(n, v.replace(site, "{site_url}")) for n, v in kept if n != "_wp_http_referer"]
-
-    address = urlsplit(trace.url)
-    query, url, is_get = (
-        portable(parse_qsl(address.query)),
-        address.path,
-        trace.request.method == "GET",
-    )
-    is_on_our_page = visit.leg[0].kind == "content" and url.startswith("/page-")
-    url = "{page}" if is_on_our_page else url
-    url += f"?{urlencode(query)}" if query and not is_get else ""
-    data = as_data(query if is_get else portable(trace.request.fields))
-    sending = scenario(
-        "endpoint", url=url, method=trace.request.method, data=data, assertions=ANY_ANSWER
-    )
-    takes = ITS_ADDRESS if is_on_our_page else {}
-    bare = Action(
-        action.label,
-        "other",
-        "guards",
-        sending,
-        callback=action.callback,
-        continues=is_on_our_page,
-        takes=takes,
-    )
-    return _Bare(visit.journey[:-1], bare, *nonce)

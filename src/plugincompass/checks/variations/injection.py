@@ -18,7 +18,6 @@ from plugincompass.checks.actions.action import (
 from plugincompass.checks.explore.content import Content, content_of
 from plugincompass.checks.explore.links import is_own_page, own_links
 from plugincompass.checks.explore.plans import Steps, variation
-from plugincompass.checks.explore.scripted_pages import own_scripts
 from plugincompass.checks.explore.scripts import exploring, ways_to
 from plugincompass.checks.explore.site_map import SiteMap, Visit
 from plugincompass.checks.explore.values import Value
@@ -136,7 +135,7 @@ def _looking(sent: Visit, original: Visit, site: SiteMap, marking: Marking) -> S
 def _looking_in_browser(page: Visit, site: SiteMap, marking: Marking) -> Steps:
     """A script may make markup of what the page holds as text, or of what it fetches."""
     is_done = any(became_markup(page.trace.page, marking.markers))
-    if site.uses_browser and not is_done and own_scripts(page, site):
+    if site.is_known("scripted", page.leg[0].label) and not is_done:
         seen = yield (*page.journey, replace(exploring(page), check="injection"))
         for number in [at for at, use in enumerate(seen.trace.uses) if use.marked_by][:1]:
             for journey in ways_to(seen, number, marking):

@@ -1,50 +1,73 @@
-"""A form or call is sent again, with an apostrophe in its texts."""
+"""A form or call is sent again, with the signs in its texts that people type."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from plugincompass.checks.actions.action import Action, Journey
+from plugincompass.checks.actions.action import Action, Change, Journey, page_of
 from plugincompass.checks.explore.deeper import pages_showing
 from plugincompass.checks.explore.plans import Steps, variation
+from plugincompass.checks.explore.scripts import exploring
 from plugincompass.checks.explore.site_map import SiteMap, Visit
-from plugincompass.checks.forms.sample_values import TOKEN
+from plugincompass.checks.forms.request_texts import rewritten, texts_of_request
+from plugincompass.checks.forms.sample_values import OUR_WORDS
 from plugincompass.checks.registry import check
-from plugincompass.checks.rules.text_gains_slashes import (
-    STORED_WITH_SLASH,
+from plugincompass.checks.rules.text_changed import (
     TYPED,
+    WITH_EMOJI,
+    WORD,
     Typing,
-    shows_slash,
+    TypingEmoji,
+    stored_with_slash,
+    text_changed,
 )
 from plugincompass.checks.variations.uses import USING_CHECKS, is_use, subject_of
 from plugincompass.findings.records import Mail
 
-_OUR_WORDS = re.compile(f"Sample {TOKEN.pattern}")
+_CHECK = "typed-text"
 _MOST_PAGES = 12
+_CORE_TABLES = ("options", "posts", "comments", "terms", "users", "meta")
 
 
-@check("typed-text", "behaviour", builds_on=USING_CHECKS)
+@check(_CHECK, "behaviour", builds_on=USING_CHECKS)
 @variation
 def typed_text(visit: Visit, site: SiteMap) -> Iterator[Steps]:
-    """Types an apostrophe in each text, and looks for a gained backslash in pages, fields and mail."""
+    """Types quotes, a backslash, an accent and an emoji, and reads them back in pages, fields and mail."""
     action, trace = visit.action, visit.trace
-    key = "fields" if action.kind == "form" else "data"
-    given = action.scenario.get(key, {})
-    typed = {name: TYPED for name, value in given.items() if _OUR_WORDS.fullmatch(str(value))}
-    has_effect = bool(trace.own_writes) or bool(trace.records.of(Mail))
-    if is_use(visit) and typed and has_effect and site.is_new("typed", subject_of(action)):
-        typing = replace(action.with_keys(**{key: given | typed}), detail=" with an apostrophe")
-        yield _looking_after(replace(typing, check="typed-text", change=Typing()), visit, site)
+    words = [
+        text for text in texts_of_request(action.scenario).values() if OUR_WORDS.fullmatch(text)
+    ]
+    has_effect = bool(trace.records.of(Mail)) or trace.own_writes
+    if is_use(visit) and words and has_effect and site.is_new("typed", subject_of(action)):
+        yield _typing(visit, site, words)
 
 
-def _looking_after(typing: Action, visit: Visit, site: SiteMap) -> Steps:
-    """A plugin may store the slash, and strip it wherever it shows the text."""
+def _with_text(action: Action, text: str, change: Change, detail: str) -> Action:
+    written = rewritten(action.scenario, lambda _, old: text if OUR_WORDS.fullmatch(old) else old)
+    return replace(
+        action, scenario=written, alternatives=(), check=_CHECK, change=change, detail=detail
+    )
+
+
+def _typing(visit: Visit, site: SiteMap, words: list[str]) -> Steps:
+    typing = _with_text(visit.action, TYPED, Typing(), " with an apostrophe")
     sent = yield (*visit.journey[:-1], typing)
-    is_stored = any(STORED_WITH_SLASH in write.query for write in sent.trace.own_writes)
-    if not is_stored or shows_slash(sent.trace):
+    holding = [write for write in sent.trace.writes if WORD in write.query]
+    if own := [write for write in holding if not write.table.endswith(_CORE_TABLES)]:
+        change = TypingEmoji(own[0])
+        yield (*visit.journey[:-1], _with_text(visit.action, WITH_EMOJI, change, " with an emoji"))
+    if not holding or any(text_changed(sent.trace)):
         return
-    own: list[Journey] = [visit.leg[:-1]] * (len(visit.leg) > 1)
-    for *way, page in [*own, *pages_showing([visit], site)][:_MOST_PAGES]:
-        looking = replace(page, check="typed-text", change=Typing(typing), detail=" after it")
-        if shows_slash((yield (*sent.journey, *way, looking)).trace):
+    # A plugin may store the slash, and strip it wherever it shows the text.
+    has_slash = bool(stored_with_slash(sent.trace))
+    known = {v.action.label: v.way for word in words[:3] for v in site.pages_holding(word)}
+    ways: list[Journey] = [page_of(visit.leg)] * (len(visit.leg) > 1) + [*known.values()][:3]
+    ways += pages_showing([visit], site) if has_slash else ()
+    for *way, page in ways[:_MOST_PAGES]:
+        looking = replace(page, check=_CHECK, change=Typing(typing), detail=" after it")
+        seen = yield (*sent.journey, *way, looking)
+        is_fetched = site.is_known("fetches", seen.leg[0].label) or WORD in seen.trace.page.text
+        if has_slash and is_fetched and site.is_known("scripted", seen.leg[0].label):
+            look = replace(exploring(seen), explores=False, check=_CHECK, change=Typing(typing))
+            seen = seen if any(text_changed(seen.trace)) else (yield (*seen.journey, look))
+        if any(text_changed(seen.trace)):
             return

@@ -8,8 +8,11 @@ namespace PluginCompass;
 function user_with_role( $role ) {
 	$login = 'administrator' === $role ? 'admin' : 'test-' . $role;
 	$user  = get_user_by( 'login', $login );
+	$user  = $user ?: ( get_role( $role ) ? null : get_user_by( 'login', $role ) );
+	// A second user of a role.
+	$role = get_role( $role ) ? $role : preg_replace( '/-2$/', '', $role );
 	if ( $user || ! get_role( $role ) ) {
-		return $user ?: get_user_by( 'login', $role );
+		return $user;
 	}
 	$fields = array( 'user_login' => $login, 'user_pass' => 'password', 'user_email' => "$login@example.com", 'role' => $role );
 	return get_user_by( 'id', wp_insert_user( $fields ) );

@@ -24,6 +24,8 @@ add_filter( 'pre_site_transient_php_check_' . md5( PHP_VERSION ), static functio
 add_filter( 'pre_site_transient_browser_' . md5( $_SERVER['HTTP_USER_AGENT'] ?? '' ), static function () {
 	return array( 'upgrade' => false, 'insecure' => false );
 } );
+// Else each admin page in a browser makes three requests to find that out.
+add_filter( 'pre_site_option_can_compress_scripts', '__return_zero' );
 add_filter( 'should_load_remote_block_patterns', '__return_false' );
 // Action Scheduler's own cron, which would run between steps.
 add_filter( 'action_scheduler_allow_async_request_runner', '__return_false' );

@@ -50,7 +50,7 @@ add_filter(
 			foreach ( $parts as $part => $whole ) {
 				$parts[ $part ] = substr( (string) $whole, 0, 1024 * 1024 );
 			}
-			Journal::write( 'mail', $parts + array( 'attachments' => $names ) );
+			Journal::write( 'mail', $parts + array( 'attachments' => $names ), '', Journal::stack() );
 		}
 		return true;
 	},

@@ -30,6 +30,7 @@ final class Writes {
 			'key'    => self::key( $sql ),
 			'query'  => substr( $sql, 0, self::longest_query() ),
 			'rows'   => preg_match( '/^(insert|update|delete)$/i', $part[1] ) ? (int) $GLOBALS['wpdb']->rows_affected : 1,
+			'id'     => 'insert' === $verb ? (int) $GLOBALS['wpdb']->insert_id : 0,
 			'sqlite' => $GLOBALS['wpdb'] instanceof \WP_SQLite_DB,
 			'ours'   => in_array( dirname( __DIR__ ) . '/calls/page.php', array_column( $backtrace, 'file' ), true ),
 		);

@@ -6,7 +6,7 @@ from plugincompass.checks.actions.store.purchase import Purchase, Stopped
 from plugincompass.checks.forms.sending import CannotFill
 from plugincompass.checks.site.control import FailsWithoutPlugin
 from plugincompass.checks.site.login import Login
-from plugincompass.checks.site.request import ANONYMOUS, Request
+from plugincompass.checks.site.request import Request, is_visitor
 from plugincompass.findings import types
 from plugincompass.findings.interpret import interpret
 from plugincompass.models.scenario import Scenario
@@ -20,9 +20,9 @@ async def buy(purchase: Purchase) -> None:
 
 async def _go_through(purchase: Purchase) -> None:
     session = purchase.step.session
-    if purchase.user == ANONYMOUS:
+    if is_visitor(purchase.user):
         # A new guest, whose cart is empty.
-        session.logins[ANONYMOUS] = Login()
+        session.logins[purchase.user] = Login()
     try:
         await (buy_in_blocks if purchase.asked.checkout == "block" else buy_classic)(purchase)
         # The block checkout can show the confirmation by itself.

@@ -1,0 +1,58 @@
+"""The rows and posts that a journey made, so that their ids can be used."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from plugincompass.checks.actions.trace import Trace
+from plugincompass.checks.explore.values import Values
+from plugincompass.checks.forms.sample_values import words_of
+from plugincompass.checks.inventory import Survey
+from plugincompass.source.dependence import Trust
+
+_NO_RECORDS = ("options", "posts", "users", "comments", "terms", "term_taxonomy")
+
+
+@dataclass(frozen=True)
+class OwnRecord:
+    # Its table, or its post type.
+    kind: str
+    id: int
+    is_post: bool
+
+
+def records_made(trace: Trace, survey: Survey) -> tuple[OwnRecord, ...]:
+    """The first of each kind."""
+    found: dict[str, OwnRecord] = {}
+    kinds = [kind.name for kind in survey.front.post_types]
+    for one in [*trace.history][::-1]:
+        for write in (write for write in one.writes if write.id):
+            named = (kind for kind in kinds if f"'{kind}'" in write.query)
+            if write.table == "posts" and (kind := next(named, None)):
+                found.setdefault(kind, OwnRecord(kind, write.id, is_post=True))
+            elif write in one.own_writes and not write.table.endswith(("meta", *_NO_RECORDS)):
+                found.setdefault(write.table, OwnRecord(write.table, write.id, is_post=False))
+    return tuple(found.values())
+
+
+def named_by(records: Sequence[OwnRecord], *names: str) -> OwnRecord | None:
+    """The one whose kind ends in a word of these names, trying each name in turn."""
+    for name in names:
+        words = {word.removesuffix("s") for word in words_of(name)}
+        for record in records:
+            if words_of(record.kind)[-1:] and words_of(record.kind)[-1].removesuffix("s") in words:
+                return record
+    return None
+
+
+def with_own_ids(values: Values, records: Sequence[OwnRecord], subject: str) -> Values:
+    """In place of each id that we could only guess. `subject` is the route or the action."""
+    posts = [record for record in records if record.is_post]
+    changed = dict(values)
+    for name, value in values.items():
+        record = named_by(records, name, subject) or (
+            posts[0] if len(records) == len(posts) == 1 else None
+        )
+        is_id = str(value.sent) == "1" and (value.trust is Trust.GUESSED or "id" in words_of(name))
+        if record and is_id:
+            changed[name] = replace(value, sent=type(value.sent)(record.id))
+    return changed

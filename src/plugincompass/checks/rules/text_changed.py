@@ -1,0 +1,142 @@
+"""Text that does not come back as it was typed, in a page, a field or a mail.
+
+It needs no control: the text is our own. For an emoji, the same form has just stored other text.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from plugincompass.checks.actions.action import Action, Change
+from plugincompass.checks.actions.trace import Trace
+from plugincompass.checks.forms.parsing import forms_in
+from plugincompass.checks.forms.sample_values import token_for
+from plugincompass.checks.html import plain, visible_text
+from plugincompass.checks.rules.locating import of_callback, that_ran
+from plugincompass.checks.rules.rule import Suspicion, rule
+from plugincompass.findings.blame import first_origin
+from plugincompass.findings.fault import Fault, Origin
+from plugincompass.findings.finding_type import FindingType
+from plugincompass.findings.policy import Doubt
+from plugincompass.findings.records import Mail, SqlError, Write
+from plugincompass.source.plugin_source import Spot
+
+TEXT_GAINS_SLASHES = FindingType(
+    "text_gains_slashes",
+    "behaviour",
+    "error",
+    "A text that was typed with an apostrophe or a quote comes back with a backslash before it.",
+    "WordPress adds slashes to $_POST and $_GET. Pass each value through wp_unslash() first.",
+)
+TEXT_LOSES_SLASHES = FindingType(
+    "text_loses_slashes",
+    "behaviour",
+    "error",
+    "A text comes back without a backslash that was typed, or with u00e9 in place of an accent. It "
+    "is a warning if only a typed backslash is lost, in one of WordPress's own functions.",
+    "Remove slashes only once. The functions that store posts and meta remove them too, so pass "
+    "what you give them through wp_slash().",
+)
+TEXT_NOT_STORED = FindingType(
+    "text_not_stored",
+    "behaviour",
+    "error",
+    "A form stores nothing when its text holds an emoji.",
+    "Create the table with $wpdb->get_charset_collate(), so that it takes all of Unicode.",
+)
+WORD = token_for("typed")
+TYPED = f'{WORD} O\'Né "a" C:\\dir'
+WITH_EMOJI = f"{WORD} \N{GRINNING FACE}"
+# As it stands in a query, which escapes the apostrophe and the backslash once more.
+_STORED_WITH_SLASH = f"{WORD} O\\\\\\'"
+_GAINED = re.compile(rf"{WORD} O\\+'")
+_ACCENT_LOST = re.compile(rf"{WORD} O'Nu00e9")
+_LOST = re.compile(rf'{WORD} O\'Né "?a"? C:dir')
+_UNSLASHING = ("stripslashes", "stripslashes_deep", "wp_unslash")
+
+
+@dataclass(frozen=True)
+class Typing(Change):
+    """The journey's last action types the text, or looks for it after `sending` has."""
+
+    is_ordinary: ClassVar[bool] = False
+    sending: Action | None = None
+
+
+@dataclass(frozen=True)
+class TypingEmoji(Change):
+    # How the same action stored other text.
+    stored: Write
+
+
+def stored_with_slash(trace: Trace) -> list[Write]:
+    return [write for write in trace.own_writes if _STORED_WITH_SLASH in write.query]
+
+
+@rule(Typing)
+def text_changed(trace: Trace) -> Iterator[Suspicion]:
+    change = trace.action.change
+    assert isinstance(change, Typing)
+    key = (change.sending or trace.action).key
+    sent = next((one for one in trace.history if one.action.key == key), None)
+    places: list[tuple[str, list[str]]] = [
+        ("a mail", [plain(mail.text) for mail in trace.records.of(Mail)]),
+        (f"the {trace.action.label}" if change.sending else "its answer", _texts_shown(trace)),
+    ]
+    for where, texts in places if sent else ():
+        matches = (p.search(text) for p in (_GAINED, _ACCENT_LOST, _LOST) for text in texts)
+        if sent and (found := next(filter(None, matches), None)):
+            is_gained, came = found.re is _GAINED, found[0].removeprefix(f"{WORD} ")
+            typed = "O'Né" if found.re is not _LOST else TYPED.removeprefix(f"{WORD} ")
+            came += "Né" * is_gained
+            message = f"{typed}, sent by the {sent.action.label}, comes back as {came} in {where}."
+            kind = TEXT_GAINS_SLASHES if is_gained else TEXT_LOSES_SLASHES
+            origin, doubt = (_storing(sent), None) if is_gained else _where_lost(sent, trace)
+            shown = f"{WORD} O\\" if is_gained else found[0][-5:]
+            proof: dict[str, Any] = {"not_contains": [shown]}
+            proof = {"mail_contains": [TYPED]} if where == "a mail" else proof
+            fault = Fault(kind, origin, message, doubt=doubt if found.re is _LOST else None)
+            yield Suspicion(fault, proof={"assertions": proof}, legs=1 + bool(change.sending))
+            return
+
+
+def _texts_shown(trace: Trace) -> list[str]:
+    """A script or a hidden field may rightly hold an escaped text."""
+    page = trace.page
+    if not (page.is_html and WORD in page.text):
+        return []
+    controls = (c for form in forms_in(page.text, page.url) for c in form.controls if c.is_editable)
+    return [visible_text(page.text), *(value for control in controls for value in control.values)]
+
+
+def _storing(sent: Trace) -> Origin:
+    holding = (write for write in sent.own_writes if WORD in write.query)
+    records = (*stored_with_slash(sent), *holding, *sent.records.of(Mail))
+    own = (o for o in (sent.blame.of_stack(one.stack) for one in records) if o.source == "plugin")
+    return next(own, of_callback(sent.blame, sent.action.callback))
+
+
+def _where_lost(sent: Trace, shown: Trace) -> tuple[Origin, Doubt | None]:
+    losing = [write for write in sent.writes if WORD in write.query and "C:dir" in write.query]
+    if losing:
+        is_cores = losing[0].table.endswith("meta") or losing[0].table in (
+            "posts",
+            "comments",
+            "terms",
+        )
+        return _storing(sent), Doubt.LITTLE_HARM if is_cores else None
+    stripping = (Spot(file, call) for file, call in shown.source.calls(*_UNSLASHING))
+    not_of_input = (spot for spot in stripping if b"$_" not in (spot.node.text or b""))
+    return first_origin(that_ran(shown, not_of_input)) or _storing(sent), None
+
+
+@rule(TypingEmoji)
+def text_not_stored(trace: Trace) -> Iterator[Suspicion]:
+    change = trace.action.change
+    assert isinstance(change, TypingEmoji)
+    is_stored = any(WORD in write.query for write in trace.writes)
+    if trace.is_sound and not (is_stored or trace.records.of(SqlError)):
+        message = f"The {trace.action.label} stores nothing if its text holds an emoji."
+        fault = Fault(TEXT_NOT_STORED, trace.blame.of_stack(change.stored.stack), message)
+        yield Suspicion(fault, proof={"assertions": {"stores": True}})
