@@ -4,6 +4,7 @@
 	const LONGEST_WAIT = 700;
 	const LONGEST_CHAIN = 3;
 	const MOST_ROUNDS = 8;
+	const MOST_FRAMES = 60;
 	const { fetch, setTimeout, clearTimeout, requestAnimationFrame } = window;
 	const awaited = new Set();
 	const timers = new Map();
@@ -145,16 +146,32 @@
 		Object.defineProperty( Element.prototype, name, property );
 	}
 
+	// A script may animate frame by frame. On a page that never stops, there is no use in waiting.
+	let endlessRuns = 0;
+	async function stillFrame() {
+		for ( let frame = 0; frame < MOST_FRAMES; frame++ ) {
+			asksForFrame = false;
+			await new Promise( ( done ) => requestAnimationFrame( () => setTimeout( done ) ) );
+			if ( ! asksForFrame || endlessRuns > 1 ) {
+				return;
+			}
+		}
+		endlessRuns++;
+	}
+	let asksForFrame = false;
+	before( window, 'requestAnimationFrame', () => ( asksForFrame = true ) );
+
 	window[ Symbol.for( 'plugincompass' ) ] = {
 		forget: () => Object.assign( seen, { effects: 0 } ),
 		// All that has happened since the last call, once the scripts have come to rest.
 		async take() {
 			for ( let round = 0; round < MOST_ROUNDS; round++ ) {
-				await new Promise( ( done ) => requestAnimationFrame( () => setTimeout( done ) ) );
-				if ( ! awaited.size ) {
+				await stillFrame();
+				const moving = document.getAnimations().filter( ( one ) => one.playState === 'running' && one.effect?.getComputedTiming().endTime <= LONGEST_WAIT );
+				if ( ! awaited.size && ! moving.length ) {
 					break;
 				}
-				await Promise.all( awaited );
+				await Promise.allSettled( [ ...awaited, ...moving.map( ( one ) => one.finished ) ] );
 			}
 			const taken = seen;
 			seen = fresh();

@@ -3,7 +3,7 @@
 	const BUTTONS = 'button, [role=button], input:is([type=button], [type=submit], [type=image])';
 	const CLICKABLE = `${ BUTTONS }, a, summary, select, [onclick], [role=tab], [role=switch], [data-wp-on--click], input[readonly], input[type=radio]`;
 	const FIELDS = 'textarea, select, input:not([type=hidden], [type=button], [type=submit], [type=image], [type=reset])';
-	const MOST_TRIES = 4;
+	const MOST_TRIES = 5;
 	const activity = window[ Symbol.for( 'plugincompass' ) ];
 	// By element, the turn in which it appeared. By kind of control, when and how often it was used.
 	const appeared = new WeakMap();
@@ -11,12 +11,12 @@
 	const filled = new WeakSet();
 	let turn = 0;
 	let lastEntry = 0;
-	let lastUsed;
+	let last;
 
 	// A row's actions show on hovering. Nobody needs to wait for an animation.
 	const sheet = new CSSStyleSheet();
 	sheet.replaceSync( `.row-actions { position: static !important }
-		* { transition-duration: 1ms !important; animation-duration: 1ms !important; animation-iteration-count: 1 !important; scroll-behavior: auto !important }` );
+		* { transition-delay: 0s !important; animation-duration: 1ms !important; animation-delay: 0s !important; animation-iteration-count: 1 !important; scroll-behavior: auto !important }` );
 	document.adoptedStyleSheets.push( sheet );
 	Object.assign( window.jQuery?.fx ?? {}, { off: true } );
 
@@ -25,11 +25,12 @@
 		const isOnPage = box.width > 1 && box.height > 1 && box.right + scrollX > 0 && box.bottom + scrollY > 0;
 		return isOnPage && element.checkVisibility( { visibilityProperty: true, opacityProperty: true } );
 	}
+	const isEditor = document.body.matches( '.block-editor-page' );
 	const all = () => [ ...document.body.querySelectorAll( '*' ) ];
 	const others = new WeakSet( all().filter( ( e ) => ! e.closest( roots ) && isShown( e ) ) );
 	// What a click on the plugin's own control brings up is its own too, wherever that stands.
 	const own = ( test ) =>
-		all().filter( ( e ) => ! others.has( e ) && ( turn || e.closest( roots ) ) && test( e ) && ! e.closest( `${ notOwn }, [inert], :disabled, [aria-disabled=true]` ) && isShown( e ) );
+		all().filter( ( e ) => ! others.has( e ) && ( ( turn && ! isEditor ) || e.closest( roots ) ) && test( e ) && ! e.closest( `${ notOwn }, [inert], :disabled, [aria-disabled=true]` ) && isShown( e ) );
 
 	function selectorOf( element ) {
 		const tag = element.localName;
@@ -42,6 +43,12 @@
 	}
 	const labelOf = ( e ) => ( e.getAttribute( 'aria-label' ) || e.labels?.[ 0 ]?.textContent || e.innerText || e.value || e.title || '' ).trim().replace( /\s+/g, ' ' ).slice( 0, 60 );
 	const isButton = ( e ) => e.matches( `${ BUTTONS }, a, [role=tab], summary` );
+	const hasWords = ( e ) => /\p{L}{2}/u.test( labelOf( e ) );
+	const shownFields = () => own( ( e ) => e.matches( FIELDS ) );
+	// No script can tell it from other links, so it only leads to another page.
+	const isPlainLink = ( e ) =>
+		e.matches( 'a[href]:not([href^="#"], [href=""], [href^="javascript:"])' ) &&
+		( e.origin !== location.origin || ( e.getAttributeNames().every( ( name ) => ! /^(id|on|data-)/.test( name ) ) && [ ...e.classList ].every( ( name ) => /^(nav-tab|button|page-title|row-title|current|wp-)/.test( name ) ) && ! e.closest( '.row-actions, [class*=pagina]' ) ) );
 	// One day of a calendar stands for all.
 	const kindOf = ( e ) =>
 		[ e.localName, e.classList[ 0 ], e.name, ...( isButton( e ) ? [ e.getAttribute( 'id' ), labelOf( e ) ] : [] ) ].join().replace( /\d+|zq\w{4}/g, '' );
@@ -72,11 +79,21 @@
 	// A button is worth another try after new entries, and a day if the last one led nowhere.
 	function isDue( element ) {
 		const earlier = used.get( kindOf( element ) );
-		if ( ! earlier || earlier.count >= MOST_TRIES ) {
+		if ( ! earlier || earlier.count >= earlier.most ) {
 			return ! earlier;
 		}
 		const isAnother = ! earlier.elements.has( element ) && ! earlier.hasLedOn && /^\d\d?$/.test( labelOf( element ) );
-		return isAnother || ( element.matches( BUTTONS ) && earlier.turn < lastEntry && ! rankOf( element ).slice( 0, 2 ).includes( 1 ) && /\D/.test( labelOf( element ) ) );
+		return isAnother || ( element.matches( BUTTONS ) && hasWords( element ) && earlier.turn < lastEntry && ! rankOf( element ).slice( 0, 2 ).includes( 1 ) );
+	}
+
+	// One that adds a row of fields is used once, and one that sends twice. A Next button may take more.
+	function noteOutcome( news, hasSent ) {
+		const { kind, element, fields } = last;
+		kind.hasLedOn ||= news.some( ( e ) => ! used.has( kindOf( e ) ) );
+		const isStillThere = element.isConnected && isShown( element );
+		if ( hasWords( element ) && isStillThere && fields.every( isShown ) ) {
+			kind.most = fields.length < shownFields().length ? 1 : Math.min( kind.most, hasSent || ! kind.hasLedOn ? 2 : MOST_TRIES );
+		}
 	}
 
 	// It is the one that sends its form, in which nothing is left to enter.
@@ -103,7 +120,7 @@
 			const isFirstChoice = ( e ) => e === fields.find( ( f ) => f.name === e.name ) && ! document.querySelector( `[name=${ JSON.stringify( e.name ) }]:checked` );
 			return fields
 				.filter( ( e ) => ! e.matches( '[type=radio], [type=checkbox][name$="[]"]' ) || isFirstChoice( e ) )
-				.filter( ( e ) => ! e.matches( '.check-column *, [type=search]' ) )
+				.filter( ( e ) => ! e.matches( '.check-column *, .tablenav *, [type=search]' ) )
 				.map( ( e ) => ( {
 					selector: selectorOf( e ),
 					kind: e.options ? 'select' : e.type,
@@ -130,22 +147,22 @@
 			} );
 		},
 		// Gives nothing once all have been used.
-		next() {
-			const controls = own( ( e ) => e.matches( CLICKABLE ) || looksClickable( e ) ).filter( ( e ) => ! e.options || freeOption( e ) );
+		next( hasSent ) {
+			const controls = own( ( e ) => e.matches( CLICKABLE ) || looksClickable( e ) ).filter( ( e ) => ( e.options ? freeOption( e ) : ! isPlainLink( e ) ) );
 			const news = controls.filter( ( e ) => ! appeared.has( e ) );
 			news.forEach( ( e ) => appeared.set( e, turn ) );
-			if ( lastUsed ) {
-				lastUsed.hasLedOn ||= news.some( ( e ) => ! used.has( kindOf( e ) ) );
-			}
+			last && noteOutcome( news, hasSent );
 			const ranked = controls.filter( isDue ).map( ( element ) => [ rankOf( element ), element ] );
 			ranked.sort( ( [ a ], [ b ] ) => a.map( ( one, at ) => one - b[ at ] ).find( Boolean ) ?? 0 );
 			for ( const [ , element ] of ranked ) {
 				const point = pointOf( element );
 				if ( point ) {
-					lastUsed = used.get( kindOf( element ) ) ?? { count: 0, elements: new WeakSet() };
-					used.set( kindOf( element ), Object.assign( lastUsed, { count: lastUsed.count + 1, turn: ++turn } ) );
-					lastUsed.elements.add( element );
-					lastEntry = isButton( element ) && /[a-z]{3}/i.test( labelOf( element ) ) ? lastEntry : turn + 0.5;
+					const kind = used.get( kindOf( element ) ) ?? { count: 0, most: MOST_TRIES, elements: new WeakSet() };
+					used.set( kindOf( element ), Object.assign( kind, { count: kind.count + 1, turn: ++turn } ) );
+					kind.elements.add( element );
+					last = { kind, element, fields: shownFields() };
+					// To pick a card, a day or a time is an entry too.
+					lastEntry = element.options || ( isButton( element ) && hasWords( element ) ) ? lastEntry : turn + 0.5;
 					const [ selector, row ] = [ selectorOf( element ), element.closest( '.row-actions' )?.parentElement ];
 					const action = element.options ? { action: 'select', selector, value: freeOption( element ).value } : { action: 'click', selector };
 					const actions = [ ...( row ? [ { action: 'hover', selector: selectorOf( row ) } ] : [] ), action ];

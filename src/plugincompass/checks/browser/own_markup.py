@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from plugincompass.checks.browser.tab import Tab
+from plugincompass.checks.browser.tab import BrowserResources, Tab
 from plugincompass.checks.site.request import DASHBOARD, Request
 from plugincompass.checks.site.step import Step
 from plugincompass.findings.fault import Origin
@@ -17,7 +17,7 @@ _PAGE_CONTENT = ".entry-content > *, body:not(:has(.wp-site-blocks, .entry-conte
 NOT_OWN = (
     "#adminmenumain, #screen-meta, #screen-meta-links, #wp-auth-check-wrap, #wp-link-wrap, "
     ".media-modal, .wp-editor-wrap, .wp-picker-container, .postbox-header, .notice-dismiss, "
-    ".update-nag, .toggle-row, #wpadminbar :is(.ab-sub-wrapper, #wp-admin-bar-top-secondary)"
+    ".tablenav, .update-nag, .toggle-row, #wpadminbar :is(.ab-sub-wrapper, #wp-admin-bar-top-secondary)"
 )
 _WORDPRESS_MARK = re.compile(r"(wp|is|has|hide|no|ui|menu|post|screen|button|column|components)-")
 # The frame has classes that WordPress makes of the plugin's slugs.
@@ -52,15 +52,24 @@ class OwnPage:
         return blame.of_callback(callback) if callback and callback.own else blame.main_file
 
 
-async def without_plugin(step: Step, request: Request, *, is_own: bool) -> str:
-    """Without the plugin its screens do not exist, and the dashboard shows what others add to any."""
-    is_new = "/wp-admin/" in request.url and (is_own or "post_type=" in request.url)
-    control = Step(step.session, without_plugin=True)
-    return (await control.request(DASHBOARD if is_new else request)).text
+async def without_plugin(
+    resources: BrowserResources, step: Step, request: Request, *, is_own: bool
+) -> str:
+    """Without the plugin its pages do not exist. Another one shows what the rest add to any."""
+    if "/wp-admin/" in request.url and (is_own or "post_type=" in request.url):
+        request = DASHBOARD
+    elif is_own:
+        request = Request("/sample-page/", user=request.user)
+    if (key := (request.url, request.user)) not in resources.bare_pages:
+        page = await Step(step.session, without_plugin=True).request(request)
+        resources.bare_pages[key] = page.text
+    return resources.bare_pages[key]
 
 
 async def own_page(tab: Tab, bare: str, callback: Callback | None, *, is_own: bool) -> OwnPage:
     """Besides a page's own content: the ids and classes that the plugin names, and that come with it."""
+    if await tab.page.locator("body.block-editor-page").count():
+        return OwnPage(tab, ".postbox .inside > *", bare, callback)
     files = tab.step.session.plugin.files
     code = [text for name, text in files.items() if name.endswith((".php", ".js", ".html"))]
     roots = [

@@ -4,7 +4,7 @@ import asyncio
 import re
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -37,6 +37,8 @@ class BrowserResources:
     clock: Clock
     allowed_hosts: AllowedHosts
     keeps_traces: bool
+    # By address and user, the HTML of pages without the plugin.
+    bare_pages: dict[tuple[str, str], str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

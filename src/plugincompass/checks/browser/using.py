@@ -18,6 +18,7 @@ from plugincompass.checks.browser.tab import BrowserResources, open_tab
 from plugincompass.checks.forms.filling import entry_for
 from plugincompass.checks.forms.parsing import Control
 from plugincompass.checks.forms.sample_files import file_for
+from plugincompass.checks.forms.sample_values import OUR_WORDS, sample_of
 from plugincompass.checks.json_paths import NotThere
 from plugincompass.checks.site.request import Page, Request, ScenarioData
 from plugincompass.checks.site.step import Step
@@ -34,7 +35,7 @@ async def use_in_browser(
 ) -> Output:
     """Raises NotThere for an action that nobody could do."""
     request, is_own = Request(scenario.url or "/", user=action.user), not action.may_add_fields
-    bare = await without_plugin(step, request, is_own=is_own)
+    bare = await without_plugin(resources, step, request, is_own=is_own)
     browsing, status, text = Browsing([]), 0, ""
     async with open_tab(resources, step, action.user) as tab:
         try:
@@ -47,7 +48,8 @@ async def use_in_browser(
             controls = await tab.page.evaluate_handle(script("controls"), given)
             person = _Person(page, controls, action.user, browsing.uses)
             await person.note(Use(), loading)
-            for one in scenario.actions or ():
+            # A bare wait is for those who do not know when the scripts are done.
+            for one in (one for one in scenario.actions or () if one.action != "wait"):
                 await person.do(one)
             if action.explores and not await person.use_everything():
                 browsing.cut_short = f"over the limit of {_MOST_USES} uses"
@@ -114,7 +116,8 @@ class _Person:
         while len(self.uses) <= _MOST_USES:
             if await self._fill_in():
                 continue
-            if not (control := await self._ask("next")):
+            click = next((use for use in self.uses[::-1] if use.label), Use())
+            if not (control := await self._ask("next", bool(click.exchanges or click.let_through))):
                 return True
             state, (*_, last) = await self._ask("state"), control["actions"]
             if last["action"] == "select":
@@ -129,7 +132,8 @@ class _Person:
         use, entries, uploads = Use(), list[ScenarioData](), list[ScenarioData]()
         for one in (await self._ask("newFields"))[:_MOST_FIELDS]:
             given, at = one["attributes"], {"selector": one["selector"]}
-            name = given.get("name") or given.get("id") or one["label"]
+            names = (given.get(key) for key in ("name", "id", "class", "placeholder"))
+            name = next(filter(None, names), one["label"])
             if one["kind"] == "file":
                 file = file_for(given.get("accept", ""), f"{name} {one['label']}")
                 uploads += [{"action": "upload", **at, "file": {"name": file.name}}] * (
@@ -141,6 +145,9 @@ class _Person:
                 Control(name, one["kind"], [one["value"]], attributes=given, label=one["label"])
             ):
                 is_text = isinstance(entry, str)
+                # The rows of a list share a name, and may have to differ.
+                if entry in self._typed and OUR_WORDS.fullmatch(str(entry)):
+                    entry = sample_of("words", f"{name} {len(self._typed)}")
                 entries.append(
                     {"action": "fill", **at, "value": entry}
                     if is_text

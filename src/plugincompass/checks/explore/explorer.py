@@ -13,6 +13,7 @@ from plugincompass.checks.explore.scripts import scripts
 from plugincompass.checks.explore.site_map import SiteMap, State, Visit
 from plugincompass.checks.explore.surveying import SURVEY, asking, survey_from
 from plugincompass.checks.registry import Selection
+from plugincompass.checks.site.request import ANONYMOUS
 
 # In units of work, of which a request is about one.
 BUDGETS = {"once": 2000, "scripts": 400, "deeper": 500, "variations": 500}
@@ -87,7 +88,8 @@ class Explorer:
         """From here on, a page that loads the plugin's scripts is also used in a browser."""
         self._frontier.budget, self.site.uses_browser = BUDGETS["scripts"], True
         self._sequels.append(scripts)
-        for visit in [*self.site.visits]:
+        # Of pages with the same scripts, a visitor's is the one to try.
+        for visit in sorted(self.site.visits, key=lambda visit: visit.action.user != ANONYMOUS):
             self._frontier.add(visit.state, scripts(visit, self.site))
         await self._frontier.drain()
 

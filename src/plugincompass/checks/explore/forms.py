@@ -25,6 +25,7 @@ from plugincompass.checks.forms.sending import Entries
 from plugincompass.checks.registry import check
 from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS, Page, ScenarioData
 from plugincompass.findings.policy import Doubt
+from plugincompass.findings.records import Mail
 
 # The order of a form's buttons. Each is pressed.
 _FIRST = re.compile(r"\b(save|update)", re.I)
@@ -45,6 +46,8 @@ class Refill(Change):
 @follow_up
 def forms(visit: Visit, site: SiteMap) -> Iterator[Plan]:
     """Sends each form with valid values, opens the pages again, and follows row actions."""
+    if visit.action.form and (bool(visit.trace.records.of(Mail)) or visit.trace.writes):
+        site.is_new("had effect", visit.action.form.shape)
     if (
         not visit.is_page
         or visit.trace.page.is_login
@@ -89,6 +92,11 @@ def _uses(visit: Visit, site: SiteMap, found: Sequence[OwnForm]) -> Iterator[tup
         role = role if own.added is None else ""
         state = "" if visit.is_admin or "configured" not in visit.state.when else visit.state.when
         screen = visit.action.label if own.added else ""
+        # Until it has had an effect, it may be waiting for a record, or for that record's id.
+        if not (own.added is not None or site.is_known("had effect", own.shape)):
+            hidden = (c.values[0] for c in own.form.controls if c.kind == "hidden")
+            ids = [value for value in hidden if value.isdigit() and len(value) < 6]
+            state = visit.state.when + " ".join(ids[:2]) * ("id" in visit.action.detail)
         if _check_of(visit, own) == "settings":
             site.is_new("settings page", link.shape)
         if site.is_new("form", own.shape, is_of_a_row, role, state, screen, is_bulk(own.form)):

@@ -1,33 +1,49 @@
 """Which pages are worth a browser: those with the plugin's scripts, and something new on them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from plugincompass.checks.explore.links import is_own_page
 from plugincompass.checks.explore.site_map import SiteMap, Visit
 from plugincompass.checks.forms.sample_values import TOKEN
 from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS
 
-_CONTROLS = "button, input, select, textarea, a[href^='#'], a[class], [onclick], [data-id]"
-_HANDLERS = "[onclick], [onchange], [onsubmit], [oninput], [href^='javascript:']"
+_CONTENT = "#wpbody-content, .entry-content"
+_WORDPRESS_MARK = re.compile(r"(wp|is|has|button|notice|nav|form|column|row|screen|dashicons)-")
+_HANDLERS = "[onclick], [onchange], [onsubmit], [oninput], [data-wp-on--click]"
 _JAVASCRIPT = ("", "module", "text/javascript", "application/javascript")
 _SHORTEST_TELLING_LINE = 25
 
 
-def own_scripts(visit: Visit, site: SiteMap) -> set[str]:
-    """The files that the page loads, and the inline code that stands in the plugin's PHP."""
-    document, folder = visit.trace.page.document, f"/plugins/{site.source.plugin.slug}/"
-    found = set()
+def _own_scripts(visit: Visit, site: SiteMap) -> dict[str, str]:
+    """By a name: the files that the page loads, and the inline code that stands in the plugin's PHP."""
+    document, plugin = visit.trace.page.document, site.source.plugin
+    found = {}
     for node in document.css("script"):
         given, code = node.attributes, node.text()
-        if folder in (address := given.get("src") or ""):
-            found.add(address.partition(folder)[2].partition("?")[0])
+        if (
+            file := (given.get("src") or "")
+            .partition(f"/plugins/{plugin.slug}/")[2]
+            .partition("?")[0]
+        ):
+            found[file] = plugin.files.get(file, b"").decode(errors="replace")
         elif (given.get("type") or "").lower() in _JAVASCRIPT and _is_own(code, site):
-            found.add(re.sub(r"\w*\d\w*", "", code[:200]))
-    content = document.css_first("#wpbody-content, .entry-content") if is_own_page(visit) else None
-    handlers = content.css(_HANDLERS) if content else []
-    # To ask for consent takes no browser to judge.
-    return found | {"handlers" for node in handlers if "return confirm(" not in (node.html or "")}
+            found[_without_numbers(code[:200])] = code
+    return found
+
+
+def _handlers(visit: Visit) -> Iterator[str]:
+    """To ask for consent takes no browser to judge."""
+    content = visit.trace.page.document.css_first(_CONTENT) if is_own_page(visit) else None
+    for node in content.css(_HANDLERS) if content else ():
+        for name, code in node.attributes.items():
+            if name.startswith(("on", "data-wp-on")) and "return confirm(" not in (code or ""):
+                yield _without_numbers((code or "").partition("(")[0])
+
+
+def _without_numbers(text: str) -> str:
+    return re.sub(r"[^\W_]*\d[^\W_]*", "", text)
 
 
 def _is_own(code: str, site: SiteMap) -> bool:
@@ -41,18 +57,34 @@ def is_worth_a_browser(visit: Visit, site: SiteMap) -> bool:
     if not visit.is_page or action.asks or visit.state.pages is not None or page.is_login:
         return False
     users = (ADMINISTRATOR,) if visit.is_admin else (ANONYMOUS, "subscriber", ADMINISTRATOR)
-    if action.user not in users or not (scripts := own_scripts(visit, site)):
+    if action.user not in users or "post-new.php" in page.url:
         return False
-    # The editor takes long to load, and has a check of its own.
-    if is_block_editor(visit) and action.check != "meta-boxes":
+    scripts, handlers = _own_scripts(visit, site), [*_handlers(visit)]
+    if not (scripts or handlers):
         return False
+    # The editor takes long to load, and has a check of its own for all but meta boxes.
+    if is_block_editor(visit):
+        marks = _marks_named(visit, scripts.values(), "#metaboxes .inside")
+        return action.check == "meta-boxes" and _has_new(site, True, marks)
     is_own, name = is_own_page(visit), visit.leg[0].label
     place = name if is_own else visit.is_admin
-    traits = [*scripts, *(_controls(visit, site) if is_own or action.may_add_fields else ())]
-    if not visit.is_admin and TOKEN.search(page.text) and (is_own or action.may_add_fields):
-        traits.append(f"data{visit.state.when}")
+    marks = _marks_named(
+        visit, scripts.values(), "#wpbody-content, main, body:not(:has(main, #wpbody))"
+    )
+    traits = [*scripts, *handlers, *(marks if is_own or action.may_add_fields else ())]
+    # Until its scripts have stored something, they may be waiting for a record or a setting.
+    if not site.is_known("stores", name):
+        has_data = (
+            not visit.is_admin and (is_own or action.may_add_fields) and TOKEN.search(page.text)
+        )
+        traits += [f"data{visit.state.when}"] * bool(has_data)
     if site.is_known("fetches", name) and action.kind != "link" and not action.detail:
-        traits.append(visit.state.when)
+        is_done = site.is_known("stores", name) and not visit.state.is_fresh
+        traits.append("later" if is_done else visit.state.when)
+    return _has_new(site, place, traits)
+
+
+def _has_new(site: SiteMap, place: object, traits: Iterable[str]) -> bool:
     return sum(site.is_new("in a browser", place, trait) for trait in traits) > 0
 
 
@@ -60,14 +92,19 @@ def is_block_editor(visit: Visit) -> bool:
     return bool(visit.trace.page.document.css_first("body.block-editor-page"))
 
 
-def _controls(visit: Visit, site: SiteMap) -> Iterator[str]:
-    """On one of WordPress's pages, only those that the plugin names."""
-    document, is_own = visit.trace.page.document, is_own_page(visit)
-    content = document.css_first("#wpbody-content, main") or document.body
-    for node in content.css(_CONTROLS) if content else ():
-        given = node.attributes
-        names = [given.get("id"), given.get("name"), *(given.get("class") or "").split()[:2]]
-        fixed = [re.sub(r"\w*\d\w*", "", name) for name in names if name]
-        is_named = is_own or any(len(n) > 7 and site.is_in_source(n) for n in fixed)
-        if is_named and given.get("type") != "hidden":
-            yield " ".join([node.tag or "", *fixed])
+def _marks_named(visit: Visit, scripts: Iterable[str], part: str) -> Iterator[str]:
+    """The ids and classes of the page's content that these scripts may look for."""
+    document, words = visit.trace.page.document, [*map(_words_in, scripts)]
+    for node in document.css(f":is({part}) :is([id], [class])"):
+        for mark in (
+            node.attributes.get("id") or "",
+            *(node.attributes.get("class") or "").split(),
+        ):
+            is_telling = re.search("[_A-Z-]", mark) and not _WORDPRESS_MARK.match(mark)
+            if is_telling and any(mark in some for some in words):
+                yield _without_numbers(mark)
+
+
+@lru_cache(maxsize=64)
+def _words_in(script: str) -> frozenset[str]:
+    return frozenset(re.findall(r"[\w-]{4,}", script))

@@ -4,6 +4,7 @@ One visit uses every control, and nothing judges it. What its scripts sent is th
 the browser, and what looked wrong is done again with the fewest clicks. The rules judge those.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
@@ -112,7 +113,8 @@ def _after_exploring(visit: Visit, site: SiteMap) -> Iterator[Plan]:
         site.skip(
             f"further controls of the {visit.action.label}", browsing.cut_short, is_untried=True
         )
-    site.is_new("scripted", visit.leg[0].label)
+    if "actions" not in visit.action.scenario:
+        site.is_new("scripted", visit.leg[0].label)
     stored, repeats = list[Action | None](), 0
     for number, use in enumerate(trace.uses):
         signs = _signs_in(use, trace)
@@ -120,11 +122,13 @@ def _after_exploring(visit: Visit, site: SiteMap) -> Iterator[Plan]:
             has_stored = bool(lasting_writes(exchange.page.records))
             if not (handler_of(exchange, survey) or (exchange.sender and has_stored)):
                 continue
-            if not has_stored:
-                site.is_new("fetches", visit.leg[0].label)
+            if has_stored or not use.actions:
+                site.is_new("stores" if has_stored else "fetches", visit.leg[0].label)
             # It may need what the requests before it stored.
             call = without_browser(exchange, trace, survey) if all(stored) else None
-            if call and site.is_new("request", visit.state, call.name, *sorted(exchange.sent)):
+            if call and site.is_new(
+                "request", visit.state, call.name, has_stored, _shape(exchange)
+            ):
                 yield (*page, *in_a_row([*filter(None, stored), call]))
             elif not call and exchange.page.records.of(Fatal, Hang, SqlError):
                 signs.add(exchange.subject)
@@ -136,6 +140,11 @@ def _after_exploring(visit: Visit, site: SiteMap) -> Iterator[Plan]:
         ) and repeats < _MOST_REPEATS:
             repeats += 1
             yield _repeating(visit, number, new)
+
+
+def _shape(exchange: Exchange) -> frozenset[str]:
+    """The same however many rows it sends."""
+    return frozenset(re.sub(r"\d+", "", name) for name in exchange.sent)
 
 
 def _signs_in(use: Use, trace: Trace) -> set[object]:

@@ -73,7 +73,9 @@ def fill_in(form: Form, style: Style, only: Collection[str] | None = None) -> En
 def entry_for(control: Control) -> str | bool | None:
     """For a field in a browser. True ticks it."""
     if control.is_tickable:
-        return "required" in control.attributes or not _DRASTIC.search(control.name)
+        return "required" in control.attributes or not (
+            _DRASTIC.search(control.name) or _SWITCHES_OFF.search(control.name)
+        )
     return _text(control, "")
 
 

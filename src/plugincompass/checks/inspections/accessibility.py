@@ -59,8 +59,8 @@ async def _examine(session: AuditSession, screen: Screen, axe: str, step: Step) 
     request = screen.request
     if CALL_HEADER in request.headers:
         await step.request(request)
-    bare = await without_plugin(step, request, is_own=screen.is_own)
     assert session.audit.browser
+    bare = await without_plugin(session.audit.browser, step, request, is_own=screen.is_own)
     try:
         async with open_tab(session.audit.browser, step, request.user) as tab:
             await open_url(tab, request.url)

@@ -11,11 +11,11 @@ from plugincompass.checks.html import visible_text
 from plugincompass.checks.rules.locating import of_callback
 from plugincompass.checks.rules.rule import Suspicion, rule
 from plugincompass.checks.rules.sending import (
-    REFERER_CHECKS,
     Failure,
     first_failure,
     has_effect,
     origin_naming,
+    stopped_for_nonce,
 )
 from plugincompass.checks.site.request import Page, is_visitor
 from plugincompass.findings.blame import first_origin
@@ -34,10 +34,10 @@ def _nonce_refused(trace: Trace) -> Failure | None:
     """A handler may try several nonces, to learn which form was sent."""
     blame, checks = trace.blame, trace.nonce_checks
     hint = "Check the nonce with the same action and field name that it is made with."
-    for stop in trace.page.first.records.of(WpDie):
-        origin = blame.of_stack(stop.stack)
-        if origin.source == "plugin" and any(f.function in REFERER_CHECKS for f in stop.stack):
-            return Failure("is always refused: the check of its nonce fails.", origin, hint)
+    if origin := stopped_for_nonce(trace.page.first.records, blame):
+        # An admin page has sent its status by then.
+        proof = {"selector_count": {".wp-die-message": 0}} if trace.action.kind == "link" else None
+        return Failure("is always refused: the check of its nonce fails.", origin, hint, proof)
     if has_effect(trace) or trace.script == "options.php" or any(c.is_valid for c in checks):
         return None
     made = nonces_made_for(trace.start)

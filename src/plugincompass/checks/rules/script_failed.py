@@ -9,19 +9,21 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
-from tree_sitter import Node
-
 from plugincompass.checks.actions.browsing import Exchange, Use
 from plugincompass.checks.actions.trace import Trace, nonces_made_for
 from plugincompass.checks.rules.rule import Suspicion, rule
-from plugincompass.checks.rules.sending import FORM_FAILED, REFERER_CHECKS, Failure, expected_effect
+from plugincompass.checks.rules.sending import (
+    FORM_FAILED,
+    Failure,
+    expected_effect,
+    stopped_for_nonce,
+)
 from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS
 from plugincompass.checks.site.writes import lasting_writes
 from plugincompass.findings.fault import Fault
 from plugincompass.findings.finding_type import FindingType
 from plugincompass.findings.policy import Doubt
-from plugincompass.findings.records import AjaxHandlers, NonceUse, WpDie
-from plugincompass.source import tree
+from plugincompass.findings.records import AjaxHandlers, NonceUse
 
 SCRIPT_REQUEST_REFUSED = FindingType(
     "script_request_refused",
@@ -37,7 +39,6 @@ _NONE_REFUSED = {
     " && /fetch|xmlhttp/.test(one.initiatorType)).length",
     "expect": "0",
 }
-_READS_A_VALUE = re.compile(r"isset|empty|wp_unslash|sanitize_\w+|filter_input")
 _REST_CODE = re.compile(r'\{"code":"(\w+)"')
 _NONCE_HINT = (
     "Send the nonce under the name that the handler reads, and make it for the same action."
@@ -143,20 +144,6 @@ def _nonce_refused(exchange: Exchange, trace: Trace) -> Failure | None:
         given = f"was made for '{made[check.value]}'" if check.value in made else "is none"
         what = f"is always refused: what it sends as the nonce for '{check.action}' {given}."
         return Failure(what, blame.of_stack(check.stack), _NONCE_HINT)
-    # WordPress tells nothing of a nonce that is empty, so the handler's code must.
-    for stop in records.of(WpDie):
-        origin = blame.of_stack(stop.stack)
-        node = trace.source.node_at(origin.file, origin.line)
-        condition = tree.enclosing(node, "if_statement") if node else None
-        is_check = any(frame.function in REFERER_CHECKS for frame in stop.stack)
-        test = condition.child_by_field_name("condition") if condition else None
-        if origin.source == "plugin" and (is_check or (test and _asks_only_for_nonce(test))):
-            what = "is always refused: its nonce is not where the handler looks for it."
-            return Failure(what, origin, _NONCE_HINT)
-    return None
-
-
-def _asks_only_for_nonce(test: Node) -> bool:
-    called = {tree.called_name(call) for call in tree.find_all(test, *tree.CALLS)}
-    checks = {"wp_verify_nonce", *REFERER_CHECKS}
-    return bool(called & checks) and all(map(_READS_A_VALUE.fullmatch, called - checks))
+    what = "is always refused: its nonce is not where the handler looks for it."
+    origin = stopped_for_nonce(records, blame)
+    return Failure(what, origin, _NONCE_HINT) if origin else None

@@ -4,13 +4,17 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from tree_sitter import Node
+
 from plugincompass.checks.actions.trace import Trace
 from plugincompass.checks.forms.sample_values import TOKEN
 from plugincompass.checks.rules.locating import of_callback
 from plugincompass.checks.rules.rule import Suspicion
+from plugincompass.findings.blame import Blame
 from plugincompass.findings.fault import Fault, Origin
 from plugincompass.findings.finding_type import FindingType
-from plugincompass.findings.records import HttpCall, Mail, Write
+from plugincompass.findings.records import HttpCall, Mail, NonceUse, Records, WpDie, Write
+from plugincompass.source import tree
 
 FORM_FAILED = FindingType(
     "form_failed",
@@ -27,7 +31,8 @@ LINK_FAILED = FindingType(
     "One of the plugin's own links, such as a row's action, is refused or leads nowhere.",
     "Make the link's nonce, action and page agree with the code that handles it.",
 )
-REFERER_CHECKS = ("check_admin_referer", "check_ajax_referer")
+_REFERER_CHECKS = ("check_admin_referer", "check_ajax_referer")
+_READS_A_VALUE = re.compile(r"isset|empty|wp_unslash|sanitize_\w+|filter_input")
 _STORES = re.compile(
     rb"update_(option|\w+_meta)\b|wp_(insert|update|delete|trash)_\w+|wpdb->(insert|update|delete)"
 )
@@ -63,6 +68,31 @@ def expected_effect(trace: Trace) -> dict[str, Any]:
     source = trace.source
     stores = any(_STORES.search(source.plugin.files[file]) for file in source.php_files)
     return {"stores": True} if stores else {"mail_contains": ["@"]}
+
+
+def stopped_for_nonce(records: Records, blame: Blame) -> Origin | None:
+    """WordPress tells nothing of a nonce that is empty, so the code that ended the request must."""
+    is_valid = any(use.is_valid for use in records.of(NonceUse) if use.use == "checked")
+    for stop in records.of(WpDie):
+        origin = blame.of_stack(stop.stack)
+        node = blame.source.node_at(origin.file, origin.line) if origin.source == "plugin" else None
+        is_cores = any(frame.function in _REFERER_CHECKS for frame in stop.stack)
+        if node and (is_cores or (not is_valid and _follows_nonce_test(node))):
+            return origin
+    return None
+
+
+def _follows_nonce_test(node: Node) -> bool:
+    """Whether it stands right under an `if` that asks for nothing but a nonce that fails."""
+    branch = tree.enclosing(node, "if_statement", "else_clause", "else_if_clause", *tree.FUNCTIONS)
+    test = branch.child_by_field_name("condition") if branch else None
+    called = (
+        {tree.called_name(call) for call in tree.find_all(test, *tree.CALLS)} if test else set()
+    )
+    checks = {"wp_verify_nonce", *_REFERER_CHECKS}
+    is_denied = re.search(rf"!\s*\\?({'|'.join(checks)})", tree.text(test))
+    others = re.search(r"[=<>]", tree.text(test).replace("->", ""))
+    return bool(is_denied and not others) and all(map(_READS_A_VALUE.fullmatch, called - checks))
 
 
 def has_effect(trace: Trace) -> bool:

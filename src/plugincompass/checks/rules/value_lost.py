@@ -59,6 +59,9 @@ def value_lost(trace: Trace) -> Iterator[Suspicion]:
         # The block editor keeps all meta boxes hidden until it has loaded.
         if form.fields[name][0].is_behind_script and form.hidden("action") != "editpost":
             fault.doubt = Doubt.SCRIPT_OWNS_IT
+        # The page carries the value along in a hidden field, as it does for a tab that is not shown.
+        if [c.kind for c in form.controls if c.name == name][-1] == "hidden":
+            fault.doubt = Doubt.SCRIPT_OWNS_IT
         controls = [*_controls(saving, trace, form, name)]
         yield Suspicion(fault, controls, showing(form.fields[name], values), legs=2)
 

@@ -123,8 +123,7 @@ def _looking(sent: Visit, original: Visit, site: SiteMap, marking: Marking) -> S
             replace(page, check="injection", change=marking, detail=" after markers"),
         )
         is_shown = any(m.word in seen.trace.page.text for m in marking.markers)
-        if is_shown or site.is_known("fetches", seen.leg[0].label):
-            yield from _looking_in_browser(seen, site, marking)
+        yield from _looking_in_browser(seen, site, marking)
         if page.kind != "link" and is_own_page(seen) and is_shown:
             rows = [link for link in own_links(seen) if any(map(str.isdigit, link.query.values()))]
             ahead += [
@@ -134,8 +133,14 @@ def _looking(sent: Visit, original: Visit, site: SiteMap, marking: Marking) -> S
 
 def _looking_in_browser(page: Visit, site: SiteMap, marking: Marking) -> Steps:
     """A script may make markup of what the page holds as text, or of what it fetches."""
-    is_done = any(became_markup(page.trace.page, marking.markers))
-    if site.is_known("scripted", page.leg[0].label) and not is_done:
+    shown, name = page.trace.page, page.leg[0].label
+    if not site.is_known("scripted", name) or any(became_markup(shown, marking.markers)):
+        return
+    words = "|".join(marker.word for marker in marking.markers)
+    is_given = re.search(rf"""\sdata-[\w-]+=("[^"]*|'[^']*)({words})""", shown.text) or any(
+        re.search(words, node.text()) for node in shown.document.css("script")
+    )
+    if (is_given or site.is_known("fetches", name)) and site.is_new("marked", name, words):
         seen = yield (*page.journey, replace(exploring(page), check="injection"))
         for number in [at for at, use in enumerate(seen.trace.uses) if use.marked_by][:1]:
             for journey in ways_to(seen, number, marking):

@@ -6,6 +6,7 @@ from dataclasses import replace
 from plugincompass.checks.actions.action import Action, Journey, key_of_journey
 from plugincompass.checks.explore.plans import Steps, variation
 from plugincompass.checks.explore.site_map import SiteMap, Visit
+from plugincompass.checks.forms.parsing import forms_in
 from plugincompass.checks.forms.request_texts import texts_of_request, with_texts
 from plugincompass.checks.forms.sample_values import OUR_WORDS
 from plugincompass.checks.rules.private_content_shown import HiddenPosts
@@ -32,19 +33,17 @@ def own_drafts(visit: Visit, site: SiteMap) -> Iterator[Steps]:
 
 
 def _as_draft(visit: Visit) -> Action | None:
-    """If its page offers that choice."""
-    action, page = (
-        visit.action,
-        next((t for t in visit.trace.history if t.page.is_html and t is not visit.trace), None),
-    )
-    choices = f"select[name]:has(option[value={_DRAFT}]), input[type=radio][name][value={_DRAFT}]"
-    for name in (
-        (str(node.attributes["name"]) for node in page.page.document.css(choices)) if page else ()
-    ):
-        if action.form and name in action.form.names:
-            return action.with_keys(fields=action.scenario.get("fields", {}) | {name: _DRAFT})
-        if name in texts_of_request(action.scenario):
-            return replace(action, scenario=with_texts(action.scenario, {name: _DRAFT}))
+    """If its page offers that choice. A script may send the field under another name."""
+    action, earlier = visit.action, [*visit.trace.history][1:]
+    page = next((one.page for one in earlier if one.action.kind not in ("call", "form")), None)
+    for form in forms_in(page.text, page.url) if page else ():
+        for name, controls in form.fields.items():
+            choices = {value for control in controls for value in control.options}
+            if _DRAFT in choices and action.form and name in action.form.names:
+                return action.with_keys(fields=action.scenario.get("fields", {}) | {name: _DRAFT})
+            texts = texts_of_request(action.scenario) if _DRAFT in choices else {}
+            if changed := {key: _DRAFT for key, text in texts.items() if text and text in choices}:
+                return replace(action, scenario=with_texts(action.scenario, changed))
     return None
 
 

@@ -53,12 +53,12 @@ def _may_differ(visit: Visit, site: SiteMap) -> bool:
 def _again(visit: Visit) -> Steps:
     user = visit.action.user
     way: Journey = tuple(map(_with_other_words, visit.way))
-    if user in (ANONYMOUS, "subscriber"):
+    if user in (ANONYMOUS, "subscriber") and visit.action.kind != "other":
         way = as_user(tuple(map(_with_other_words, visit.leg)), second(user))
     for *before, last in (way, page_of(way)):
         last = replace(last, check=_CHECK, change=Again(visit.trace, way), detail=" a second time")
         # The page may not even offer the form to a second visitor.
-        if not ((yield (*visit.journey, *before, last)).trace.obstacle and user == ANONYMOUS):
+        if not ((yield (*visit.journey, *before, last)).trace.obstacle and way[-1].user != user):
             return
 
 
