@@ -71,9 +71,10 @@
 	function rankOf( element ) {
 		const words = `${ kindOf( element ) } ${ element.className }`;
 		const ranks = [ /delete|remove|reset|clear|trash/i.test( words ), /close|dismiss|cancel|back|prev|×/i.test( words ) ];
-		const place = [ element.matches( 'a[href*="/"], a[href*="?"], select, input[type=radio]' ), element.matches( '[role=tab], [class*="tab"]:not([class*="table"])' ), isButton( element ) ];
-		const earlier = used.get( kindOf( element ) );
-		return [ ...ranks, -( earlier && isButton( element ) ? lastEntry - 1.5 : appeared.get( element ) ), ...place ].map( Number );
+		const place = [ element.matches( 'a[href*="/"], a[href*="?"], select, input[type=radio]' ), element.matches( '[role=tab], [class*="tab"]:not([class*="table"])' ), isButton( element ), ! /primary|next|submit/i.test( words ) ];
+		const earlier = isButton( element ) && used.get( kindOf( element ) );
+		const since = earlier ? lastEntry - ( earlier.hasLedOn ? 0.5 : 1.5 ) : appeared.get( element );
+		return [ ...ranks, -since, ...place, ! earlier ].map( Number );
 	}
 
 	// A button is worth another try after new entries, and a day if the last one led nowhere.
@@ -88,10 +89,10 @@
 
 	// One that adds a row of fields is used once, and one that sends twice. A Next button may take more.
 	function noteOutcome( news, hasSent ) {
-		const { kind, element, fields } = last;
+		const { kind, element, fields, controls } = last;
 		kind.hasLedOn ||= news.some( ( e ) => ! used.has( kindOf( e ) ) );
 		const isStillThere = element.isConnected && isShown( element );
-		if ( hasWords( element ) && isStillThere && fields.every( isShown ) ) {
+		if ( hasWords( element ) && isStillThere && [ ...fields, ...controls ].every( isShown ) ) {
 			kind.most = fields.length < shownFields().length ? 1 : Math.min( kind.most, hasSent || ! kind.hasLedOn ? 2 : MOST_TRIES );
 		}
 	}
@@ -160,7 +161,7 @@
 					const kind = used.get( kindOf( element ) ) ?? { count: 0, most: MOST_TRIES, elements: new WeakSet() };
 					used.set( kindOf( element ), Object.assign( kind, { count: kind.count + 1, turn: ++turn } ) );
 					kind.elements.add( element );
-					last = { kind, element, fields: shownFields() };
+					last = { kind, element, controls, fields: shownFields() };
 					// To pick a card, a day or a time is an entry too.
 					lastEntry = element.options || ( isButton( element ) && hasWords( element ) ) ? lastEntry : turn + 0.5;
 					const [ selector, row ] = [ selectorOf( element ), element.closest( '.row-actions' )?.parentElement ];

@@ -32,7 +32,7 @@ LINK_FAILED = FindingType(
     "Make the link's nonce, action and page agree with the code that handles it.",
 )
 _REFERER_CHECKS = ("check_admin_referer", "check_ajax_referer")
-_READS_A_VALUE = re.compile(r"isset|empty|wp_unslash|sanitize_\w+|filter_input")
+_READS_A_VALUE = re.compile(r"isset|empty|absint|intval|wp_unslash|sanitize_\w+|filter_input")
 _STORES = re.compile(
     rb"update_(option|\w+_meta)\b|wp_(insert|update|delete|trash)_\w+|wpdb->(insert|update|delete)"
 )
