@@ -212,5 +212,20 @@ ability_output_invalid: |
   'execute_callback' => fn() => [ 'count' => shop_count() ], // An array is no integer.
 personal_data_failed: |
   return [ 'data' => $items, 'done' => count( $items ) >= $batch ]; // It is done when there are fewer.
+text_loses_slashes: |
+  // update_post_meta() removes slashes itself, so the value needs wp_slash().
+  update_post_meta( $id, 'links', wp_json_encode( $links ) );
+text_not_stored: |
+  // MySQL's utf8 has no emoji, so WordPress refuses the row.
+  dbDelta( "CREATE TABLE $table ( note text ) DEFAULT CHARSET=utf8" );
+script_request_refused: |
+  // The handler calls check_ajax_referer( 'shop' ), which reads _ajax_nonce.
+  jQuery.post( ajaxurl, { action: 'shop_save', nonce: shop.nonce } );
+second_visitor_refused: |
+  // This is 0 for every visitor.
+  $has_voted = $wpdb->get_var( "SELECT id FROM $table WHERE user_id = " . get_current_user_id() );
+shortcode_missing: |
+  wp_insert_post( [ 'post_type' => 'page', 'post_content' => '[shop_list]' ] );
+  add_shortcode( 'shop_items', 'shop_items' );
 text_gains_slashes: |
   update_option( 'shop_notice', sanitize_text_field( $_POST['notice'] ) ); // Lacks wp_unslash().

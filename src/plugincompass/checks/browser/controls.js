@@ -91,6 +91,7 @@
 	function noteOutcome( news, hasSent ) {
 		const { kind, element, fields, controls } = last;
 		kind.hasLedOn ||= news.some( ( e ) => ! used.has( kindOf( e ) ) );
+		kind.most = element.matches( '[aria-expanded], summary' ) ? 1 : kind.most;
 		const isStillThere = element.isConnected && isShown( element );
 		if ( hasWords( element ) && isStillThere && [ ...fields, ...controls ].every( isShown ) ) {
 			kind.most = fields.length < shownFields().length ? 1 : Math.min( kind.most, hasSent || ! kind.hasLedOn ? 2 : MOST_TRIES );

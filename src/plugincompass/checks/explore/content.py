@@ -25,6 +25,7 @@ from plugincompass.source.inputs import attributes_read
 from plugincompass.source.plugin_source import PluginSource
 
 _MOST_VARIATIONS = 6
+_MOST_RECORDS = 6
 _UNKNOWN_ID = 987654
 _ASK_WHO = ("current_user_can", "is_user_logged_in", "get_current_user_id", "wp_get_current_user")
 
@@ -200,8 +201,10 @@ def _with_own_records(state: State, site: SiteMap, content: Content) -> Steps:
     # What goes wrong with an id that nothing has says nothing of a real one.
     unknown = (yield state.then(showing(_UNKNOWN_ID, Trust.GUESSED, " with an unknown id"))).trace
     named = named_by(state.records, *content.ids, content.label)
-    for record in {one.id: one for one in state.records[::-1]}.values():
-        fits = not unknown.faults and (not record.is_post or len(kinds) == 1 or record is named)
+    for record in [*{one.id: one for one in state.records}.values()][:_MOST_RECORDS]:
+        fits = not unknown.faults and (
+            not record.is_post or len(kinds) == 1 or (named and record.kind == named.kind)
+        )
         trust = Trust.DECLARED if fits and len(content.ids) == 1 else Trust.GUESSED
         yield state.then(showing(record.id, trust, f" with the id of its {record.kind}"))
 

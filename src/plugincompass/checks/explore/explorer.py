@@ -11,6 +11,7 @@ from plugincompass.checks.explore.own_records import records_made
 from plugincompass.checks.explore.plans import FOLLOW_UPS, OFFERINGS, VARIATIONS, Plan, Steps
 from plugincompass.checks.explore.scripts import scripts
 from plugincompass.checks.explore.site_map import SiteMap, State, Visit
+from plugincompass.checks.explore.surroundings import after_records, before_records
 from plugincompass.checks.explore.surveying import SURVEY, asking, survey_from
 from plugincompass.checks.registry import Selection
 from plugincompass.checks.site.request import ANONYMOUS
@@ -110,8 +111,10 @@ class Explorer:
         self._frontier.budget = BUDGETS["deeper"] + BUDGETS["scripts"] * self.site.uses_browser
         site, fresh = self.site, self.fresh
         records, settings = deeper.making_records(site), deeper.saving_settings(site)
-        if records:
-            await self._tour(State(deeper.chained(records), fresh.survey, " once there is data"))
+        before, after = before_records(fresh.survey), after_records(fresh.survey, site)
+        if records or after:
+            journey = (*before, *deeper.chained(records), *after)
+            await self._tour(State(journey, fresh.survey, " once there is data"))
         if settings:
             configured = State(deeper.chained(settings), fresh.survey, " once configured")
             fresh = replace(fresh, survey=(configured := await self._surveyed(configured)).survey)
@@ -120,7 +123,7 @@ class Explorer:
             if len(more := deeper.making_records(site)) == len(records):
                 break
             records = more
-            journey = deeper.chained([*settings, *records])
+            journey = (*before, *deeper.chained([*settings, *records]), *after)
             await self._tour(
                 State(journey, fresh.survey, f" once there are {len(records)} records")
             )

@@ -22,6 +22,7 @@ _UPLOAD = scenario(
     submit="html-upload",
     assertions=ANY_ANSWER,
 )
+UPLOADING = Action("uploading an image", "other", "media", _UPLOAD)
 _GRID = scenario("ajax", ADMINISTRATOR, action="query-attachments", assertions=ANY_ANSWER)
 
 
@@ -30,7 +31,7 @@ _GRID = scenario("ajax", ADMINISTRATOR, action="query-attachments", assertions=A
 def media(state: State, _: SiteMap) -> Iterator[Steps]:
     """Uploads an image and opens the media library, if the plugin hooks into those."""
     if state.survey.hooked(_HOOKS) and (state.is_fresh or "configured" in state.when):
-        yield _library_after(state.then(Action("uploading an image", "other", "media", _UPLOAD)))
+        yield _library_after(state.then(UPLOADING))
 
 
 def _library_after(upload: Journey) -> Steps:

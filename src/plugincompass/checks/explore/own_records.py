@@ -21,17 +21,21 @@ class OwnRecord:
 
 
 def records_made(trace: Trace, survey: Survey) -> tuple[OwnRecord, ...]:
-    """The first of each kind."""
-    found: dict[str, OwnRecord] = {}
+    """Two of each kind. Those that were stored with most else come first."""
+    found: dict[str, list[OwnRecord]] = {}
     kinds = [kind.name for kind in survey.front.post_types]
-    for one in [*trace.history][::-1]:
+    for one in sorted([*trace.history][::-1], key=lambda one: -len(one.writes)):
+        made: dict[str, OwnRecord] = {}
         for write in (write for write in one.writes if write.id):
             named = (kind for kind in kinds if f"'{kind}'" in write.query)
             if write.table == "posts" and (kind := next(named, None)):
-                found.setdefault(kind, OwnRecord(kind, write.id, is_post=True))
+                made.setdefault(kind, OwnRecord(kind, write.id, is_post=True))
             elif write in one.own_writes and not write.table.endswith(("meta", *_NO_RECORDS)):
-                found.setdefault(write.table, OwnRecord(write.table, write.id, is_post=False))
-    return tuple(found.values())
+                made.setdefault(write.table, OwnRecord(write.table, write.id, is_post=False))
+        # The rest are its parts, such as a poll's answers.
+        for record in [*made.values()][:1]:
+            found.setdefault(record.kind, []).append(record)
+    return tuple(record for same in found.values() for record in same[:2])
 
 
 def named_by(records: Sequence[OwnRecord], *names: str) -> OwnRecord | None:
@@ -50,7 +54,7 @@ def with_own_ids(values: Values, records: Sequence[OwnRecord], subject: str) -> 
     changed = dict(values)
     for name, value in values.items():
         record = named_by(records, name, subject) or (
-            posts[0] if len(records) == len(posts) == 1 else None
+            posts[0] if posts and len({one.kind for one in records}) == 1 else None
         )
         is_id = str(value.sent) == "1" and (value.trust is Trust.GUESSED or "id" in words_of(name))
         if record and is_id:

@@ -118,6 +118,8 @@ def _after_exploring(visit: Visit, site: SiteMap) -> Iterator[Plan]:
     stored, repeats = list[Action | None](), 0
     for number, use in enumerate(trace.uses):
         signs = _signs_in(use, trace)
+        for fault in (fault for fault in use.exceptions if not fault.is_plugins):
+            site.report_fault(replace(fault, step=f"Audit: {visit.action.name}"), visit.journey)
         for exchange in use.exchanges:
             has_stored = bool(lasting_writes(exchange.page.records))
             if not (handler_of(exchange, survey) or (exchange.sender and has_stored)):
@@ -149,9 +151,8 @@ def _shape(exchange: Exchange) -> frozenset[str]:
 
 def _signs_in(use: Use, trace: Trace) -> set[object]:
     """One for each thing that a rule would suspect."""
-    return {
-        identity(fault) for fault in (*use.exceptions, *(f for f, _ in failures_in(use, trace)))
-    }
+    faults = (*use.exceptions, *(fault for fault, _ in failures_in(use, trace)))
+    return {identity(fault) for fault in faults if fault.is_plugins}
 
 
 def _repeating(explored: Visit, number: int, signs: set[object]) -> Steps:

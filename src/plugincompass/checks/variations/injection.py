@@ -27,6 +27,7 @@ from plugincompass.checks.inventory import Block
 from plugincompass.checks.registry import check
 from plugincompass.checks.rules.markers import Marker, Marking, became_markup, for_shortcode
 from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS, ScenarioData
+from plugincompass.checks.variations.showing import showing
 from plugincompass.checks.variations.uses import (
     LOWER_ROLES,
     USING_CHECKS,
@@ -116,6 +117,19 @@ def _looking(sent: Visit, original: Visit, site: SiteMap, marking: Marking) -> S
     }
     is_from_a_page = original.action.kind == "form" or bool(original.action.exchange)
     ahead = [page_of(original.leg)] * is_from_a_page + list(pages.values())
+    # Some pages show a record only when they are given its id.
+    later = showing(original, sent.action, site) if sent.action.user == original.action.user else ()
+    by_id = [
+        one
+        for one in later
+        if one[-1].label not in {way[-1].label for way in ahead} or one[-1].detail
+    ]
+    for *before, page in (one for one in by_id if one[-1].kind != "call"):
+        seen = yield (
+            *before,
+            replace(page, check="injection", change=marking, detail=" after markers"),
+        )
+        yield from _looking_in_browser(seen, site, marking)
     for *way, page in ahead:
         seen = yield (
             *sent.journey,

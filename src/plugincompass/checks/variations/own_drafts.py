@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
-from plugincompass.checks.actions.action import Action, Journey, key_of_journey
-from plugincompass.checks.explore.plans import Steps, variation
+from plugincompass.checks.actions.action import Action, Journey
+from plugincompass.checks.explore.plans import variation
 from plugincompass.checks.explore.site_map import SiteMap, Visit
 from plugincompass.checks.forms.parsing import forms_in
 from plugincompass.checks.forms.request_texts import texts_of_request, with_texts
-from plugincompass.checks.forms.sample_values import OUR_WORDS
 from plugincompass.checks.rules.private_content_shown import HiddenPosts
 from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS
+from plugincompass.checks.variations.showing import showing, words_in
 from plugincompass.checks.variations.uses import is_handled_by_core, is_use, subject_of
 
 # WordPress's own name for what is not published.
@@ -19,7 +20,7 @@ _MOST_LOOKS = 6
 
 
 @variation
-def own_drafts(visit: Visit, site: SiteMap) -> Iterator[Steps]:
+def own_drafts(visit: Visit, site: SiteMap) -> Iterator[Journey]:
     action = visit.action
     is_own = is_use(visit) and action.user == ADMINISTRATOR and not is_handled_by_core(visit)
     is_new_row = any(w.verb == "insert" and w.table != "options" for w in visit.trace.own_writes)
@@ -29,7 +30,7 @@ def own_drafts(visit: Visit, site: SiteMap) -> Iterator[Steps]:
         and (draft := _as_draft(visit))
         and site.is_new("draft", subject_of(action))
     ):
-        yield _looking(visit, draft, site)
+        yield from _looking(visit, draft, site)
 
 
 def _as_draft(visit: Visit) -> Action | None:
@@ -47,18 +48,8 @@ def _as_draft(visit: Visit) -> Action | None:
     return None
 
 
-def _looking(visit: Visit, draft: Action, site: SiteMap) -> Steps:
-    words = filter(OUR_WORDS.fullmatch, texts_of_request(draft.scenario).values())
-    hidden, key = HiddenPosts(dict.fromkeys(words, "a draft")), visit.action.key
-    looks: dict[str, Journey] = {
-        other.action.label: other.journey
-        for other in site.visits[::-1]
-        if other.action.user == ANONYMOUS
-        and not other.action.change
-        and other.action.kind != "browser"
-        if any(word in other.trace.page.text for word in hidden.secrets)
-        if key in key_of_journey(other.journey)
-    }
-    for *before, look in [*looks.values()][:_MOST_LOOKS]:
-        changed = (draft if action.key == key else action for action in before)
-        yield (*changed, replace(look, check="privacy", change=hidden, detail=" with a draft"))
+def _looking(visit: Visit, draft: Action, site: SiteMap) -> Iterator[Journey]:
+    hidden = HiddenPosts(dict.fromkeys(words_in(draft), "a draft"))
+    looks = (journey for journey in showing(visit, draft, site) if journey[-1].user == ANONYMOUS)
+    for *before, look in islice(looks, _MOST_LOOKS):
+        yield (*before, replace(look, check="privacy", change=hidden, detail=" with a draft"))

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import date, timedelta
 
 from plugincompass.checks.actions.action import Action, Journey, as_user, page_of
 from plugincompass.checks.explore.content_types import SAMPLE_TITLE
@@ -10,7 +11,7 @@ from plugincompass.checks.explore.deeper import is_record
 from plugincompass.checks.explore.plans import Steps, follow_up
 from plugincompass.checks.explore.site_map import SiteMap, Visit
 from plugincompass.checks.forms.request_texts import texts_of_request
-from plugincompass.checks.forms.sample_values import TOKEN, token_for
+from plugincompass.checks.forms.sample_values import TOKEN, sample_of, token_for
 from plugincompass.checks.registry import check
 from plugincompass.checks.rules.second_use_failed import Again
 from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS, second
@@ -64,5 +65,8 @@ def _again(visit: Visit) -> Steps:
 
 def _with_other_words(action: Action) -> Action:
     text = TOKEN.sub(lambda word: token_for(word[0]), json.dumps(action.scenario))
+    # An offer that begins in a month cannot be used yet, so the second has begun.
+    if action.user == ADMINISTRATOR:
+        text = text.replace(sample_of("date", "start"), str(date.today() - timedelta(days=2)))
     written = json.loads(text.replace(SAMPLE_TITLE, f"Second {SAMPLE_TITLE.lower()}"))
     return replace(action, scenario=written, alternatives=())

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
-from plugincompass.checks.actions.action import Action, Change, Journey, page_of
+from plugincompass.checks.actions.action import Action, Change, page_of
 from plugincompass.checks.explore.deeper import pages_showing
 from plugincompass.checks.explore.plans import Steps, variation
 from plugincompass.checks.explore.scripts import exploring
 from plugincompass.checks.explore.site_map import SiteMap, Visit
-from plugincompass.checks.forms.request_texts import rewritten, texts_of_request
+from plugincompass.checks.forms.request_texts import rewritten
 from plugincompass.checks.forms.sample_values import OUR_WORDS
 from plugincompass.checks.registry import check
 from plugincompass.checks.rules.text_changed import (
@@ -20,6 +21,7 @@ from plugincompass.checks.rules.text_changed import (
     stored_with_slash,
     text_changed,
 )
+from plugincompass.checks.variations.showing import showing, words_in
 from plugincompass.checks.variations.uses import USING_CHECKS, is_use, subject_of
 from plugincompass.findings.records import Mail
 
@@ -33,12 +35,14 @@ _CORE_TABLES = ("options", "posts", "comments", "terms", "users", "meta")
 def typed_text(visit: Visit, site: SiteMap) -> Iterator[Steps]:
     """Types quotes, a backslash, an accent and an emoji, and reads them back in pages, fields and mail."""
     action, trace = visit.action, visit.trace
-    words = [
-        text for text in texts_of_request(action.scenario).values() if OUR_WORDS.fullmatch(text)
-    ]
     has_effect = bool(trace.records.of(Mail)) or trace.own_writes
-    if is_use(visit) and words and has_effect and site.is_new("typed", subject_of(action)):
-        yield _typing(visit, site, words)
+    if (
+        is_use(visit)
+        and words_in(action)
+        and has_effect
+        and site.is_new("typed", subject_of(action))
+    ):
+        yield _typing(visit, site)
 
 
 def _with_text(action: Action, text: str, change: Change, detail: str) -> Action:
@@ -48,7 +52,7 @@ def _with_text(action: Action, text: str, change: Change, detail: str) -> Action
     )
 
 
-def _typing(visit: Visit, site: SiteMap, words: list[str]) -> Steps:
+def _typing(visit: Visit, site: SiteMap) -> Steps:
     typing = _with_text(visit.action, TYPED, Typing(), " with an apostrophe")
     sent = yield (*visit.journey[:-1], typing)
     holding = [write for write in sent.trace.writes if WORD in write.query]
@@ -59,12 +63,14 @@ def _typing(visit: Visit, site: SiteMap, words: list[str]) -> Steps:
         return
     # A plugin may store the slash, and strip it wherever it shows the text.
     has_slash = bool(stored_with_slash(sent.trace))
-    known = {v.action.label: v.way for word in words[:3] for v in site.pages_holding(word)}
-    ways: list[Journey] = [page_of(visit.leg)] * (len(visit.leg) > 1) + [*known.values()][:3]
+    ways = [page_of(visit.leg)] * (len(visit.leg) > 1)
     ways += pages_showing([visit], site) if has_slash else ()
-    for *way, page in ways[:_MOST_PAGES]:
+    pages = (one for one in showing(visit, typing, site) if one[-1].kind != "call")
+    looks = [(*sent.journey, *way) for way in ways]
+    looks[1:1] = islice(pages, _MOST_PAGES if has_slash else 3)
+    for *before, page in looks[:_MOST_PAGES]:
         looking = replace(page, check=_CHECK, change=Typing(typing), detail=" after it")
-        seen = yield (*sent.journey, *way, looking)
+        seen = yield (*before, looking)
         is_fetched = site.is_known("fetches", seen.leg[0].label) or WORD in seen.trace.page.text
         if has_slash and is_fetched and site.is_known("scripted", seen.leg[0].label):
             look = replace(exploring(seen), explores=False, check=_CHECK, change=Typing(typing))
