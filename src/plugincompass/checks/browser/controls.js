@@ -164,7 +164,9 @@
 					kind.elements.add( element );
 					last = { kind, element, controls, fields: shownFields() };
 					// To pick a card, a day or a time is an entry too.
-					lastEntry = element.options || ( isButton( element ) && hasWords( element ) ) ? lastEntry : turn + 0.5;
+					const alike = [ ...element.parentElement.children ].filter( ( e ) => e.localName === element.localName && e.classList[ 0 ] === element.classList[ 0 ] );
+					const isCommand = isButton( element ) && hasWords( element ) && ( alike.length < 3 || /button|btn|tab/.test( element.classList[ 0 ] ?? 'button' ) );
+					lastEntry = element.options || isCommand ? lastEntry : turn + 0.5;
 					const [ selector, row ] = [ selectorOf( element ), element.closest( '.row-actions' )?.parentElement ];
 					const action = element.options ? { action: 'select', selector, value: freeOption( element ).value } : { action: 'click', selector };
 					const actions = [ ...( row ? [ { action: 'hover', selector: selectorOf( row ) } ] : [] ), action ];

@@ -24,7 +24,7 @@ def records_made(trace: Trace, survey: Survey) -> tuple[OwnRecord, ...]:
     """Two of each kind. Those that were stored with most else come first."""
     found: dict[str, list[OwnRecord]] = {}
     kinds = [kind.name for kind in survey.front.post_types]
-    for one in sorted([*trace.history][::-1], key=lambda one: -len(one.writes)):
+    for one in sorted(trace.history, key=lambda one: (-len(one.writes), len(one.journey))):
         made: dict[str, OwnRecord] = {}
         for write in (write for write in one.writes if write.id):
             named = (kind for kind in kinds if f"'{kind}'" in write.query)

@@ -73,11 +73,10 @@ def is_worth_a_browser(visit: Visit, site: SiteMap) -> bool:
     )
     traits = [*scripts, *handlers, *(marks if is_own or action.may_add_fields else ())]
     # Until its scripts have stored something, they may be waiting for a record or a setting.
-    if not site.is_known("stores", name):
-        has_data = (
-            not visit.is_admin and (is_own or action.may_add_fields) and TOKEN.search(page.text)
-        )
-        traits += [f"data{visit.state.when}"] * bool(has_data)
+    if not (site.is_known("stores", name) or visit.state.is_fresh):
+        word = TOKEN.search(page.text) if is_own or action.may_add_fields else None
+        traits += [f"{word[0]}{visit.state.when}"] if word and not visit.is_admin else []
+        traits += ["later"] * site.is_known("asks", name)
     if site.is_known("fetches", name) and action.kind != "link" and not action.detail:
         is_done = site.is_known("stores", name) and not visit.state.is_fresh
         traits.append("later" if is_done else visit.state.when)

@@ -124,8 +124,8 @@ def _after_exploring(visit: Visit, site: SiteMap) -> Iterator[Plan]:
             has_stored = bool(lasting_writes(exchange.page.records))
             if not (handler_of(exchange, survey) or (exchange.sender and has_stored)):
                 continue
-            if has_stored or not use.actions:
-                site.is_new("stores" if has_stored else "fetches", visit.leg[0].label)
+            does = "stores" if has_stored else "asks" if use.actions else "fetches"
+            site.is_new(does, visit.leg[0].label)
             # It may need what the requests before it stored.
             call = without_browser(exchange, trace, survey) if all(stored) else None
             if call and site.is_new(
