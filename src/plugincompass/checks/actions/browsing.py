@@ -50,6 +50,8 @@ class Use:
     exceptions: list[Fault] = field(default_factory=list)
     # A form that no script kept the browser from sending. The browser stayed on the page instead.
     let_through: Request | None = None
+    # Whether it would have led to another page, or loaded this one again.
+    leaves_page: bool = False
     # Whether it sent a form that was filled in, and nothing at all came of that.
     did_nothing: bool = False
     # The line that made markup of one of the audit's markers.

@@ -8,7 +8,7 @@
 	const { fetch, setTimeout, clearTimeout, requestAnimationFrame } = window;
 	const awaited = new Set();
 	const timers = new Map();
-	const fresh = () => ( { exchanges: [], effects: 0, wasSubmitted: false, letThrough: null, markerStack: null } );
+	const fresh = () => ( { exchanges: [], effects: 0, leavesPage: false, letThrough: null, markerStack: null } );
 	let seen = fresh();
 	let chain = 0;
 	Error.stackTraceLimit = 60;
@@ -119,7 +119,10 @@
 	];
 	outlets.forEach( ( [ owner, names ] ) => names.split( ' ' ).forEach( ( name ) => before( owner, name, noteEffect ) ) );
 	addEventListener( 'invalid', noteEffect, true );
-	window.navigation?.addEventListener( 'navigate', noteEffect );
+	window.navigation?.addEventListener( 'navigate', ( event ) => {
+		noteEffect();
+		seen.leavesPage ||= ! event.destination.sameDocument && event.downloadRequest === null;
+	} );
 
 	function letThrough( form, button ) {
 		const given = ( name ) => button?.getAttribute( `form${ name }` ) ?? form.getAttribute( name ) ?? '';
@@ -127,7 +130,6 @@
 		const url = URL.parse( given( 'action' ) || location.href, document.baseURI )?.href ?? '';
 		seen.letThrough = { method, url, headers: {}, ...bodyOf( new FormData( form, button ) ) };
 	}
-	addEventListener( 'submit', () => ( seen.wasSubmitted = true ), true );
 	addEventListener( 'submit', ( event ) => event.defaultPrevented || letThrough( event.target, event.submitter ) );
 	before( HTMLFormElement.prototype, 'submit', function () {
 		letThrough( this );

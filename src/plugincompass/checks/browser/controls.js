@@ -108,6 +108,13 @@
 		return isItsButton && fields.some( isShown ) && fields.every( isEntered ) && ! document.querySelector( 'canvas' );
 	}
 
+	// WordPress's dialog hides the page until an image is chosen, or it is closed.
+	function inMediaDialog() {
+		const steps = [ '#menu-item-browse:not(.active)', '.attachments:not(:has(.selected)) .attachment', '.media-toolbar-primary .button-primary:enabled', '.media-modal-close' ];
+		const found = steps.flatMap( ( step ) => [ ...document.querySelectorAll( `.media-modal ${ step }` ) ] );
+		return found.filter( ( e ) => isShown( e ) && ( used.get( kindOf( e ) )?.count ?? 0 ) < 2 * MOST_TRIES );
+	}
+
 	function describe( element ) {
 		const marks = [ element.getAttribute( 'onclick' ), element.getAttribute( 'id' ), element.getAttribute( 'class' ), labelOf( element ) ].filter( Boolean );
 		return { label: labelOf( element ) || selectorOf( element ), marks, sendsWholeForm: sendsWholeForm( element ), wasShownAtOnce: ! appeared.get( element ) };
@@ -156,7 +163,7 @@
 			last && noteOutcome( news, hasSent );
 			const ranked = controls.filter( isDue ).map( ( element ) => [ rankOf( element ), element ] );
 			ranked.sort( ( [ a ], [ b ] ) => a.map( ( one, at ) => one - b[ at ] ).find( Boolean ) ?? 0 );
-			for ( const [ , element ] of ranked ) {
+			for ( const element of [ ...inMediaDialog(), ...ranked.map( ( [ , one ] ) => one ) ] ) {
 				const point = pointOf( element );
 				if ( point ) {
 					const kind = used.get( kindOf( element ) ) ?? { count: 0, most: MOST_TRIES, elements: new WeakSet() };

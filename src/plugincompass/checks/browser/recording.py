@@ -59,6 +59,7 @@ async def record(page: OwnPage, use: Use, seen: Activity, user: str) -> None:
             use.exchanges.append(Exchange(_request(one, user), await _answer(tab, one), sender))
     if (form := seen["letThrough"]) and session.client.is_own(form["url"]):
         use.let_through = _request(form, user)
+    use.leaves_page = bool(seen["leavesPage"] or use.let_through)
     errors = await gather_errors(tab)
     del tab.watcher.errors[: len(errors)]
     # What a script makes of an error page is part of that fault.

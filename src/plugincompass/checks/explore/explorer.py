@@ -11,7 +11,7 @@ from plugincompass.checks.explore.own_records import records_made
 from plugincompass.checks.explore.plans import FOLLOW_UPS, OFFERINGS, VARIATIONS, Plan, Steps
 from plugincompass.checks.explore.scripts import scripts
 from plugincompass.checks.explore.site_map import SiteMap, State, Visit
-from plugincompass.checks.explore.surroundings import after_records, before_records
+from plugincompass.checks.explore.surroundings import after_records, before_records, lists_others
 from plugincompass.checks.explore.surveying import SURVEY, asking, survey_from
 from plugincompass.checks.registry import Selection
 from plugincompass.checks.site.request import ANONYMOUS
@@ -108,11 +108,11 @@ class Explorer:
             )
 
     async def go_deeper(self) -> None:
-        self._frontier.budget = BUDGETS["deeper"] + BUDGETS["scripts"] * self.site.uses_browser
+        self._frontier.budget = BUDGETS["deeper"] + BUDGETS["scripts"] / 2 * self.site.uses_browser
         site, fresh = self.site, self.fresh
         records, settings = deeper.making_records(site), deeper.saving_settings(site)
         before, after = before_records(fresh.survey), after_records(fresh.survey, site)
-        if records or after:
+        if records or lists_others(site):
             journey = (*before, *deeper.chained(records), *after)
             await self._tour(State(journey, fresh.survey, " once there is data"))
         if settings:

@@ -20,20 +20,22 @@ class OwnRecord:
     is_post: bool
 
 
+def record_made_by(trace: Trace, survey: Survey) -> OwnRecord | None:
+    """Any further rows are its parts, such as a poll's answers."""
+    for write in (write for write in trace.writes if write.id):
+        named = (kind.name for kind in survey.front.post_types if f"'{kind.name}'" in write.query)
+        if write.table == "posts" and (kind := next(named, None)):
+            return OwnRecord(kind, write.id, is_post=True)
+        if write in trace.own_writes and not write.table.endswith(("meta", *_NO_RECORDS)):
+            return OwnRecord(write.table, write.id, is_post=False)
+    return None
+
+
 def records_made(trace: Trace, survey: Survey) -> tuple[OwnRecord, ...]:
     """Two of each kind. Those that were stored with most else come first."""
     found: dict[str, list[OwnRecord]] = {}
-    kinds = [kind.name for kind in survey.front.post_types]
     for one in sorted(trace.history, key=lambda one: (-len(one.writes), len(one.journey))):
-        made: dict[str, OwnRecord] = {}
-        for write in (write for write in one.writes if write.id):
-            named = (kind for kind in kinds if f"'{kind}'" in write.query)
-            if write.table == "posts" and (kind := next(named, None)):
-                made.setdefault(kind, OwnRecord(kind, write.id, is_post=True))
-            elif write in one.own_writes and not write.table.endswith(("meta", *_NO_RECORDS)):
-                made.setdefault(write.table, OwnRecord(write.table, write.id, is_post=False))
-        # The rest are its parts, such as a poll's answers.
-        for record in [*made.values()][:1]:
+        if record := record_made_by(one, survey):
             found.setdefault(record.kind, []).append(record)
     return tuple(record for same in found.values() for record in same[:2])
 

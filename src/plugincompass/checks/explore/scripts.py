@@ -122,6 +122,8 @@ def _after_exploring(visit: Visit, site: SiteMap) -> Iterator[Plan]:
             site.report_fault(replace(fault, step=f"Audit: {visit.action.name}"), visit.journey)
         for exchange in use.exchanges:
             has_stored = bool(lasting_writes(exchange.page.records))
+            if exchange.subject == "query-attachments":
+                site.is_new("asks", visit.leg[0].label)
             if not (handler_of(exchange, survey) or (exchange.sender and has_stored)):
                 continue
             does = "stores" if has_stored else "asks" if use.actions else "fetches"
@@ -165,6 +167,8 @@ def _repeating(explored: Visit, number: int, signs: set[object]) -> Steps:
 def ways_to(explored: Visit, number: int, change: Change) -> Iterator[Journey]:
     """Those that end with that use of the page, the shortest first."""
     *before, use = explored.trace.uses[: number + 1]
+    # A person would be on another page after those.
+    before = [one for one in before if not one.leaves_page]
     clicks = [at for at, one in enumerate(before) if one.label]
     ways = [before[: clicks[0]]] if clicks and use.was_shown_at_once and use.label else []
     for way in (*ways, before):

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterator
 
 from plugincompass.checks.actions.action import Action, Journey, command, opening
+from plugincompass.checks.explore.admin_pages import ROLES
 from plugincompass.checks.explore.content_types import SAMPLE_TITLE
 from plugincompass.checks.explore.media import UPLOADING
 from plugincompass.checks.explore.plans import offering
@@ -13,7 +14,9 @@ from plugincompass.checks.forms.sample_values import OUR_WORDS
 from plugincompass.checks.inventory import Survey
 from plugincompass.checks.site.request import ADMINISTRATOR
 
-_USES_IMAGES = ("post_thumbnail", "'attachment'", '"attachment"')
+_LISTS_USERS = ("get_users", "WP_User_Query", "wp_dropdown_users")
+_LISTS_IMAGES = ("wp_enqueue_media", "=> 'attachment'", "= 'attachment'", '=> "attachment"')
+_USES_IMAGES = ("post_thumbnail", *_LISTS_IMAGES)
 _FURNISH = """$image = current( get_posts( [ "post_type" => "attachment", "fields" => "ids" ] ) );
 foreach ( get_posts( [ "post_type" => [ %s ] ] ) as $post ) {
     $image && post_type_supports( $post->post_type, "thumbnail" ) && set_post_thumbnail( $post, $image );
@@ -31,14 +34,23 @@ def before_records(survey: Survey) -> Journey:
 
 
 def after_records(survey: Survey, site: SiteMap) -> Journey:
-    """An image in the library, which each post gets, with a term of each of the plugin's taxonomies."""
+    """Members, and an image that each post gets, with a term of each of the plugin's taxonomies."""
     has_image = bool(site.source.find_text(*_USES_IMAGES))
     taxonomies = [f'"{kind.name}"' for kind in survey.front.taxonomies if kind.has_screen]
     kinds = ['"post"', *(f'"{kind.name}"' for kind in survey.front.post_types)]
     code = _FURNISH % (", ".join(kinds), ", ".join(taxonomies), SAMPLE_TITLE)
     line = command(f"wp eval {shlex.quote(code)} --user=admin")
     furnishing = Action("giving posts terms and an image", "other", "content-types", line)
-    return (UPLOADING,) * has_image + (furnishing,) * bool(has_image or taxonomies)
+    members = tuple(
+        opening("first visit", "other", "roles", "/wp-admin/profile.php", role)
+        for role in ROLES * bool(site.source.find_text(*_LISTS_USERS))
+    )
+    return members + (UPLOADING,) * has_image + (furnishing,) * bool(has_image or taxonomies)
+
+
+def lists_others(site: SiteMap) -> bool:
+    """Whether it may have more to show once there are members and images, with no record of its own."""
+    return bool(site.source.find_text(*_LISTS_USERS, *_LISTS_IMAGES))
 
 
 @offering()

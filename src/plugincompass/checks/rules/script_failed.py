@@ -141,6 +141,9 @@ def _nonce_refused(exchange: Exchange, trace: Trace) -> Failure | None:
     if any(check.is_valid for check in checks):
         return None
     for check in checks[-1:]:
+        # It was right for whoever opened the page, and a script has logged them in or out since.
+        if made.get(check.value) == check.action:
+            return None
         given = f"was made for '{made[check.value]}'" if check.value in made else "is none"
         what = f"is always refused: what it sends as the nonce for '{check.action}' {given}."
         return Failure(what, blame.of_stack(check.stack), _NONCE_HINT)

@@ -118,18 +118,13 @@ def _looking(sent: Visit, original: Visit, site: SiteMap, marking: Marking) -> S
     is_from_a_page = original.action.kind == "form" or bool(original.action.exchange)
     ahead = [page_of(original.leg)] * is_from_a_page + list(pages.values())
     # Some pages show a record only when they are given its id.
-    later = showing(original, sent.action, site) if sent.action.user == original.action.user else ()
-    by_id = [
-        one
-        for one in later
-        if one[-1].label not in {way[-1].label for way in ahead} or one[-1].detail
+    labels = {way[-1].label for way in ahead}
+    later = (journey[len(sent.journey) :] for journey in showing(original, sent, site))
+    ahead += [
+        way
+        for way in later
+        if way[-1].kind != "call" and (way[-1].label not in labels or way[-1].detail)
     ]
-    for *before, page in (one for one in by_id if one[-1].kind != "call"):
-        seen = yield (
-            *before,
-            replace(page, check="injection", change=marking, detail=" after markers"),
-        )
-        yield from _looking_in_browser(seen, site, marking)
     for *way, page in ahead:
         seen = yield (
             *sent.journey,
@@ -154,7 +149,9 @@ def _looking_in_browser(page: Visit, site: SiteMap, marking: Marking) -> Steps:
     is_given = re.search(rf"""\sdata-[\w-]+=("[^"]*|'[^']*)({words})""", shown.text) or any(
         re.search(words, node.text()) for node in shown.document.css("script")
     )
-    if (is_given or site.is_known("fetches", name)) and site.is_new("marked", name, words):
+    if (is_given or site.is_known("fetches", name)) and site.is_new(
+        "marked", name, marking.carrier.rpartition(" on the ")[2]
+    ):
         seen = yield (*page.journey, replace(exploring(page), check="injection"))
         for number in [at for at, use in enumerate(seen.trace.uses) if use.marked_by][:1]:
             for journey in ways_to(seen, number, marking):

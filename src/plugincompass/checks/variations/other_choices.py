@@ -34,7 +34,7 @@ def _choosing(visit: Visit, site: SiteMap) -> Steps:
         if not (other := refilled(visit, Style(choice=choice), "choice")):
             return
         visits = [(yield (*visit.journey[:-1], other))]
-        for *before, look in islice(showing(visit, other, site), _MOST_LOOKS):
+        for *before, look in islice(showing(visit, visits[0], site), _MOST_LOOKS):
             visits.append(
                 (yield (*before, replace(look, change=Refill("choice"), detail=other.detail)))
             )

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from plugincompass.checks.actions.action import Action, Journey
-from plugincompass.checks.explore.plans import variation
+from plugincompass.checks.actions.action import Action
+from plugincompass.checks.explore.forms import Refill
+from plugincompass.checks.explore.plans import Steps, variation
 from plugincompass.checks.explore.site_map import SiteMap, Visit
 from plugincompass.checks.forms.parsing import forms_in
 from plugincompass.checks.forms.request_texts import texts_of_request, with_texts
@@ -20,7 +21,7 @@ _MOST_LOOKS = 6
 
 
 @variation
-def own_drafts(visit: Visit, site: SiteMap) -> Iterator[Journey]:
+def own_drafts(visit: Visit, site: SiteMap) -> Iterator[Steps]:
     action = visit.action
     is_own = is_use(visit) and action.user == ADMINISTRATOR and not is_handled_by_core(visit)
     is_new_row = any(w.verb == "insert" and w.table != "options" for w in visit.trace.own_writes)
@@ -30,7 +31,7 @@ def own_drafts(visit: Visit, site: SiteMap) -> Iterator[Journey]:
         and (draft := _as_draft(visit))
         and site.is_new("draft", subject_of(action))
     ):
-        yield from _looking(visit, draft, site)
+        yield _looking(visit, draft, site)
 
 
 def _as_draft(visit: Visit) -> Action | None:
@@ -48,8 +49,12 @@ def _as_draft(visit: Visit) -> Action | None:
     return None
 
 
-def _looking(visit: Visit, draft: Action, site: SiteMap) -> Iterator[Journey]:
+def _looking(visit: Visit, draft: Action, site: SiteMap) -> Steps:
     hidden = HiddenPosts(dict.fromkeys(words_in(draft), "a draft"))
-    looks = (journey for journey in showing(visit, draft, site) if journey[-1].user == ANONYMOUS)
+    saved = yield (
+        *visit.journey[:-1],
+        replace(draft, change=Refill("choice"), detail=" as a draft"),
+    )
+    looks = (journey for journey in showing(visit, saved, site) if journey[-1].user == ANONYMOUS)
     for *before, look in islice(looks, _MOST_LOOKS):
         yield (*before, replace(look, check="privacy", change=hidden, detail=" with a draft"))

@@ -65,7 +65,7 @@ def _typing(visit: Visit, site: SiteMap) -> Steps:
     has_slash = bool(stored_with_slash(sent.trace))
     ways = [page_of(visit.leg)] * (len(visit.leg) > 1)
     ways += pages_showing([visit], site) if has_slash else ()
-    pages = (one for one in showing(visit, typing, site) if one[-1].kind != "call")
+    pages = (one for one in showing(visit, sent, site) if one[-1].kind != "call")
     looks = [(*sent.journey, *way) for way in ways]
     looks[1:1] = islice(pages, _MOST_PAGES if has_slash else 3)
     for *before, page in looks[:_MOST_PAGES]:
