@@ -192,7 +192,14 @@ async def test_captures_reach_the_browser_and_never_lead_off_the_site(run, outsi
     assert (result.status, outsider.seen) == ("failed", [])
 
 
-@pytest.mark.parametrize("expect", [{"stores": False}, {"any_status": True}])
-def test_an_assertion_that_a_browser_would_not_check_is_refused(expect):
-    with pytest.raises(ValidationError, match="no effect in a browser"):
-        Scenario.model_validate(get("/", expect, type="visual", name="Look"))
+@pytest.mark.parametrize(
+    ("key", "keys"),
+    [
+        ("any_status", {"type": "visual"}),
+        ("stores", {"type": "block", "block": "a/b"}),
+        ("no_console_errors", {}),
+    ],
+)
+def test_an_assertion_that_its_type_would_not_check_is_refused(key, keys):
+    with pytest.raises(ValidationError, match=f"'{key}'"):
+        Scenario.model_validate(get("/", {key: True}, name="Look", **keys))

@@ -31,6 +31,6 @@ EDITOR_UNTESTED = FindingType(
     "setup",
     "warning",
     "The plugin has scripts for the block editor, and the run had no browser to try them in.",
-    "Set test_mode to both (--mode both).",
+    "Set test_mode to both (--mode both), or leave it out.",
     "request",
 )

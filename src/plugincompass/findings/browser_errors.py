@@ -134,7 +134,9 @@ def _failed_request(error: BrowserError, blame: Blame) -> Fault:
     url = error.stack[0].file
     origin, shown = blame.of_url(url, 0), blame.shorten_url(url)
     if origin.source != "dependency":
-        query = parse_qs(f"{urlsplit(url).query}&{error.body.decode(errors='replace')}")
+        body = error.body.decode(errors="replace")
+        query = parse_qs(f"{urlsplit(url).query}&{body}")
+        query.setdefault("action", re.findall(r'name="action"\s+([\w-]+)', body))
         route = unquote(urlsplit(url).path).partition("/wp-json/")[2]
         names = [*query.get("action", []), "/".join(route.split("/")[:2])]
         if error.kind == "asset":
@@ -142,7 +144,9 @@ def _failed_request(error: BrowserError, blame: Blame) -> Fault:
         is_cores = origin.source == "core" and re.search(
             r"wp-(includes|admin)/.*\.(js|css)|wp/v2", url
         )
-        named = None if is_cores else blame.of_text(*(n for n in names if len(n) > 4))
+        telling = [] if is_cores else [name for name in names if len(name) > 4]
+        quoted = (f"{mark}{name}{mark}" for name in telling for mark in "'\"")
+        named = blame.of_text(*telling) or blame.of_script_text(*quoted)
         origin = named or (blame.main_file if origin.source == "plugin" else origin)
     if error.kind == "asset":
         kind, message = types.ASSET_MISSING, f"{shown} does not load: {error.message}."

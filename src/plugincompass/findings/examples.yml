@@ -215,9 +215,6 @@ personal_data_failed: |
 text_loses_slashes: |
   // update_post_meta() removes slashes itself, so the value needs wp_slash().
   update_post_meta( $id, 'links', wp_json_encode( $links ) );
-text_not_stored: |
-  // MySQL's utf8 has no emoji, so WordPress refuses the row.
-  dbDelta( "CREATE TABLE $table ( note text ) DEFAULT CHARSET=utf8" );
 script_request_refused: |
   // The handler calls check_ajax_referer( 'shop' ), which reads _ajax_nonce.
   jQuery.post( ajaxurl, { action: 'shop_save', nonce: shop.nonce } );

@@ -52,3 +52,4 @@ class Assertions(StrictModel):
     mail: list[ExpectedMail] = Field([], description="For each, one mail matches all of it.")
     mail_count: Count | None = Field(None, description="How many mails the step sent.")
     any_status: bool = Field(False, description="No HTTP status fails the step.")
+    no_console_errors: bool = Field(False, description="visual: fail on console errors.")

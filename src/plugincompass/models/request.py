@@ -52,9 +52,9 @@ class RunRequest(StrictModel):
     plugin_slug: Slug | None = Field(
         None, description="Its folder name on the site. By default taken from plugin_path."
     )
-    test_mode: Mode | None = Field(
-        None,
-        description="cli (no browser), visual or both. By default a browser is used for browser "
+    test_mode: Mode = Field(
+        "cli",
+        description="cli (no browser), visual or both. If left out, a browser is used for browser "
         "tests, and where the plugin's scripts load.",
     )
     use_spec_file: bool = Field(True, description="Read the plugin's plugincompass.yml.")
@@ -106,10 +106,14 @@ class RunRequest(StrictModel):
     def timeout_or(self, default: float) -> float:
         return self.timeout if "timeout" in self.model_fields_set else default
 
+    @property
+    def names_mode(self) -> bool:
+        return "test_mode" in self.model_fields_set
+
     def with_mode_implied(self) -> Self:
         """For a request that is whole: an implied mode must not overrule a spec file's."""
         needs_browser = self.visual_tests or any(s.needs_browser for s in self.test_scenarios)
-        if needs_browser and not self.test_mode:
+        if needs_browser and not self.names_mode:
             return self.model_copy(update={"test_mode": "both"})
         return self
 

@@ -254,6 +254,8 @@ class Scenario(StrictModel):
             raise ValueError("'stores' needs a 'url'; it looks at what a request wrote")
         if self.needs_browser and self.assertions.any_status:
             raise ValueError("'any_status' has no effect in a browser; remove it")
+        if self.assertions.no_console_errors and self.type != "visual":
+            raise ValueError("'no_console_errors' needs a scenario of type visual")
         if self.type == "block" and self.assertions.stores is not None:
             raise ValueError("a block's post is always stored; remove 'stores'")
         if self.assertions.headers and (self.needs_browser or not self.makes_request):

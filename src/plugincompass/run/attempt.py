@@ -267,7 +267,8 @@ class Attempt:
     def _verdict(self) -> RunResult:
         tests, state = self.result.test_results, self.auditor.state
         was_in_browser = any(visit.trace.uses for visit in state.site_map.visits)
-        tests.mode = self.context.plan.request.test_mode or ("both" if was_in_browser else "cli")
+        request = self.context.plan.request
+        tests.mode = "both" if was_in_browser and not request.names_mode else request.test_mode
         tests.add([*self.log.steps, *self.auditor.test_steps])
         if self._browser:
             tests.visual_tests.screenshots = self._browser.screenshots.screenshots

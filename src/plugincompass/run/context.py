@@ -29,14 +29,15 @@ class RunContext:
     previous: Bundle | None = None
     platform: Platform = field(default_factory=Platform)
     plugin_check: Dependency | None = None
-    has_browser: bool = False
+    # The plugin has scripts, and no test_mode rules a browser out.
+    may_use_browser: bool = False
 
     def emit(self, event: Event) -> None:
         self.folder.emit(event)
 
     def new_browser(self) -> "BrowserResources | None":
         """Playwright is slow to import, so a run without a browser never does."""
-        if not self.has_browser:
+        if not (self.plan.uses_browser or self.may_use_browser):
             return None
         from plugincompass.checks.browser.launcher import launcher_for
         from plugincompass.checks.browser.screenshots import ScreenshotStore

@@ -43,7 +43,7 @@ class Plan:
 
     def may_use_browser(self, plugin: Bundle, settings: Settings) -> bool:
         """Unless a mode is given, the audit starts one where the plugin's own scripts load."""
-        is_free = self.request.test_mode is None and settings.enable_visual
+        is_free = not self.request.names_mode and settings.enable_visual
         has_use = any(map(self.checks.has, ("browser-buttons", "block-editor")))
         return self.uses_browser or (is_free and has_use and has_scripts(PluginSource(plugin)))
 

@@ -42,6 +42,7 @@ async def run_visual_scenario(
             shown = VisualAssertions(
                 visible=[scenario.selector] if scenario.selector else [],
                 text_contains=[scenario.expected_text] if scenario.expected_text else [],
+                no_console_errors=scenario.assertions.no_console_errors,
             )
             test = VisualTest.model_construct(
                 name=scenario.name,

@@ -156,6 +156,7 @@ def other_uses(visit: Visit, site: SiteMap) -> Iterator[Plan]:
     if content.ids:
         yield _with_own_records(visit.state, site, content)
     is_due = visit.state.is_fresh or site.has_more_to_reach(content.callback)
+    is_due |= any(one.user == "subscriber" and one.kind != "other" for one in visit.state.journey)
     if is_due and visit.trace.is_sound and _asks_who(visit):
         action = visit.action
         for role in (

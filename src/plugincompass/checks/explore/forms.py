@@ -38,7 +38,7 @@ _OWN_CHECKS = ("meta-boxes", "roles", "orders", "store-settings")
 class Refill(Change):
     """The form is sent otherwise than with all its fields and its first button."""
 
-    # "button", "least", "edge", "off", "choice" or "alone".
+    # "button", "least", "edge", "off", "choice", "emoji" or "alone".
     how: str
 
 
@@ -86,22 +86,38 @@ def _additions(visit: Visit, site: SiteMap, found: list[Form]) -> Steps:
 def _uses(visit: Visit, site: SiteMap, found: Sequence[OwnForm]) -> Iterator[tuple[Action, ...]]:
     link = Link(visit.trace.url)
     for own in found:
-        # The form that adds a row may also edit it, and whoever is shown one must be able to send it.
+        # The form that adds a row may also edit it.
         is_of_a_row = visit.action.kind == "link" and any(map(str.isdigit, link.query.values()))
-        role = visit.action.user if visit.is_admin else visit.action.user == ANONYMOUS
-        role = role if own.added is None else ""
-        state = "" if visit.is_admin or "configured" not in visit.state.when else visit.state.when
         screen = visit.action.label if own.added else ""
-        # Until it has had an effect, it may be waiting for a record, or for that record's id.
-        if not (own.added is not None or site.is_known("had effect", own.shape)):
-            hidden = (c.values[0] for c in own.form.controls if c.kind == "hidden")
-            ids = [value for value in hidden if value.isdigit() and len(value) < 6]
-            state = visit.state.when + " ".join(ids[:2]) * ("id" in visit.action.detail)
         if _check_of(visit, own) == "settings":
             site.is_new("settings page", link.shape)
-        if site.is_new("form", own.shape, is_of_a_row, role, state, screen, is_bulk(own.form)):
+        occasion = (_sender(visit, own, site), _state_for(visit, own, site), screen)
+        if site.is_new("form", own.shape, is_of_a_row, *occasion, is_bulk(own.form)):
             presses = _bulk_actions(visit, own) if is_bulk(own.form) else _presses(visit, site, own)
             yield from ((*visit.journey, action) for action in presses)
+
+
+def _sender(visit: Visit, own: OwnForm, site: SiteMap) -> str:
+    """Whoever is shown a form must be able to send it. Outside wp-admin a member stands for all."""
+    user = visit.action.user
+    if own.added is not None:
+        return ""
+    if user == ANONYMOUS:
+        site.is_new("public form", own.shape)
+    if visit.is_admin or user in (ANONYMOUS, "subscriber"):
+        return user
+    return ANONYMOUS if site.is_known("public form", own.shape) else "higher role"
+
+
+def _state_for(visit: Visit, own: OwnForm, site: SiteMap) -> str:
+    """A form is sent again where this differs."""
+    when = visit.state.when
+    # Until it has had an effect, it may be waiting for a record, or for that record's id.
+    if own.added is None and not site.is_known("had effect", own.shape):
+        hidden = (control.values[0] for control in own.form.controls if control.kind == "hidden")
+        ids = [value for value in hidden if value.isdigit() and len(value) < 6]
+        return when + " ".join(ids[:2]) * ("id" in visit.action.detail)
+    return when if "configured" in when and not visit.is_admin else ""
 
 
 def _presses(visit: Visit, site: SiteMap, own: OwnForm) -> Iterator[Action]:

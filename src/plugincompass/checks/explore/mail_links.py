@@ -26,46 +26,40 @@ def mail_links(visit: Visit, site: SiteMap) -> Iterator[Journey]:
         return
     for mail in trace.records.of(Mail):
         for found in re.findall(rf"{re.escape(url)}(/[^\s\"'<>]*[\w/=])", mail.text)[:_MOST_LINKS]:
-            link = Link(html.unescape(found))
-            is_admins = link.url.startswith("/wp-admin/") and not re.search(
-                "admin-(post|ajax)", link.url
-            )
-            if not link.url.startswith("/wp-content/") and site.is_new(
-                "mail link", action.label, link.shape[1], _start(link)
+            address = html.unescape(found)
+            parts = _fixed_parts(address, site)
+            if address.startswith("/wp-content/") or not site.is_new(
+                "mail link", action.label, *parts
             ):
-                user = (
-                    ADMINISTRATOR
-                    if is_admins
-                    else ANONYMOUS
-                    if action.user == ADMINISTRATOR
-                    else action.user
-                )
-                yield (
-                    *visit.journey,
-                    Action(
-                        f"link to {_start(link)} in the mail of the {action.label}",
-                        "link",
-                        CHECK,
-                        scenario("endpoint", user, url="{mail_link}"),
-                        Basis.OFFERED,
-                        action.callback,
-                        continues=True,
-                        takes={
-                            "mail_link": _finding(
-                                link, is_html=f'href="{url}{found}' in mail.text.replace("'", '"')
-                            )
-                        },
-                    ),
-                )
+                continue
+            is_html = f'href="{url}{found}' in mail.text.replace("'", '"')
+            following = Action(
+                f"link to {parts[0]} in the mail of the {action.label}",
+                "link",
+                CHECK,
+                scenario("endpoint", _reader(address, action.user), url="{mail_link}"),
+                Basis.OFFERED,
+                action.callback,
+                continues=True,
+                takes={"mail_link": _finding(parts, is_html=is_html)},
+            )
+            yield (*visit.journey, following)
 
 
-def _start(link: Link) -> str:
-    """Up to its first value or number, which may differ from site to site."""
-    return re.split(r"(?<==)|(?<=/)(?=\w*\d)", link.url)[0]
+def _reader(address: str, sender: str) -> str:
+    if address.startswith("/wp-admin/") and not re.search("admin-(post|ajax)", address):
+        return ADMINISTRATOR
+    return ANONYMOUS if sender == ADMINISTRATOR else sender
 
 
-def _finding(link: Link, *, is_html: bool) -> ScenarioData:
-    parts = [_start(link), *(f"{key}={value}" for key, value in link.constants.items())]
+def _fixed_parts(address: str, site: SiteMap) -> list[str]:
+    """Its start, up to a value or a number, and the values that the plugin spells out."""
+    values = Link(address).constants.items()
+    named = (f"{key}={value}" for key, value in values if site.is_in_source(value))
+    return [re.split(r"(?<==)|(?<=/)(?=\w*\d|\w{16})", address)[0], *named]
+
+
+def _finding(parts: list[str], *, is_html: bool) -> ScenarioData:
     if is_html:
         selector = "a" + "".join(f"[href*={quoted_for_css(part)}]" for part in parts)
         return {"from": "mail", "selector": selector, "attribute": "href"}

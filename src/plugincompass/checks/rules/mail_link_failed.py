@@ -13,7 +13,7 @@ from plugincompass.findings.fault import Fault
 from plugincompass.findings.records import Mail, WpDie
 
 CHECK = "mail-links"
-_TOKEN = re.compile(r"(?<=[=/])(?=\w*\d)(?=\w*[A-Za-z])[A-Za-z0-9]{10,}(?=[&/]|$)")
+_TOKEN = re.compile(r"(?<=[=/])(?=\w*[\dA-Z])(?=\w*[A-Za-z])[A-Za-z0-9]{10,}(?=[&/]|$)")
 _HINT = "Make the link's address, parameter and token agree with the code that handles it."
 
 

@@ -33,12 +33,7 @@ SCRIPT_REQUEST_REFUSED = FindingType(
     "route does not exist.",
     "Make the script's address, action and nonce agree with the code that handles it.",
 )
-_NONE_REFUSED = {
-    "action": "evaluate",
-    "value": "performance.getEntriesByType('resource').filter((one) => one.responseStatus >= 400"
-    " && /fetch|xmlhttp/.test(one.initiatorType)).length",
-    "expect": "0",
-}
+_NONE_REFUSED = {"assertions": {"no_console_errors": True}}
 _REST_CODE = re.compile(r'\{"code":"(\w+)"')
 _NONCE_HINT = (
     "Send the nonce under the name that the handler reads, and make it for the same action."
@@ -82,8 +77,7 @@ def failures_in(use: Use, trace: Trace) -> Iterator[tuple[Fault, dict[str, Any]]
             # Nobody asked for it, and only members are meant to get an answer.
             if not use.actions and any(one.users for one in exchange.page.records.of(AjaxHandlers)):
                 fault.doubt = Doubt.LITTLE_HARM if _lacks_handler(exchange) else None
-            actions = [*trace.action.scenario.get("actions", ()), _NONE_REFUSED]
-            yield fault, {"actions": actions} if exchange.page.status >= 400 else effect
+            yield fault, _NONE_REFUSED if exchange.page.status >= 400 else effect
 
 
 def _had_entries(use: Use, trace: Trace) -> bool:

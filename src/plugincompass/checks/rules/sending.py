@@ -77,7 +77,9 @@ def stopped_for_nonce(records: Records, blame: Blame) -> Origin | None:
         origin = blame.of_stack(stop.stack)
         node = blame.source.node_at(origin.file, origin.line) if origin.source == "plugin" else None
         is_cores = any(frame.function in _REFERER_CHECKS for frame in stop.stack)
-        if node and (is_cores or (not is_valid and _follows_nonce_test(node))):
+        if (is_cores and origin.source == "plugin") or (
+            node and not is_valid and _follows_nonce_test(node)
+        ):
             return origin
     return None
 

@@ -1,6 +1,6 @@
 """Text that does not come back as it was typed, in a page, a field or a mail.
 
-It needs no control: the text is our own. For an emoji, the same form has just stored other text.
+It needs no control: the text is our own.
 """
 
 import re
@@ -19,7 +19,7 @@ from plugincompass.findings.blame import first_origin
 from plugincompass.findings.fault import Fault, Origin
 from plugincompass.findings.finding_type import FindingType
 from plugincompass.findings.policy import Doubt
-from plugincompass.findings.records import Mail, SqlError, Write
+from plugincompass.findings.records import Mail, Write
 from plugincompass.source.plugin_source import Spot
 
 TEXT_GAINS_SLASHES = FindingType(
@@ -38,16 +38,8 @@ TEXT_LOSES_SLASHES = FindingType(
     "Remove slashes only once. The functions that store posts and meta remove them too, so pass "
     "what you give them through wp_slash().",
 )
-TEXT_NOT_STORED = FindingType(
-    "text_not_stored",
-    "behaviour",
-    "error",
-    "A form stores nothing when its text holds an emoji.",
-    "Create the table with $wpdb->get_charset_collate(), so that it takes all of Unicode.",
-)
 WORD = token_for("typed")
 TYPED = f'{WORD} O\'Né "a" C:\\dir'
-WITH_EMOJI = f"{WORD} \N{GRINNING FACE}"
 # As it stands in a query, which escapes the apostrophe and the backslash once more.
 _STORED_WITH_SLASH = f"{WORD} O\\\\\\'"
 _GAINED = re.compile(rf"{WORD} O\\+'")
@@ -62,12 +54,6 @@ class Typing(Change):
 
     is_ordinary: ClassVar[bool] = False
     sending: Action | None = None
-
-
-@dataclass(frozen=True)
-class TypingEmoji(Change):
-    # How the same action stored other text.
-    stored: Write
 
 
 def stored_with_slash(trace: Trace) -> list[Write]:
@@ -129,14 +115,3 @@ def _where_lost(sent: Trace, shown: Trace) -> tuple[Origin, Doubt | None]:
     stripping = (Spot(file, call) for file, call in shown.source.calls(*_UNSLASHING))
     not_of_input = (spot for spot in stripping if b"$_" not in (spot.node.text or b""))
     return first_origin(that_ran(shown, not_of_input)) or _storing(sent), None
-
-
-@rule(TypingEmoji)
-def text_not_stored(trace: Trace) -> Iterator[Suspicion]:
-    change = trace.action.change
-    assert isinstance(change, TypingEmoji)
-    is_stored = any(WORD in write.query for write in trace.writes)
-    if trace.is_sound and not (is_stored or trace.records.of(SqlError)):
-        message = f"The {trace.action.label} stores nothing if its text holds an emoji."
-        fault = Fault(TEXT_NOT_STORED, trace.blame.of_stack(change.stored.stack), message)
-        yield Suspicion(fault, proof={"assertions": {"stores": True}})

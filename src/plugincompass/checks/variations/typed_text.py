@@ -6,6 +6,7 @@ from itertools import islice
 
 from plugincompass.checks.actions.action import Action, Change, page_of
 from plugincompass.checks.explore.deeper import pages_showing
+from plugincompass.checks.explore.forms import Refill
 from plugincompass.checks.explore.plans import Steps, variation
 from plugincompass.checks.explore.scripts import exploring
 from plugincompass.checks.explore.site_map import SiteMap, Visit
@@ -14,10 +15,8 @@ from plugincompass.checks.forms.sample_values import OUR_WORDS
 from plugincompass.checks.registry import check
 from plugincompass.checks.rules.text_changed import (
     TYPED,
-    WITH_EMOJI,
     WORD,
     Typing,
-    TypingEmoji,
     stored_with_slash,
     text_changed,
 )
@@ -26,6 +25,7 @@ from plugincompass.checks.variations.uses import USING_CHECKS, is_use, subject_o
 from plugincompass.findings.records import Mail
 
 _CHECK = "typed-text"
+_WITH_EMOJI = f"{WORD} \N{GRINNING FACE}"
 _MOST_PAGES = 12
 _CORE_TABLES = ("options", "posts", "comments", "terms", "users", "meta")
 
@@ -56,9 +56,10 @@ def _typing(visit: Visit, site: SiteMap) -> Steps:
     typing = _with_text(visit.action, TYPED, Typing(), " with an apostrophe")
     sent = yield (*visit.journey[:-1], typing)
     holding = [write for write in sent.trace.writes if WORD in write.query]
-    if own := [write for write in holding if not write.table.endswith(_CORE_TABLES)]:
-        change = TypingEmoji(own[0])
-        yield (*visit.journey[:-1], _with_text(visit.action, WITH_EMOJI, change, " with an emoji"))
+    # A table of its own may have a character set that lacks them.
+    if any(not write.table.endswith(_CORE_TABLES) for write in holding):
+        emoji = _with_text(visit.action, _WITH_EMOJI, Refill("emoji"), " with an emoji")
+        yield (*visit.journey[:-1], emoji)
     if not holding or any(text_changed(sent.trace)):
         return
     # A plugin may store the slash, and strip it wherever it shows the text.
