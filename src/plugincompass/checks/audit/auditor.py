@@ -156,9 +156,14 @@ class Auditor:
 
     async def _explore(self, explorer: Explorer) -> None:
         await explorer.try_everything()
+        site = self.site_map
+        site.is_too_large = explorer.has_spent_budget and not self.state.is_browser_asked_for
         await self._in_turn("before scripts")
         if self.state.browser and self._selection.has("browser-buttons"):
-            await explorer.use_scripts()
+            if site.is_too_large:
+                site.skip("the plugin's scripts", "the audit's budget was spent", is_untried=True)
+            else:
+                await explorer.use_scripts()
 
         async def go_on() -> None:
             if self._update and self._selection.has("update"):

@@ -186,6 +186,7 @@
 			}
 			return {
 				registered: blocks.getBlockTypes().map( ( type ) => type.name ),
+				declared: [ ...document.scripts ].find( ( script ) => script.text.includes( 'bootstrapServerSideBlockDefinitions(' ) )?.text ?? '',
 				calls: window.pluginCompassCalls,
 				scripts: [ ...document.scripts ].map( ( script ) => script.src ).filter( Boolean ),
 				notices: data.select( 'core/notices' ).getNotices().filter( ( n ) => n.status === 'error' ).map( ( n ) => n.content ),

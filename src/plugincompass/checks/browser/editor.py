@@ -31,6 +31,8 @@ class Registration(BaseModel):
 
 class Contents(BaseModel):
     registered: list[str] = []
+    # The script by which PHP tells this screen of the blocks that it registered.
+    declared: str = ""
     calls: list[Registration] = []
     scripts: list[str] = []
     notices: list[str] = []

@@ -85,6 +85,10 @@ class Explorer:
         self._frontier.budget = BUDGETS["once"]
         await self._tour(self.fresh)
 
+    @property
+    def has_spent_budget(self) -> bool:
+        return self._frontier.budget <= 0
+
     async def use_scripts(self) -> None:
         """From here on, a page that loads the plugin's scripts is also used in a browser."""
         self._frontier.budget, self.site.uses_browser = BUDGETS["scripts"], True

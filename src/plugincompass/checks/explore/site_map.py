@@ -100,6 +100,8 @@ class SiteMap:
         # What the site had before the plugin was activated, by kind.
         self.stored_before: dict[str, list[str]] = {}
         self.is_multisite = self.has_hung = self.uses_browser = False
+        # Whether plain requests alone spent the budget, so that none is left for a browser unless asked.
+        self.is_too_large = False
         self.on_fault: Callable[[Fault], None] = lambda _: None
         # By a fault's identity: the short journey that shows it.
         self.proofs: dict[object, Journey] = {}

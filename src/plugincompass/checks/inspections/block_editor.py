@@ -31,7 +31,9 @@ async def block_editor(session: AuditSession) -> None:
     has_scripts = any(name.endswith(".js") for name in session.plugin.files)
     if not (script or (is_hooked and has_scripts) or any(b.has_script for b in blocks.values())):
         return
-    if session.audit.browser:
+    if session.audit.browser and session.audit.site_map.is_too_large:
+        session.leave_untried("the block editor", "the audit's budget was spent")
+    elif session.audit.browser:
         await _tour(session, blocks)
     else:
         session.audit.site_map.report.not_run.append(f"block-editor: it needs {NEEDS['browser']}")
@@ -81,11 +83,14 @@ def _report_missing(session: AuditSession, judge: "EditorJudge", missing: list[s
     from plugincompass.checks.browser import missing_blocks
     from plugincompass.checks.browser.scripts import report_with_picture
 
-    refused = missing_blocks.refused_blocks(judge)
+    refused, declared = missing_blocks.refused_blocks(judge), judge.editor.contents.declared
+    on_dashboard = {block.name for block in session.survey.admin.blocks}
     for name in missing or refused:
         what = f"block {name} in the editor"
         if judge.thrown_at_load or judge.lacks_outside_script:
             session.skip(what, "a script failed before it was registered")
+        elif name in on_dashboard and declared and f'"{name}"' not in declared:
+            session.skip(what, "the plugin keeps it for other screens")
         elif name not in refused and missing_blocks.is_withheld(judge, name):
             session.skip(what, "its script does not register it on this screen")
         else:

@@ -1,7 +1,7 @@
 """Uses each of the plugin's blocks in one load of the editor."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Mapping
 
 from playwright.async_api import Error
 
@@ -11,6 +11,7 @@ from plugincompass.checks.browser.missing_blocks import refused_blocks
 from plugincompass.checks.browser.scripts import script
 from plugincompass.checks.browser.tab import open_tab
 from plugincompass.checks.inspections.session import AuditSession
+from plugincompass.checks.inventory import Block
 from plugincompass.checks.site.request import ADMINISTRATOR
 from plugincompass.checks.site.step import Step
 
@@ -24,8 +25,8 @@ _FILTERS = re.compile(rb"""["'](editor\.Block|blocks\.(getSave|registerBlockType
 
 
 class BlockTour:
-    def __init__(self, session: AuditSession, url: str, declared: Collection[str]) -> None:
-        """`declared` names the blocks that the plugin registers in PHP."""
+    def __init__(self, session: AuditSession, url: str, declared: Mapping[str, Block]) -> None:
+        """`declared` are the blocks that the plugin registers in PHP."""
         self.session = session
         self.url = url
         self.declared = declared
@@ -60,6 +61,12 @@ class BlockTour:
         own = [
             n for n in editor.contents.registered if n in self.declared or judge.registered_at(n)
         ]
+        # Nobody can insert these alone: they are retired, or part of another's template.
+        hidden = {
+            n for n, block in self.declared.items() if block.stands_alone and not block.is_offered
+        }
+        self.not_offered += [name for name in own if name in hidden]
+        own = [name for name in own if name not in hidden]
         code = [session.plugin.files.get(file, b"") for file in judge.own_scripts]
         has_filters = any(map(_FILTERS.search, code))
         names = [*session.at_most(_MOST_BLOCKS, own, "blocks in the editor")]
