@@ -44,8 +44,8 @@ class Use:
     label: str = ""
     # Where the plugin writes that control.
     origin: Origin | None = None
-    # Whether the control was there before any other was clicked.
-    was_shown_at_once: bool = True
+    # Which click on the page brought the control up, counted from 1. It is 0 if none had to.
+    shown_by: int = 0
     exchanges: list[Exchange] = field(default_factory=list)
     exceptions: list[Fault] = field(default_factory=list)
     # A form that no script kept the browser from sending. The browser stayed on the page instead.

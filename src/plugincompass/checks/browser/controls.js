@@ -117,7 +117,7 @@
 
 	function describe( element ) {
 		const marks = [ element.getAttribute( 'onclick' ), element.getAttribute( 'id' ), element.getAttribute( 'class' ), labelOf( element ) ].filter( Boolean );
-		return { label: labelOf( element ) || selectorOf( element ), marks, sendsWholeForm: sendsWholeForm( element ), wasShownAtOnce: ! appeared.get( element ) };
+		return { label: labelOf( element ) || selectorOf( element ), marks, sendsWholeForm: sendsWholeForm( element ), shownBy: appeared.get( element ) ?? 0 };
 	}
 
 	return {

@@ -119,6 +119,9 @@ def _own_exception(page: OwnPage, use: Use, error: BrowserError) -> Fault | None
             fault.origin = use.origin
         elif page.roots:
             put_down_to_plugin(error, fault, blame)
+    # A file that is missing, and answered with a page, has a finding of its own.
+    if fault.is_plugins and fault.origin.file not in blame.plugin.files and not error.columns:
+        return None
     if use.label:
         fault.message += f" (on using {use.label!r})"
     return fault if fault.is_plugins or fault.type is types.JS_BLOCKED else None

@@ -90,7 +90,7 @@ class _Person:
     async def _finish(self, use: Use, control: dict[str, Any] | None, state: str) -> None:
         """`state` is from just before it. Without a control, the use was an entry."""
         if control:
-            use.label, use.was_shown_at_once = control["label"], control["wasShownAtOnce"]
+            use.label, use.shown_by = control["label"], control["shownBy"]
             use.origin = self.page.locate(control["marks"])
         seen = await come_to_rest(self.page.tab)
         await self.note(use, seen)

@@ -166,13 +166,12 @@ def _repeating(explored: Visit, number: int, signs: set[object]) -> Steps:
 
 def ways_to(explored: Visit, number: int, change: Change) -> Iterator[Journey]:
     """Those that end with that use of the page, the shortest first."""
-    *before, use = explored.trace.uses[: number + 1]
-    # A person would be on another page after those.
-    before = [one for one in before if not one.leaves_page]
-    clicks = [at for at, one in enumerate(before) if one.label]
-    ways = [before[: clicks[0]]] if clicks and use.was_shown_at_once and use.label else []
-    for way in (*ways, before):
-        actions: list[ScenarioData] = [action for one in (*way, use) for action in one.actions]
+    uses = explored.trace.uses[: number + 1]
+    use, shortest = uses[-1], _leading_to(uses)
+    # A person would be on another page after one that leaves it.
+    whole = [one for one in uses if one is use or not one.leaves_page]
+    for way in (shortest, whole) if len(shortest) < len(whole) else (whole,):
+        actions: list[ScenarioData] = [action for one in way for action in one.actions]
         action = explored.action.with_keys(actions=[*actions, _LAST_WAIT][-200:])
         yield (
             *explored.journey[:-1],
@@ -181,9 +180,22 @@ def ways_to(explored: Visit, number: int, change: Change) -> Iterator[Journey]:
                 explores=False,
                 change=change,
                 detail=f", using {use.label!r}" * bool(use.label),
-                alternatives=other_entries(action.scenario),
+                alternatives=() if use.exceptions else other_entries(action.scenario),
             ),
         )
+
+
+def _leading_to(uses: list[Use]) -> list[Use]:
+    """The last use, the clicks that brought its control up, and what was filled in after each."""
+    groups: list[list[Use]] = [[]]
+    for use in uses:
+        groups += [[]] if use.label else []
+        groups[-1].append(use)
+    needed, at = {0}, len(groups) - 1
+    while at not in needed:
+        needed.add(at)
+        at = groups[at][0].shown_by
+    return [use for at in sorted(needed) for use in groups[at]]
 
 
 def _sent_by_the_browser(use: Use, explored: Visit, site: SiteMap) -> Iterator[Journey]:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import replace
+from itertools import islice
 
 from plugincompass.checks.actions.action import Basis, Journey, joined, legs_of, to_scenarios
 from plugincompass.checks.actions.replay import Replayer
@@ -50,12 +51,14 @@ async def _shortened(
     legs = legs_of(journey)
     earlier, last = legs[: -suspicion.legs], joined(legs[-suspicion.legs :])
     # Mostly it needs none of the earlier legs, or one. Else they are left out in turn.
-    for kept in _few_of(earlier):
+    # A page in a browser is too slow to try more than the first of those.
+    is_slow = journey[-1].kind == "browser"
+    for kept in islice(_few_of(earlier), 1 if is_slow else None):
         if _is_whole(shorter := (*joined(kept), *last), journey) and (
             found := await again(shorter)
         ):
             return shorter, found
-    for leg in earlier[::-1] if len(earlier) > 2 else ():
+    for leg in earlier[::-1] if len(earlier) > 2 and not is_slow else ():
         kept = [other for other in earlier if other is not leg]
         if _is_whole(shorter := (*joined(kept), *last), journey) and (
             found := await again(shorter)
