@@ -9,6 +9,8 @@ from plugincompass.plugins.reading import read_plugin
 from tests.support import codes
 
 LOADS = "if ( ! file_exists( $f = __DIR__ . '/vendor/autoload.php' ) ) { return; } require $f;"
+IF_THERE = "if ( file_exists( $f = __DIR__ . '/vendor/autoload.php' ) ) { require $f; }"
+OPTIONAL = IF_THERE + r" if ( class_exists( 'League\Csv\Reader' ) ) { csv(); }"
 BLOCK = "add_action( 'init', fn() => register_block_type( __DIR__ . '/build' ) );"
 NEEDS = {"composer.json": json.dumps({"require": {"php": ">=7.4", "league/csv": "^9"}})}
 MAPS = {"composer.json": json.dumps({"autoload": {"psr-4": {"A\\": "src"}}})}
@@ -19,6 +21,8 @@ BUILDS = {"package.json": "\ufeff" + json.dumps({"scripts": {"build": "wp-script
     ("code", "files", "command"),
     [
         (LOADS, NEEDS, "`composer install`"),
+        (IF_THERE, NEEDS, "`composer install`"),
+        (OPTIONAL, MAPS, "`composer install`"),
         (LOADS, MAPS | {".distignore": "composer.json"}, "`composer install`"),
         (BLOCK, BUILDS, "`npm install && npm run build`"),
         (
@@ -39,6 +43,7 @@ def test_the_missing_step_is_named(make_plugin, code, files, command):
     ("code", "files"),
     [
         (LOADS, NEEDS | {"vendor/autoload.php": ""}),
+        (OPTIONAL, NEEDS),
         (LOADS, NEEDS | {"prefixed/autoload.php": ""}),
         (LOADS, {"composer.json": json.dumps({"require-dev": {"phpunit/phpunit": "*"}})}),
         (f"{LOADS} spl_autoload_register( 'a' );", MAPS),

@@ -16,6 +16,9 @@ _BUILT_PATH = re.compile(
     rb"""['"](?=[^'"]*/)(?:\.?/)?(?:(?!node_modules|vendor|wp-)[\w-]+/)*(build|dist)['"/]"""
 )
 _OWN_FOLDER = re.compile(rb"__DIR__|__FILE__|\b(?!WP_)[A-Z_]+_(DIR|PATH|URL)\b")
+_LOADS_IF_THERE = re.compile(
+    rb"if\s*\(\s*(file_exists|is_readable|is_file)\b[^{;]*\{[^{}]*\b(require|include)[^{}]*\}(?!\s*else)"
+)
 _LOCK_FILES = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun"}
 
 
@@ -58,12 +61,19 @@ def _composer_step(plugin: Bundle) -> _Step | None:
     ):
         return None
     packages = [n for n in _section(manifest, "require") if "/" in n and n != "composer/installers"]
-    if not packages and (
-        not manifest.get("autoload") or _place_of(plugin, "spl_autoload_register")
-    ):
-        return None
+    loads_own_classes = manifest.get("autoload") and not _place_of(plugin, "spl_autoload_register")
     origin = _place_of(plugin, f"{folder}/autoload")
-    return _Step(folder, "composer install", origin) if origin else None
+    if origin and (loads_own_classes or (packages and not _does_without(plugin, origin))):
+        return _Step(folder, "composer install", origin)
+    return None
+
+
+def _does_without(plugin: Bundle, loading: Origin) -> bool:
+    """Whether it loads the packages only if they are there, and then asks for a class of theirs."""
+    lines = plugin.files[loading.file or ""].split(b"\n")[(loading.line or 1) - 1 :]
+    is_optional = _LOADS_IF_THERE.search(b"\n".join(lines[:8]))
+    asking = (line for _, line in _lines_holding(plugin, "class_exists"))
+    return bool(is_optional) and any(b"\\" in line for line in asking)
 
 
 def _build_step(plugin: Bundle) -> _Step | None:

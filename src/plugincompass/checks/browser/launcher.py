@@ -149,6 +149,8 @@ class Launcher:
                 f"--{force}webrtc-ip-handling-policy=disable_non_proxied_udp"
                 for force in ("", "force-")
             ]
+            # A consent banner hides from a browser that says it is automated.
+            options["args"].append("--disable-blink-features=AutomationControlled")
         elif settings.visual_browser == "firefox":
             options["firefox_user_prefs"] = {
                 "network.proxy.allow_hijacking_localhost": True,

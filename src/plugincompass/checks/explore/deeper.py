@@ -26,6 +26,10 @@ def _has_added(visit: Visit) -> bool:
     )
     is_accepted = trace.is_sound and trace.page.status < 400 and not trace.records.of(Deactivated)
     is_plain = not visit.action.change or isinstance(visit.action.change, Again)
+    # Beside "Save draft" a form may have "Publish".
+    is_plain |= visit.action.change == Refill("button") and any(
+        (write.verb, write.table) == ("insert", "posts") for write in trace.own_writes
+    )
     return bool(trace.writes and is_accepted and is_plain and not removes)
 
 

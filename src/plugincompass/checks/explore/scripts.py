@@ -15,6 +15,9 @@ from plugincompass.checks.actions.action import (
     Basis,
     Change,
     Journey,
+    as_user,
+    joined,
+    legs_of,
     scenario,
 )
 from plugincompass.checks.actions.browsing import Exchange, Use
@@ -33,11 +36,11 @@ from plugincompass.checks.explore.site_map import SiteMap, Visit
 from plugincompass.checks.forms.parsing import forms_in
 from plugincompass.checks.registry import check
 from plugincompass.checks.rules.script_failed import failures_in
-from plugincompass.checks.site.request import Page, ScenarioData
+from plugincompass.checks.site.request import ANONYMOUS, Page, ScenarioData
 from plugincompass.checks.site.writes import lasting_writes
 from plugincompass.findings.finding_set import identity
 from plugincompass.findings.policy import Doubt
-from plugincompass.findings.records import Fatal, Hang, SqlError
+from plugincompass.findings.records import AjaxHandlers, Fatal, Hang, SqlError
 
 _MOST_REPEATS = 4
 # Long enough for a short timer, or the end of an animation.
@@ -115,6 +118,10 @@ def _after_exploring(visit: Visit, site: SiteMap) -> Iterator[Plan]:
         )
     if "actions" not in visit.action.scenario:
         site.is_new("scripted", visit.leg[0].label)
+    if visit.action.user == ANONYMOUS and any(map(_is_for_members, trace.uses)):
+        *before, leg = legs_of(visit.journey)
+        if site.is_new("as a member", leg[0].label, visit.state):
+            yield joined([*before, as_user(leg, "subscriber")])
     stored, repeats = list[Action | None](), 0
     for number, use in enumerate(trace.uses):
         signs = _signs_in(use, trace)
@@ -144,6 +151,15 @@ def _after_exploring(visit: Visit, site: SiteMap) -> Iterator[Plan]:
         ) and repeats < _MOST_REPEATS:
             repeats += 1
             yield _repeating(visit, number, new)
+
+
+def _is_for_members(use: Use) -> bool:
+    """Whether a visitor's request was turned away that a member's might not be."""
+    for page in (exchange.page for exchange in use.exchanges):
+        handlers = page.records.of(AjaxHandlers)
+        if page.status == 401 or any(one.users and not one.visitors for one in handlers):
+            return True
+    return False
 
 
 def _shape(exchange: Exchange) -> frozenset[str]:

@@ -15,6 +15,9 @@ from plugincompass.findings.blame import first_origin
 from plugincompass.findings.fault import Fault
 from plugincompass.findings.records import End
 
+_LEFT_OUT = (
+    "The file is in the plugin's folder, but does not ship. Check that .distignore keeps it."
+)
 _REGISTERING = [
     f"wp_{verb}_{kind}" for verb in ("register", "enqueue") for kind in ("script", "style")
 ]
@@ -47,7 +50,15 @@ def asset_missing(trace: Trace) -> Iterator[Suspicion]:
             controls.append(Control(bare, disproved_if(lambda other: name in other.page.text)))
         origin = blame.of_text(name or shown) or blame.main_file
         message = f"{shown} does not load: HTTP {trace.page.status}."
-        yield Suspicion(Fault(types.ASSET_MISSING, origin, message, subject=shown), controls)
+        folder = blame.plugin.folder
+        is_left_out = (
+            folder
+            and ".." not in shown
+            and not shown.startswith("/")
+            and (folder / shown).is_file()
+        )
+        remedy = _LEFT_OUT if is_left_out else None
+        yield Suspicion(Fault(types.ASSET_MISSING, origin, message, remedy, shown), controls)
 
 
 def _loads(trace: Trace) -> bool:
