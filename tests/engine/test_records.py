@@ -152,3 +152,31 @@ async def test_limits_of_fields_and_what_else_it_registers(run, make_plugin):
         "Division by zero",
     ):
         assert words in told
+
+
+LIST = """
+    register_activation_hook( __FILE__, fn() => $GLOBALS['wpdb']->query( "CREATE TABLE IF NOT EXISTS wp_tips (
+        id int AUTO_INCREMENT PRIMARY KEY, message text, user_id int )" ) );
+    add_action( 'init', fn() => register_block_type( __DIR__ . '/blocks/tips' ) );
+    add_action( 'wp_ajax_tip_add', function () {
+        $GLOBALS['wpdb']->insert( 'wp_tips', [ 'user_id' => get_current_user_id(),
+            'message' => sanitize_text_field( wp_unslash( $_POST['message'] ?? '' ) ) ] );
+    } );
+    add_action( 'wp_ajax_tip_drop', function () {
+        $GLOBALS['wpdb']->delete( 'wp_tips', [ 'id' => absint( $_POST['id'] ?? 0 ) ] );
+    } );
+    add_shortcode( 'tips', function () {
+        $all = $GLOBALS['wpdb']->get_col( 'SELECT message FROM wp_tips' );
+        $from = isset( $_GET['tips_page'] ) && '2' === $_GET['tips_page'] ? tips_offset() : 0;
+        return esc_html( implode( array_slice( $all, $from, 10 ) ) ) . paginate_links( [
+            'base' => '?tips_page=%#%', 'total' => ceil( count( $all ) / 10 ) ] );
+    } );
+"""
+
+
+async def test_a_second_page_a_row_with_an_owner_and_a_block_that_is_not_there(run, make_plugin):
+    result = await run(make_plugin(LIST), audit=True)
+    found = {(error.code, error.step.removeprefix("Audit: ")[:20]) for error in result.errors}
+    assert ("php_fatal", "second page of the s") in found
+    assert ("capability_missing", "ajax action tip_drop") in found
+    assert "block_not_registered" in codes(result.errors)

@@ -12,7 +12,8 @@ from plugincompass.checks.forms.request_texts import texts_of_request
 from plugincompass.checks.rules.saved_values import Reopening
 from plugincompass.checks.rules.second_use_failed import Again
 from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS
-from plugincompass.findings.records import Deactivated, PhpError
+from plugincompass.findings import types
+from plugincompass.findings.records import Deactivated
 from plugincompass.source.dependence import Trust
 
 
@@ -88,7 +89,8 @@ def is_record(visit: Visit) -> bool:
         return any(action.label == f"adding a {kind.name}" for kind in kinds)
     is_sure = bool(action.trust) and not _has_guesses(action)
     is_sent = action.kind == "call" and action.scenario.get("method") == "POST"
-    return is_sent and bool(is_sure or capturing_id(visit)) and not visit.trace.records.of(PhpError)
+    lacked_input = any(f.type in (types.PHP_WARNING, types.PHP_NOTICE) for f in visit.trace.faults)
+    return is_sent and bool(is_sure or capturing_id(visit)) and not lacked_input
 
 
 def _has_guesses(action: Action) -> bool:

@@ -51,6 +51,8 @@ CAPABILITY_MISSING = FindingType(
 # Our words, and our number where it is a whole value.
 _MADE_UP = re.compile(rf"{TOKEN.pattern}|(?<=['\"\s]){sample_of('number', '')}(?=\\?['\",}}])")
 _BY_ID = re.compile(r"\bWHERE\s+`?\w*id`?\s*(=|IN)\s*\(?'?\d+'?\)?\s*(LIMIT 1)?$", re.I)
+_INSERTED = re.compile(r"\(([^)]*)\)\s*VALUES\s*\((.*)\)", re.S)
+_OWNER_COLUMNS = ("user_id", "author_id", "owner_id", "created_by")
 _OF_THE_ADMINISTRATOR = re.compile(r"`?(user_id|ID)`? = '?1\b|\(`user_id`,[^)]*\) VALUES \('?1\b")
 
 
@@ -153,7 +155,20 @@ def _is_privileged(write: Write, trace: Trace, forgery: Forgery) -> bool:
     is_picked = is_of_all or write.table.endswith("meta") or _BY_ID.search(write.query.strip())
     if forgery.is_for_admin or forgery.nonce:
         return holds_text or bool(write.verb in ("delete", "drop") and is_picked)
-    return bool(is_reserved and is_picked and (holds_text or write.verb == "delete"))
+    is_kept = is_reserved or _is_administrators_row(write, trace)
+    return bool(is_kept and is_picked and (holds_text or write.verb == "delete"))
+
+
+def _is_administrators_row(write: Write, trace: Trace) -> bool:
+    """Whether the journey made that row, with the administrator's id as its owner's."""
+    ids = re.findall(r"\d+", write.query.partition("WHERE")[2])
+    for made in (one for earlier in trace.history for one in earlier.own_writes):
+        listed = _INSERTED.search(made.query) if made.table == write.table else None
+        if listed and str(made.id) in ids:
+            values = re.findall(r"'(?:[^'\\]|\\.)*'|[^,\s]+", listed[2])
+            row = dict(zip(re.findall(r"\w+", listed[1]), values, strict=False))
+            return any(row.get(column, "").strip("'") == "1" for column in _OWNER_COLUMNS)
+    return False
 
 
 def _controls(trace: Trace, forgery: Forgery, write: Write) -> Iterator[Control]:
