@@ -1,5 +1,7 @@
 """The audit in a browser, which it starts by itself where the plugin's scripts load."""
 
+import os
+
 import pytest
 
 from tests.support import codes, only
@@ -167,3 +169,16 @@ async def test_a_directive_of_a_script_module_is_used(run, make_plugin):
     )
     assert [(e.code, e.file, e.line) for e in result.errors] == [("js_exception", "view.js", 3)]
     assert [shot.failure for shot in result.test_results.visual_tests.screenshots] == [True]
+
+
+@pytest.mark.parametrize(("load", "outcome"), [(0, "passed"), (5, "error")])
+async def test_a_page_that_stops_answering_passes_only_on_a_quiet_machine(
+    run, desk, monkeypatch, load, outcome
+):
+    monkeypatch.setattr(os, "getloadavg", lambda: (load * os.cpu_count(),) * 3)
+    frozen = desk(
+        "event.preventDefault();", "event.preventDefault(); setTimeout( () => { for (;;); } );"
+    )
+    using = {"browser_timeout": 3000 / max(load, 1)}
+    result = await run(frozen, enable_checks=["browser-buttons"], using=using)
+    assert (result.status, result.audit.complete) == (outcome, False)

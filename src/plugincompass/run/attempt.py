@@ -86,7 +86,7 @@ class Attempt:
             context.plan.checks,
             AuditState(
                 SiteMap(source, self._coverage),
-                self._browser,
+                self._browser and replace(self._browser, is_for_audit=True),
                 context.plugin_check,
                 context.plan.uses_browser,
             ),

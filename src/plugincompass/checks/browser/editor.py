@@ -78,6 +78,7 @@ class Editor:
             self.contents = Contents(**await self.call("openPanels"))
         except (Error, TimeoutError):
             self.tab.refuse_if_trouble()
+            self.tab.refuse_if_time_was_short()
             self.is_stuck = True
             return "the block editor did not finish loading"
         return None

@@ -1,6 +1,7 @@
 """A fresh browser context on a step's site, with one page."""
 
 import asyncio
+import os
 import re
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
@@ -24,7 +25,14 @@ from plugincompass.models.settings import Settings
 from plugincompass.models.visual import VIEWPORTS, VisualAction
 
 _SECONDS_FOR_STRAGGLERS = 5
+# An audit by itself keeps about two waiting.
+_CROWDED = 4
 _NEXT_FRAME = "() => new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
+
+
+def _crowding() -> float:
+    """How many processes want each processor."""
+    return max(1, os.getloadavg()[0] / (os.cpu_count() or 1))
 
 
 @dataclass(frozen=True)
@@ -37,6 +45,8 @@ class BrowserResources:
     clock: Clock
     allowed_hosts: AllowedHosts
     keeps_traces: bool
+    # In the audit a wait that runs out leaves a step untried, so it grows with the machine's load.
+    is_for_audit: bool = False
     # By address and user, the HTML of pages without the plugin.
     bare_pages: dict[tuple[str, str], str] = field(default_factory=dict)
 
@@ -52,7 +62,17 @@ class Tab:
         """Leaves the run enough time to take the failure's screenshot."""
         remaining = self.resources.clock.remaining
         wanted = asked or self.resources.settings.browser_timeout
+        wanted *= _crowding() if self.resources.is_for_audit else 1
         return max(1, min(wanted, 1000 * max(remaining * 0.6, remaining - 8)))
+
+    def refuse_if_time_was_short(self) -> None:
+        """After a wait ran out. A page that only lacked the processor must not count as stuck."""
+        if self.resources.is_for_audit and _crowding() > _CROWDED:
+            raise HostError(
+                "host_slow",
+                "A page did not answer in time in the browser, and this machine is very busy.",
+                "Run again when the machine is less busy, or raise TEST_BROWSER_TIMEOUT.",
+            )
 
     async def settle(self) -> None:
         """Let the page finish loading, and run what it has queued."""

@@ -6,6 +6,7 @@ from typing import Any
 
 import httpx
 from playwright.async_api import Error, JSHandle
+from playwright.async_api import TimeoutError as BrowserTimeout
 
 from plugincompass.checks.actions.action import Action
 from plugincompass.checks.actions.browsing import Browsing, Use
@@ -55,7 +56,9 @@ async def use_in_browser(
                 browsing.cut_short = f"over the limit of {_MOST_USES} uses"
             text = await tab.page.content()
             browsing.picture = b"" if action.explores else await photograph(tab)
-        except (Error, TimeoutError):
+        except (Error, TimeoutError) as error:
+            if isinstance(error, TimeoutError | BrowserTimeout):
+                tab.refuse_if_time_was_short()
             browsing.cut_short = _STOPPED
         tab.refuse_if_trouble()
     if not browsing.uses and not (await step.records()).has_crash:

@@ -50,6 +50,7 @@ class BlockTour:
                 await tab.page.evaluate(script("stay"))
                 await self._use_all(judge)
             except (Error, TimeoutError):
+                tab.refuse_if_time_was_short()
                 self.session.leave_untried(
                     "further blocks in the editor", "the editor stopped answering"
                 )
