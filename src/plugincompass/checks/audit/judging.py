@@ -44,7 +44,7 @@ class Judge:
             return
         self._emit(StepStarted(name=f"Audit: {action.name}"))
         if trace.obstacle:
-            if visit.state.is_fresh and (action.explores or not action.change):
+            if action.explores or (visit.state.is_fresh and not action.change):
                 site.skip(action.name, trace.obstacle, is_untried=True)
             return
         if site.is_new("exercised", action.name):

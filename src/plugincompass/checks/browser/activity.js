@@ -30,6 +30,9 @@
 		}
 	}
 
+	// Unlike the constructor of URL, it throws nothing that the plugin would be blamed for.
+	const absolute = ( href ) => Object.assign( document.createElement( 'a' ), { href } ).href;
+
 	function bodyOf( body ) {
 		const isForm = body instanceof FormData || body instanceof URLSearchParams;
 		const entries = isForm ? [ ...body ] : [];
@@ -41,7 +44,7 @@
 	}
 
 	function sending( method, url, headers, body ) {
-		const exchange = { method: method.toUpperCase(), url: URL.parse( url, document.baseURI )?.href ?? '', headers, ...bodyOf( body ), stack: new Error().stack };
+		const exchange = { method: String( method ).toUpperCase(), url: absolute( url ), headers, ...bodyOf( body ), stack: new Error().stack };
 		const end = awaiting();
 		return ( status, header, reply ) => {
 			const answer = { status, type: header( 'content-type' ) ?? '', id: header( 'x-plugincompass-request' ) ?? '', reply: reply.slice( 0, 1e6 ) };
@@ -53,7 +56,9 @@
 	window.fetch = ( ...given ) => {
 		const [ target, options ] = given;
 		const answer = fetch( ...given );
-		const headers = Object.fromEntries( new Headers( options?.headers ?? target?.headers ) );
+		const listed = options?.headers ?? target?.headers ?? {};
+		const pairs = listed[ Symbol.iterator ] ? [ ...listed ] : Object.entries( listed );
+		const headers = Object.fromEntries( pairs.map( ( [ name, value ] ) => [ String( name ).toLowerCase(), String( value ) ] ) );
 		const done = sending( options?.method ?? target?.method ?? 'GET', target?.url ?? String( target ), headers, options?.body ?? target?.body );
 		answer
 			.then( async ( reply ) => done( reply.status, ( name ) => reply.headers.get( name ), await reply.clone().text() ) )
@@ -127,7 +132,7 @@
 	function letThrough( form, button ) {
 		const given = ( name ) => button?.getAttribute( `form${ name }` ) ?? form.getAttribute( name ) ?? '';
 		const method = given( 'method' ).toUpperCase() || 'GET';
-		const url = URL.parse( given( 'action' ) || location.href, document.baseURI )?.href ?? '';
+		const url = absolute( given( 'action' ) || location.href );
 		seen.letThrough = { method, url, headers: {}, ...bodyOf( new FormData( form, button ) ) };
 	}
 	addEventListener( 'submit', ( event ) => event.defaultPrevented || letThrough( event.target, event.submitter ) );

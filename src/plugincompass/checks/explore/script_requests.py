@@ -15,6 +15,7 @@ from plugincompass.checks.forms.sample_values import OUR_WORDS, sample_of, token
 from plugincompass.checks.inventory import Survey
 from plugincompass.checks.site.request import ANONYMOUS, ScenarioData
 from plugincompass.findings.records import Callback
+from plugincompass.models.scenario import Scenario
 
 CHECK = "browser-buttons"
 _SET_BY_THE_SCENARIO = ("content-type", "accept", "x-http-method-override")
@@ -86,7 +87,7 @@ def without_browser(exchange: Exchange, browsed: Trace, survey: Survey) -> Actio
         **body,
     )
     written = rewritten(written, portable)
-    if unknown or (name and not nonces[nonce]):
+    if unknown or (name and not nonces[nonce]) or not _is_valid(written):
         return None
     what = f"{_method(exchange)} " * bool(exchange.route) + re.sub(
         r"/(\d+|[\da-f-]{16,})(?=/|$)", "/*", exchange.subject
@@ -103,6 +104,16 @@ def without_browser(exchange: Exchange, browsed: Trace, survey: Survey) -> Actio
         alternatives=other_entries(written),
         exchange=exchange,
     )
+
+
+def _is_valid(written: ScenarioData) -> bool:
+    """A script may send a header, an address or half a character that no scenario can."""
+    try:
+        json.dumps(written, ensure_ascii=False).encode()
+        Scenario.model_validate(written | {"name": "-"})
+    except ValueError:
+        return False
+    return True
 
 
 def other_entries(written: ScenarioData) -> tuple[ScenarioData, ...]:
