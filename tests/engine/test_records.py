@@ -69,7 +69,12 @@ FAULTS = {
         "shortcodes",
     ),
     "draft is shown": ('status = "open" AND ', "", "private_content_shown", "privacy"),
-    "second row is refused": ("'code' => $code,", "'code' => '',", "sql_error", "second-use"),
+    "second row is refused": (
+        "UNIQUE KEY ( code )",
+        "ref char(9) DEFAULT '', UNIQUE KEY ( ref )",
+        "sql_error",
+        "second-use",
+    ),
     "all visitors are one": (
         "if ( $GLOBALS['wpdb']->insert(",
         ONE_EACH,

@@ -57,8 +57,9 @@ def unanswered_call(call: HttpCall, blame: Blame) -> Fault | None:
 
 
 def stopped_mail(mail: Mail, blame: Blame) -> Fault | None:
-    """Only what the plugin gave to PHP's own mail() has a stack."""
-    if (origin := blame.of_stack(mail.stack)).source != "plugin":
+    """For what the plugin gave to PHP's own mail(), which has no parts."""
+    is_wordpress_mail = mail.to or mail.subject or mail.body
+    if is_wordpress_mail or (origin := blame.of_stack(mail.stack)).source != "plugin":
         return None
     hint = "It is in the run's mail.txt, and mail assertions see it."
     return Fault(types.HTTP_BLOCKED, replace(origin, source="host"), "Blocked mail()", hint, "mail")

@@ -242,6 +242,8 @@ class RunResult(BaseModel):
     _shows_images: bool = PrivateAttr(True)
     # Whether something kept the plugin from being tested, which `ignore` cannot accept.
     _met_obstacle: bool = PrivateAttr(False)
+    # No mode was given, so the browser was used for the plugin's scripts and nothing else.
+    _has_only_tried_scripts: bool = PrivateAttr(False)
     # Whether every check that could run did all of its steps.
     _is_thorough: bool = PrivateAttr(False)
     # For `plugincompass init`.

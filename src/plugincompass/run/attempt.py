@@ -268,7 +268,8 @@ class Attempt:
         tests, state = self.result.test_results, self.auditor.state
         was_in_browser = any(visit.trace.uses for visit in state.site_map.visits)
         request = self.context.plan.request
-        tests.mode = "both" if was_in_browser and not request.names_mode else request.test_mode
+        self.result._has_only_tried_scripts = was_in_browser and not request.names_mode
+        tests.mode = "both" if self.result._has_only_tried_scripts else request.test_mode
         tests.add([*self.log.steps, *self.auditor.test_steps])
         if self._browser:
             tests.visual_tests.screenshots = self._browser.screenshots.screenshots

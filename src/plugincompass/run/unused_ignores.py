@@ -43,9 +43,8 @@ def circumstances(request: RunRequest, run: RunResult) -> set[str]:
     had = {f"check {c.id}" for c in select_checks(request).chosen if not c.is_on_by_default}
     others = (p for p in run.installed_plugins if p.slug != run.plugin_slug)
     had |= {f"plugin {plugin.slug}" for plugin in others if plugin.status == "active"}
-    had |= {"browser"} if request.with_mode_implied().test_mode != "cli" else set()
-    # Without a mode, the browser is used for the plugin's scripts alone.
-    had |= {"scripts"} if run.test_results.mode != "cli" else set()
+    if run.test_results.mode != "cli":
+        had |= {"scripts"} if run._has_only_tried_scripts else {"scripts", "browser"}
     had |= {"update"} if request.upgrade_from else set()
     if site := run.environment:
         had |= {f"php {_series(site.php)}", f"wordpress {_series(site.wordpress)}"}
