@@ -23,6 +23,7 @@ BUILDS = {"package.json": "\ufeff" + json.dumps({"scripts": {"build": "wp-script
         (LOADS, NEEDS, "`composer install`"),
         (IF_THERE, NEEDS, "`composer install`"),
         (OPTIONAL, MAPS, "`composer install`"),
+        (OPTIONAL, NEEDS | {"src/a.php": "<?php class Reader {}"}, "`composer install`"),
         (LOADS, MAPS | {".distignore": "composer.json"}, "`composer install`"),
         (BLOCK, BUILDS, "`npm install && npm run build`"),
         (

@@ -61,19 +61,21 @@ def _composer_step(plugin: Bundle) -> _Step | None:
     ):
         return None
     packages = [n for n in _section(manifest, "require") if "/" in n and n != "composer/installers"]
-    loads_own_classes = manifest.get("autoload") and not _place_of(plugin, "spl_autoload_register")
+    own = {} if _place_of(plugin, "spl_autoload_register") else _section(manifest, "autoload")
     origin = _place_of(plugin, f"{folder}/autoload")
-    if origin and (loads_own_classes or (packages and not _does_without(plugin, origin))):
-        return _Step(folder, "composer install", origin)
-    return None
+    if not (origin and (packages or own)):
+        return None
+    is_optional = not own.keys() & {"psr-4", "psr-0"} and _does_without(plugin, origin)
+    return None if is_optional else _Step(folder, "composer install", origin)
 
 
 def _does_without(plugin: Bundle, loading: Origin) -> bool:
     """Whether it loads the packages only if they are there, and then asks for a class of theirs."""
     lines = plugin.files[loading.file or ""].split(b"\n")[(loading.line or 1) - 1 :]
-    is_optional = _LOADS_IF_THERE.search(b"\n".join(lines[:8]))
-    asking = (line for _, line in _lines_holding(plugin, "class_exists"))
-    return bool(is_optional) and any(b"\\" in line for line in asking)
+    asking = (line.decode(errors="replace") for _, line in _lines_holding(plugin, "class_exists"))
+    names = [name for line in asking for name in re.findall(r"\w\\+(\w+)(?:['\"]|::class)", line)]
+    is_foreign = names and not any(_place_of(plugin, f"class {name}") for name in names)
+    return bool(is_foreign and _LOADS_IF_THERE.search(b"\n".join(lines[:8])))
 
 
 def _build_step(plugin: Bundle) -> _Step | None:

@@ -28,6 +28,10 @@ from plugincompass.models.visual import VisualAction
 
 _MOST_USES = 60
 _MOST_FIELDS = 40
+# What a script puts in a field is no part of the markup.
+_WRITE_VALUES = """() => document.querySelectorAll('textarea, input').forEach((field) => {
+  if (field.matches('textarea, [type=text]')) field.defaultValue = field.value;
+})"""
 _STOPPED = "the page left or stopped answering"
 
 
@@ -54,6 +58,7 @@ async def use_in_browser(
                 await person.do(one)
             if action.explores and not await person.use_everything():
                 browsing.cut_short = f"over the limit of {_MOST_USES} uses"
+            await tab.page.evaluate(_WRITE_VALUES)
             text = await tab.page.content()
             browsing.picture = b"" if action.explores else await photograph(tab)
         except (Error, TimeoutError) as error:

@@ -12,6 +12,7 @@ from plugincompass.checks.inventory import Inventory, Rules
 from plugincompass.checks.json_paths import NotThere, parse_json, value_at
 from plugincompass.checks.registry import check
 from plugincompass.checks.rules.rewrite_rules import RulesListing
+from plugincompass.checks.rules.shortcode_missing import LIST_OF_PAGES
 from plugincompass.checks.site.request import ADMINISTRATOR
 from plugincompass.checks.url_patterns import sample_path
 from plugincompass.source.wordpress import REWRITE_REGISTRARS
@@ -56,8 +57,8 @@ def _rules(state: State, site: SiteMap) -> Steps:
 
 
 def _published_pages(state: State) -> Steps:
-    url = "/wp-json/wp/v2/pages?_fields=link&exclude=2"
-    trace = (yield (opening("list of pages", "page", _CHECK, url),)).trace
+    url = "/wp-json/wp/v2/pages?_fields=link,content&exclude=2"
+    trace = (yield (opening(LIST_OF_PAGES, "page", _CHECK, url),)).trace
     with suppress(NotThere):
         pages = parse_json(trace.page.text)
         for link in (

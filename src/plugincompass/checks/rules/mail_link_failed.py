@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from plugincompass.checks.actions.action import ANY_ANSWER, scenario
 from plugincompass.checks.actions.trace import Trace
 from plugincompass.checks.html import visible_text
-from plugincompass.checks.rules.locating import of_callback
+from plugincompass.checks.rules.locating import of_callback, that_ran
 from plugincompass.checks.rules.rule import Control, Suspicion, disproved_if, last_changed, rule
 from plugincompass.checks.rules.sending import LINK_FAILED, has_effect
 from plugincompass.findings.fault import Fault
 from plugincompass.findings.records import Mail, WpDie
+from plugincompass.source import tree
 
 CHECK = "mail-links"
 _TOKEN = re.compile(r"(?<=[=/])(?=\w*[\dA-Z])(?=\w*[A-Za-z])[A-Za-z0-9]{10,}(?=[&/]|$)")
@@ -31,6 +32,8 @@ def mail_link_failed(trace: Trace) -> Iterator[Suspicion]:
     if page.status == 404:
         message = f"The {action.label} answers HTTP {page.status}."
         yield Suspicion(Fault(LINK_FAILED, origin, message, _HINT))
+    elif page.status < 400 and _awaits_its_page(trace):
+        return
     # A script may be what reads the token.
     elif (token := _TOKEN.search(trace.url)) and (page.status >= 400 or not trace.assets):
 
@@ -47,3 +50,16 @@ def mail_link_failed(trace: Trace) -> Iterator[Suspicion]:
         message += f" It answers HTTP {page.status}: {shown[:120]}" * (page.status >= 400)
         proof = {} if page.status >= 400 else {"assertions": {"stores": True}}
         yield Suspicion(Fault(LINK_FAILED, origin, message, _HINT), [control], proof)
+
+
+def _awaits_its_page(trace: Trace) -> bool:
+    """Whether code that did not run reads the link, as a shortcode does that nobody has put in a page."""
+    named = (spot for key, _ in trace.sent for spot in trace.source.strings(key))
+    reads = [
+        spot
+        for spot in named
+        if re.match(
+            r"\$_(GET|REQUEST)\b", tree.text(tree.enclosing(spot.node, "subscript_expression"))
+        )
+    ]
+    return bool(reads and trace.source.find_text("add_shortcode")) and not that_ran(trace, reads)

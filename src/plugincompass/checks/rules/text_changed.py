@@ -10,7 +10,6 @@ from typing import Any, ClassVar
 
 from plugincompass.checks.actions.action import Action, Change
 from plugincompass.checks.actions.trace import Trace
-from plugincompass.checks.forms.parsing import forms_in
 from plugincompass.checks.forms.sample_values import token_for
 from plugincompass.checks.html import plain, visible_text
 from plugincompass.checks.rules.locating import of_callback, that_ran
@@ -92,8 +91,8 @@ def _texts_shown(trace: Trace) -> list[str]:
     page = trace.page
     if not (page.is_html and WORD in page.text):
         return []
-    controls = (c for form in forms_in(page.text, page.url) for c in form.controls if c.is_editable)
-    return [visible_text(page.text), *(value for control in controls for value in control.values)]
+    fields = page.document.css(":is(textarea, input:not([type=hidden])):not([readonly])")
+    return [visible_text(page.text), *(f.attributes.get("value") or f.text() for f in fields)]
 
 
 def _storing(sent: Trace) -> Origin:

@@ -13,7 +13,7 @@ from plugincompass.checks.rules.address_not_served import NewAddress
 from plugincompass.checks.variations.read_back import reopened
 from plugincompass.checks.variations.uses import is_use, subject_of
 
-_LINKS = "#wpbody-content a"
+_LINKS = ":is(#wpbody-content, #wpadminbar) a"
 
 
 @check("new-address", "behaviour", builds_on=("forms", "settings"))

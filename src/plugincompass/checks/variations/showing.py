@@ -31,6 +31,9 @@ def showing(record: Visit, other: Visit, site: SiteMap) -> Iterator[Journey]:
             or "orderby" in visit.trace.url
         ):
             continue
+        # Where we put the words ourselves, as in a search, they say nothing of the record.
+        if any(word in one.key for one in visit.way for word in words):
+            continue
         if any(word in text for word in words) and key in key_of_journey(visit.state.journey):
             seen.add((action.label, action.user))
             making = next(one for one in visit.trace.history if one.action.key == key)
