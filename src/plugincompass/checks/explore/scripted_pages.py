@@ -68,9 +68,7 @@ def is_worth_a_browser(visit: Visit, site: SiteMap) -> bool:
         return action.check == "meta-boxes" and _has_new(site, True, marks)
     is_own, name = is_own_page(visit), visit.leg[0].label
     place = name if is_own else visit.is_admin
-    marks = _marks_named(
-        visit, scripts.values(), "#wpbody-content, main, body:not(:has(main, #wpbody))"
-    )
+    marks = _marks_named(visit, scripts.values(), "#wpbody-content" if visit.is_admin else "body")
     traits = [*scripts, *handlers, *(marks if is_own or action.may_add_fields else ())]
     # Until its scripts have stored something, they may be waiting for a record or a setting.
     if not (site.is_known("stores", name) or visit.state.is_fresh):
@@ -94,7 +92,7 @@ def is_block_editor(visit: Visit) -> bool:
 def _marks_named(visit: Visit, scripts: Iterable[str], part: str) -> Iterator[str]:
     """The ids and classes of the page's content that these scripts may look for."""
     document, words = visit.trace.page.document, [*map(_words_in, scripts)]
-    for node in document.css(f":is({part}) :is([id], [class])"):
+    for node in (node for whole in document.css(part) for node in whole.css("[id], [class]")):
         for mark in (
             node.attributes.get("id") or "",
             *(node.attributes.get("class") or "").split(),

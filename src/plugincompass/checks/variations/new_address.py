@@ -14,7 +14,7 @@ from plugincompass.checks.site.request import Page
 from plugincompass.checks.variations.read_back import reopened
 from plugincompass.checks.variations.uses import is_use, subject_of
 
-_LINKS = ":is(#wpbody-content, #wpadminbar) a"
+_LINKS = ("#wpbody-content a", "#wpadminbar a")
 
 
 @check("new-address", "behaviour", builds_on=("forms", "settings"))
@@ -40,7 +40,7 @@ def new_address(visit: Visit, site: SiteMap) -> Iterator[Steps]:
 
 def _addresses(page: Page, visit: Visit) -> list[str]:
     """Those outside wp-admin that the page links to or spells out, relative to the site."""
-    links = (a.attributes.get("href") or "" for a in page.document.css(_LINKS))
+    links = (a.attributes.get("href") or "" for a in page.document.css(", ".join(_LINKS)))
     texts = (*links, *(content.text() for content in page.document.css("#wpbody-content")))
     front = re.compile(re.escape(visit.trace.blame.site.url) + r"(/(?!wp-)[\w/-]*)")
     return [path for text in texts for path in front.findall(text)]
@@ -50,7 +50,7 @@ def _following(visit: Visit, saving: Action, word: str) -> Steps:
     saving = replace(saving, check="new-address", change=NewAddress(), alternatives=())
     saved = (*visit.journey[:-1], saving)
     again = yield (*saved, *reopened(saved, NewAddress()))
-    link = {"selector": f"{_LINKS}[href*='/{word}']", "attribute": "href"}
+    link = {"selector": ", ".join(f"{one}[href*='/{word}']" for one in _LINKS), "attribute": "href"}
     is_linked = bool(again.trace.page.document.css_first(link["selector"]))
     paths = (path for path in _addresses(again.trace.page, again) if word in path.split("/"))
     if url := "{link}" if is_linked else next(paths, None):

@@ -13,7 +13,7 @@ from plugincompass.checks.forms.sample_values import TOKEN
 
 _PAGES = ("paginate_links", "pagination", "'paged'", '"paged"', "OFFSET")
 _SECOND_PAGE = "a:is([href$='=2'], [href*='=2&'], [href*='/2/']):is([href*='page'], [href*='pg'])"
-_CONTENT = "#wpbody-content, .entry-content"
+_CONTENT = ("#wpbody-content", ".entry-content")
 # It makes 64 of each row. A unique key keeps it from copying any.
 _COPY_ROWS = """global $wpdb;
 foreach ( [ %s ] as $name ) {
@@ -48,7 +48,7 @@ def _turning(visit: Visit, copying: Action) -> Steps:
     first = yield visit.state.then(
         copying, *way, replace(page, change=Refill("many"), detail=" with many rows")
     )
-    selector = f":is({_CONTENT}) {_SECOND_PAGE}"
+    selector = ", ".join(f"{part} {_SECOND_PAGE}" for part in _CONTENT)
     if first.trace.page.document.css_first(selector):
         second = opening(f"second page of the {page.label}", "link", "forms", "{link}", page.user)
         takes = {"link": {"selector": selector, "attribute": "href"}}
