@@ -59,7 +59,7 @@ class Exploring(Change):
 
 @dataclass(frozen=True)
 class Repeating(Change):
-    """It may turn out that nobody could do it, which leaves nothing untried."""
+    """What looked wrong is done again. The shortest way to it may not be open."""
 
 
 @check(CHECK, "crash", needs=("browser",), reads_pages=True)
@@ -146,11 +146,12 @@ def _after_exploring(visit: Visit, site: SiteMap) -> Iterator[Plan]:
             stored += [call] * has_stored
         if use.let_through:
             yield from _sent_by_the_browser(use, visit, site)
-        if (
-            new := {s for s in signs if site.is_new("in the browser", s)}
-        ) and repeats < _MOST_REPEATS:
-            repeats += 1
-            yield _repeating(visit, number, new)
+        new = {sign for sign in signs if site.is_new("in the browser", sign)}
+        if new and (repeats := repeats + 1) <= _MOST_REPEATS:
+            yield _repeating(visit, number, new, site)
+        elif new:
+            reason = f"over the limit of {_MOST_REPEATS} to repeat"
+            site.skip(f"further faults on the {visit.action.label}", reason, is_untried=True)
 
 
 def _is_for_members(use: Use) -> bool:
@@ -173,11 +174,14 @@ def _signs_in(use: Use, trace: Trace) -> set[object]:
     return {identity(fault) for fault in faults if fault.is_plugins}
 
 
-def _repeating(explored: Visit, number: int, signs: set[object]) -> Steps:
+def _repeating(explored: Visit, number: int, signs: set[object], site: SiteMap) -> Steps:
     for journey in ways_to(explored, number, Repeating()):
         again = (yield journey).trace
         if any(signs & _signs_in(use, again) for use in again.uses) or again.records.has_crash:
             return
+    # It was seen once, so a pass must not say that all was checked.
+    what = f"{explored.trace.uses[number].label or 'a script'!r} on the {explored.action.label}"
+    site.skip(what, "it went wrong, but not when it was done again", is_untried=True)
 
 
 def ways_to(explored: Visit, number: int, change: Change) -> Iterator[Journey]:
