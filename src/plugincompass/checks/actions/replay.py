@@ -93,7 +93,7 @@ class _Player:
             saved = self._saved[key[:known]] = self._saved.pop(key[:known])
         session.restore(saved.checkpoint)
         session.captured = dict(saved.captured)
-        trace = _retraced(saved.trace, journey[:known])
+        trace = saved.trace and saved.trace.retraced(journey[:known])
         for number, action in enumerate(journey[known:], known + 1):
             trace = await self._perform(action, trace)
             may_go_on = action.kind in (*PAGES, "link") or trace.writes or not trace.pages
@@ -186,13 +186,6 @@ async def _go_on(step: Step, action: Action, previous: Trace | None, means: Mean
     if not step.actions:
         raise NotThere(" ".join(step.result.failures))
     return output
-
-
-def _retraced(trace: Trace | None, journey: Journey) -> Trace | None:
-    """Actions that do the same may differ in what the audit knows about them."""
-    if not trace or trace.journey == journey:
-        return trace
-    return replace(trace, action=journey[-1], previous=_retraced(trace.previous, journey[:-1]))
 
 
 class Replayer:

@@ -1,7 +1,7 @@
 """All that an action did. Nothing here judges it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
@@ -52,6 +52,13 @@ class Trace:
     @cached_property
     def journey(self) -> Journey:
         return tuple(trace.action for trace in self.history)[::-1]
+
+    def retraced(self, journey: Journey) -> "Trace":
+        """As that of a journey that does the same, whatever else the audit knows of its actions."""
+        if self.journey == journey:
+            return self
+        previous = self.previous and self.previous.retraced(journey[:-1])
+        return replace(self, action=journey[-1], previous=previous)
 
     @property
     def request(self) -> Request:

@@ -9,7 +9,7 @@ from plugincompass.checks.explore.site_map import SiteMap, Visit
 from plugincompass.checks.explore.surveying import SURVEY
 from plugincompass.checks.registry import Selection
 from plugincompass.checks.rules.rule import suspicions_of
-from plugincompass.checks.verdict.confirm import confirm
+from plugincompass.checks.verdict.confirm import SharedReplays, confirm
 from plugincompass.findings.finding_set import identity
 from plugincompass.findings.policy import Doubt
 from plugincompass.models.events import Emit, StepStarted
@@ -51,6 +51,7 @@ class Judge:
             site.log.exercised.append(action.name)
         if trace.lacked_service and not action.change and site.is_new("lacked", action.label):
             site.skip(f"the rest of {action.name}", "it needs an outside service")
+        replays = SharedReplays(self._replayer)
         for judge, suspicion in suspicions_of(trace):
             known = (identity(suspicion.fault), suspicion.fault.doubt)
             tries = (known, action.kind, action.label if suspicion.fault.level == "error" else "")
@@ -61,7 +62,7 @@ class Judge:
             ):
                 continue
             self._tries.update([known, tries])
-            fault, journey = await confirm(self._replayer, judge, suspicion, trace)
+            fault, journey = await confirm(replays, judge, suspicion, trace)
             if fault.doubt == suspicion.fault.doubt and fault.doubt is not Doubt.GUESSED_INPUT:
                 self._settled.add(known)
             if fault.doubt is not Doubt.DISPROVED and self._is_asked_for(journey):

@@ -9,6 +9,7 @@ from plugincompass.checks.actions.action import (
     Basis,
     Journey,
     joined,
+    key_of_journey,
     legs_of,
     site_of,
     to_scenarios,
@@ -28,8 +29,24 @@ _LIKELY_CAUSES = {
 }
 
 
+class SharedReplays:
+    """The suspicions of one trace mostly need the same journeys, so each is played once for all."""
+
+    def __init__(self, replayer: Replayer) -> None:
+        self._replayer = replayer
+        self._traces: dict[tuple[str, ...], Trace] = {}
+
+    async def replay(self, journey: Journey, *, from_start: bool = False) -> Trace:
+        """With `from_start` it is to show that a fault repeats, so it is always played."""
+        if from_start:
+            return await self._replayer.replay(journey, from_start=True)
+        if (key := key_of_journey(journey)) not in self._traces:
+            self._traces[key] = await self._replayer.replay(journey)
+        return self._traces[key].retraced(journey)
+
+
 async def confirm(
-    replayer: Replayer, judge: Judge, suspicion: Suspicion, trace: Trace
+    replayer: SharedReplays, judge: Judge, suspicion: Suspicion, trace: Trace
 ) -> tuple[Fault, Journey]:
     """The fault with the doubt that remains, and the journey that shows it."""
 

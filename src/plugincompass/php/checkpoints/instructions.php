@@ -35,7 +35,7 @@ function follow_instructions() {
 }
 
 function carry_out( array $names ) {
-	require_once __DIR__ . '/checkpoint.php';
+	require_once __DIR__ . '/site-state.php';
 	// A file that could not be read or written must never pass for a checkpoint.
 	$reporting = error_reporting( E_ALL );
 	set_error_handler(
@@ -48,13 +48,16 @@ function carry_out( array $names ) {
 	);
 	try {
 		foreach ( $names as $action => $name ) {
-			$started    = microtime( true );
-			$checkpoint = new Checkpoint( $name );
-			$changed    = array();
+			if ( ! preg_match( '/^[a-z0-9-]+$/D', $name ) ) {
+				throw new \RuntimeException( "A checkpoint's name has only a-z, 0-9 and hyphens, unlike '$name'." );
+			}
+			$started = microtime( true );
+			$state   = $state ?? new SiteState();
+			$changed = array();
 			if ( 'saved' === $action ) {
-				$checkpoint->save();
+				$state->save( $name );
 			} else {
-				$changed = $checkpoint->restore();
+				$changed = $state->restore( $name );
 			}
 			$milliseconds = 1000 * ( microtime( true ) - $started );
 			Journal::write( 'checkpoint', compact( 'action', 'name', 'milliseconds', 'changed' ) );

@@ -16,6 +16,8 @@ final class Mysql {
 	private $prefix;
 	private $database;
 	private $rows;
+	/** A request often saves one checkpoint and restores another, and need not read the tables twice. */
+	private $just_saved;
 
 	public function __construct( Store $store, $prefix ) {
 		$this->store    = $store;
@@ -29,20 +31,18 @@ final class Mysql {
 		foreach ( $this->rows->read( $saved['tables'] ) as $table => $lines ) {
 			$saved['digests'][ $table ] = $this->store->keep_lines( $lines );
 		}
+		$this->just_saved = $saved;
 		return $saved;
 	}
 
 	/** Gives the tables and views that had changed. */
 	public function restore( array $saved ) {
-		$now      = read_schema( $this->database, $this->prefix );
+		$now      = $this->just_saved ?? read_schema( $this->database, $this->prefix );
 		$views    = self::differing( $saved['views'], $now['views'] );
 		$reshaped = self::differing( self::shapes( $saved['tables'] ), self::shapes( $now['tables'] ) );
-		$refilled = array_intersect_key( $reshaped, $saved['tables'] );
-		foreach ( $this->rows->read( array_diff_key( $saved['tables'], $reshaped ) ) as $table => $lines ) {
-			if ( Store::digest_of_lines( $lines ) !== $saved['digests'][ $table ] ) {
-				$refilled[ $table ] = true;
-			}
-		}
+		$digests  = $now['digests'] ?? $this->digests( array_diff_key( $saved['tables'], $reshaped ) );
+		$refilled = array_intersect_key( $reshaped + self::differing( $saved['digests'], $digests ), $saved['tables'] );
+
 		$recounted = array_diff_key( self::differing( $saved['tables'], $now['tables'] ), $reshaped );
 		// No session can turn triggers off, so they are away while their table is filled.
 		$disarmed = $reshaped + $refilled + self::differing( $saved['triggers'], $now['triggers'] );
@@ -67,6 +67,14 @@ final class Mysql {
 		$this->create_views( array_intersect_key( $saved['views'], $views ) );
 		array_map( array( $this, 'create_in_own_modes' ), array_intersect_key( $saved['triggers'], $disarmed ) );
 		return array_keys( $disarmed + $recounted + $views + $programs );
+	}
+
+	private function digests( array $tables ) {
+		$digests = array();
+		foreach ( $this->rows->read( $tables ) as $table => $lines ) {
+			$digests[ $table ] = Store::digest_of_lines( $lines );
+		}
+		return $digests;
 	}
 
 	private static function shapes( array $tables ) {

@@ -48,7 +48,8 @@ final class Store {
 		$draft  = fopen( $this->path( 'draft' ), 'w' );
 		$digest = self::digest_of_lines( $lines, $draft );
 		fclose( $draft );
-		is_file( $this->path( $digest ) ) || rename( $this->path( 'draft' ), $this->path( $digest ) );
+		// A draft that stayed would be emptied for the next table, which makes ext4 write to the disk.
+		is_file( $this->path( $digest ) ) ? unlink( $this->path( 'draft' ) ) : rename( $this->path( 'draft' ), $this->path( $digest ) );
 		$this->kept[ $digest ] = true;
 		return $digest;
 	}
@@ -68,9 +69,10 @@ final class Store {
 	public function publish( $name, array $state ) {
 		// Not JSON, since a file's name need not be UTF-8.
 		$record = base64_encode( serialize( array( 'state' => $state, 'digests' => $this->kept ) ) );
+		$older  = is_file( "$this->folder/$name.php" ) ? $this->record( "$name.php" )['digests'] : array();
 		file_put_contents( "$this->folder/.draft.php", Site::GUARD . $record );
 		rename( "$this->folder/.draft.php", "$this->folder/$name.php" );
-		$this->remove_unused();
+		array_diff_key( $older, $this->kept ) && $this->remove_unused();
 	}
 
 	public function state( $name ) {

@@ -1,6 +1,6 @@
 <?php
 /**
- * One named state of the site: its database and its files.
+ * Saves and restores named states of the site: its database and its files.
  */
 
 namespace PluginCompass\Checkpoints;
@@ -12,36 +12,33 @@ use PluginCompass\Site;
 require_once __DIR__ . '/store.php';
 require_once __DIR__ . '/files.php';
 
-final class Checkpoint {
-	private $name;
+final class SiteState {
 	private $store;
+	private $database;
 
-	public function __construct( $name ) {
-		if ( ! preg_match( '/^[a-z0-9-]+$/D', $name ) ) {
-			throw new \RuntimeException( "A checkpoint's name has only a-z, 0-9 and hyphens, unlike '$name'." );
-		}
-		$this->name  = $name;
-		$this->store = new Store( Site::$config['scratch'] . '/checkpoints' );
+	public function __construct() {
+		$this->store    = new Store( Site::$config['scratch'] . '/checkpoints' );
+		$this->database = $this->open_database();
 	}
 
-	public function save() {
-		$state = array( 'database' => $this->database()->save() );
-		foreach ( $this->folders() as $name => $folder ) {
-			$state[ $name ] = $folder->save();
+	public function save( $name ) {
+		$state = array( 'database' => $this->database->save() );
+		foreach ( $this->folders() as $key => $folder ) {
+			$state[ $key ] = $folder->save();
 		}
-		$this->store->publish( $this->name, $state );
+		$this->store->publish( $name, $state );
 	}
 
 	/** Gives the tables and paths that had changed. */
-	public function restore() {
-		$state = $this->store->state( $this->name );
+	public function restore( $name ) {
+		$state = $this->store->state( $name );
 		// The state may be older than the probe's move of the stored URLs, which must then be redone.
 		foreach ( preg_grep( '/^address-/', scandir( Site::$config['scratch'] ) ) as $marker ) {
 			unlink( Site::$config['scratch'] . "/$marker" );
 		}
-		$changed = $this->database()->restore( $state['database'] );
-		foreach ( array_intersect_key( $this->folders(), $state ) as $name => $folder ) {
-			$changed = array_merge( $changed, $folder->restore( $state[ $name ] ) );
+		$changed = $this->database->restore( $state['database'] );
+		foreach ( array_intersect_key( $this->folders(), $state ) as $key => $folder ) {
+			$changed = array_merge( $changed, $folder->restore( $state[ $key ] ) );
 		}
 		return array_map( 'strval', $changed );
 	}
@@ -51,7 +48,7 @@ final class Checkpoint {
 		return array_map( fn( $folder ) => new Files( $this->store, $folder ), $folders );
 	}
 
-	private function database() {
+	private function open_database() {
 		if ( defined( 'PLUGINCOMPASS_SQLITE' ) ) {
 			require_once __DIR__ . '/sqlite.php';
 			return new Sqlite( $this->store, DB_DIR . '/.ht.sqlite' );
