@@ -3,6 +3,7 @@
 import asyncio
 import os
 import shutil
+import time
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +12,7 @@ from plugincompass.models.problems import HostError
 from plugincompass.models.settings import Settings
 
 _SECONDS_BETWEEN_LOOKS = 0.2
+_MOST_SECONDS_BETWEEN_COUNTS = 2
 _MEGABYTE = 10**6
 # bubblewrap keeps these in memory for each program that it starts.
 _PRIVATE_FOLDERS = ("/", "/tmp", "/dev")
@@ -25,14 +27,31 @@ class Bounds:
         self._sessions, self._holder = sessions, holder
         self._is_own: dict[int, bool] = {}
         self._free = shutil.disk_usage(files).free
-        self._stored = self._filled_since = 0
+        self._stored = self._filled_since = self._in_memory = 0
+        # At the last count of the site's processes: when, and the machine's processes and free memory.
+        self._counted = (0.0, 0, 0)
 
     async def until_passed(self) -> HostError:
         while True:
             await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
-            processes = self._processes()
-            if problem := self._judge_processes(processes) or await self._judge_disk(processes):
+            if self._is_count_due() and (problem := self._judge_processes(self._processes())):
                 return problem
+            if problem := await self._judge_disk():
+                return problem
+
+    def _is_count_due(self) -> bool:
+        """Counting for dozens of sites takes a whole processor, so a steady machine is spared it."""
+        import psutil
+
+        settings, (when, processes, memory) = self._settings, self._counted
+        now = (time.monotonic(), len(psutil.pids()), psutil.virtual_memory().available)
+        is_due = (
+            now[0] - when > _MOST_SECONDS_BETWEEN_COUNTS
+            or now[1] - processes > settings.site_processes / 10
+            or memory - now[2] > min(settings.site_memory, settings.site_disk) * _MEGABYTE / 10
+        )
+        self._counted = now if is_due else self._counted
+        return is_due
 
     def _processes(self) -> list[int]:
         import psutil
@@ -55,6 +74,7 @@ class Bounds:
 
         if len(processes) > (most := self._settings.site_processes):
             return _passed(f"{most} processes", "TEST_SITE_PROCESSES")
+        self._in_memory = _private_bytes(processes) if self._holder else 0
         private = shared = 0
         for pid in processes:
             with suppress(psutil.Error):
@@ -65,15 +85,14 @@ class Bounds:
             return _passed(f"{most} MB of memory", "TEST_SITE_MEMORY")
         return None
 
-    async def _judge_disk(self, processes: list[int]) -> HostError | None:
+    async def _judge_disk(self) -> HostError | None:
         most, free = self._settings.site_disk, shutil.disk_usage(self._files).free
         self._filled_since += max(0, self._free - free)
         self._free = free
         # Adding up a site's files is slow, and needless while the disk has hardly changed.
         if self._filled_since > min(most * _MEGABYTE, free) / 10:
             self._filled_since, self._stored = 0, await asyncio.to_thread(_bytes_in, self._files)
-        in_memory = _private_bytes(processes) if self._holder else 0
-        if self._stored + in_memory > most * _MEGABYTE:
+        if self._stored + self._in_memory > most * _MEGABYTE:
             return _passed(f"{most} MB of disk", "TEST_SITE_DISK")
         # So the site that fills a disk is stopped before the others on it are.
         if free < max(_MEGABYTE, self._stored / 10):
