@@ -187,6 +187,24 @@ async def test_a_form_is_gone_only_if_no_round_finds_it(
     assert [change.kind for change in result.changes] == ["removed"] * is_removed
 
 
+async def test_a_journey_that_cannot_be_done_again_is_named(run, make_plugin, monkeypatch):
+    code = "add_shortcode( 'price', fn() => 'It costs 25' );"
+    replay = Replayer.replay
+
+    async def only_once(replayer, journey, *more, **options):
+        trace = await replay(replayer, journey, *more, **options)
+        is_new = b"2500" in b"".join(trace.source.plugin.files.values())
+        is_lost = not is_new and trace.action.kind == "content" and key_of_journey(journey) in done
+        done.update([] if is_new else [key_of_journey(journey)])
+        return replace(trace, obstacle="the page is not there") if is_lost else trace
+
+    done = set()
+    monkeypatch.setattr(Replayer, "replay", only_once)
+    old, new = make_plugin(code), make_plugin(code.replace("25", "2500"))
+    result = await run(new, audit=True, test_mode="cli", compare_with=str(old))
+    assert "comparing the shortcode [price]: it could not be done again" in result.audit.skipped
+
+
 async def test_what_differs_from_site_to_site_is_no_change_in_a_picture(run, make_plugin):
     code = """
         register_activation_hook( __FILE__, fn() => add_option( 'club_key', md5( wp_rand() ) ) );

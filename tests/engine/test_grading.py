@@ -138,14 +138,15 @@ async def test_suggestions_expect_the_defaults_and_no_write_of_the_time(run, mak
     assert [error.step for error in changed.errors] == ["Activation has stored this"]
 
 
-async def test_suggestions_expect_what_was_worked_out_for_styles_and_attributes(run, make_plugin):
+async def test_suggestions_expect_what_was_worked_out_and_no_warning(run, make_plugin):
     code = """
         add_shortcode( 'bar', fn() => '<style>.seats-bar { width: ' . 3 * 10 . 'px; }</style>
-            <div class="seats-bar" data-free="' . 7 * 100 . '">Seats</div>' );
+            <div class="seats-bar" data-free="' . 7 * 100 . '">Seats</div><b>' . 2 * 2 . '</b>' .
+            ( isset( $_GET['row'] ) ? $_GET['row'] : '' ) );
     """
     result = await run(make_plugin(code), audit=True, suggest_scenarios=True)
     assert (await run(make_plugin(code), *result.suggested_scenarios)).status == "passed"
-    for old, new in (("3 *", "4 *"), ("7 *", "8 *")):
+    for old, new in (("3 *", "4 *"), ("7 *", "8 *"), ("2 *", "20 *"), ("( isset", "( ! isset")):
         changed = await run(make_plugin(code.replace(old, new)), *result.suggested_scenarios)
         assert codes(changed.errors) == ["scenario_failed"]
 

@@ -254,3 +254,12 @@ async def test_a_crashed_browser_is_replaced(settings, victim):
     }
     result = await run_test(request, settings=settings, on_event=listen)
     assert (bool(killed), result.errors) == (True, [])
+
+
+async def test_a_link_that_opens_a_tab_does_not_end_the_test(run, make_plugin, capfd):
+    link = '<a id="more" target="_blank" href="/">More</a>'
+    plugin = make_plugin(f"add_action( 'wp_body_open', fn() => print( '{link}' ) );")
+    test = look(do("click", "#more"), do("wait", timeout=500), url="/", visible=["#more"])
+    result = await run(plugin, test_mode="visual", visual_tests=named({"tab": test}))
+    assert (result.status, result.errors) == ("passed", [])
+    assert "Traceback" not in capfd.readouterr().err

@@ -135,7 +135,11 @@ class Comparison:
         for old in (old for old in olds if old in self._lost):
             step, label = f"Audit: {old.action.name}", old.action.label
             self._gone.setdefault(label, Change(step=step, kind="removed", before=label, after=""))
-        return [runs for old, runs in journeys if old.action.label not in self._gone]
+        left = [(old, runs) for old, runs in journeys if old.action.label not in self._gone]
+        if audit := self._attempt.result.audit:
+            names = (old.action.name for old, runs in left if not runs.news)
+            audit.skipped += [f"comparing the {name}: it could not be done again" for name in names]
+        return [runs for _, runs in left]
 
     def _with_the_audits(self, old: Trace) -> StepRuns:
         (runs,) = self._runs_of([record_of(old)])

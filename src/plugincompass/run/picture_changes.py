@@ -44,10 +44,8 @@ async def picture_changes(
         await sides[0].browser.launcher.obtain(context.emit)
         context.clock.give_back(time.monotonic() - began)
     store = ScreenshotStore(context.folder.screenshots_dir(context.settings))
-    if attempt.result.audit:
-        left_out = (f"pictures of the {visit.action.label}" for visit in due[_MOST_SCREENS:])
-        reason = f"over the limit of {_MOST_SCREENS} screens to compare"
-        attempt.result.audit.skipped += [f"{what}: {reason}" for what in left_out]
+    too_many = f"over the limit of {_MOST_SCREENS} screens to compare"
+    left_out = dict.fromkeys(due[_MOST_SCREENS:], too_many)
     rounds = {visit: Rounds() for visit in due[:_MOST_SCREENS]}
     marked: dict[Visit, dict[str, bytes]] = {}
     for number in range(_MOST_ROUNDS):
@@ -61,6 +59,9 @@ async def picture_changes(
                 marked[visit] = (
                     await asyncio.to_thread(_marked, rounds[visit]) if all(taken) else {}
                 )
+                left_out |= {} if all(taken) else {visit: "they could not be taken"}
+    if audit := attempt.result.audit:
+        audit.skipped += [f"pictures of the {v.action.label}: {why}" for v, why in left_out.items()]
     return [c for visit in rounds for c in _changes_in(visit, rounds[visit], marked[visit], store)]
 
 

@@ -19,6 +19,7 @@ from plugincompass.checks.suggesting.choosing import chosen_legs
 from plugincompass.checks.suggesting.expecting import Runs
 from plugincompass.checks.suggesting.markup import Markup
 from plugincompass.checks.suggesting.stored import reading_command
+from plugincompass.checks.suggesting.worked_out import Code
 from plugincompass.checks.suggesting.writing import with_later_dates, with_own_names, written
 from plugincompass.findings import types
 from plugincompass.models.scenario import Scenario
@@ -139,8 +140,7 @@ class _Writer:
         self, drafts: list[_Draft]
     ) -> tuple[list[_Draft], list[ScenarioData]]:
         """Without those that have nothing to expect, and that no later one needs."""
-        code = (text for name, text in self._plugin.files.items() if name.endswith((".php", ".js")))
-        markup, needed, found = Markup(b"\0".join(code)), _needed(drafts), []
+        markup, needed, found = Markup(Code(self._plugin)), _needed(drafts), []
         seen = set[str]()
         for number, draft in enumerate(drafts):
             if (sight := _sight(draft)) in seen and number not in needed:
@@ -161,13 +161,15 @@ class _Writer:
             found["status_code"] = page.status
         if page and (as_json := expecting.of_json(runs)) is not None:
             found |= as_json
+            # A reply may carry markup, which is too long to expect whole.
+            found["contains"] = markup.worked_out(runs, (), action.label)
         elif page and page.is_html and "<" in page.text:
             is_own = action.kind in ("own page", "content") or "page=" in page.url
             without = await self._without_plugin(page.url, action.user)
             # WordPress words a refusal, unless the plugin's files have the words.
             is_own = (is_own or "/page-" in page.url) and not is_refused
             found |= markup.of_page(
-                runs, without, is_own=is_own, in_browser=action.kind == "browser"
+                runs, without, action.label, is_own=is_own, in_browser=action.kind == "browser"
             )
         elif page and page.text.strip():
             found |= expecting.of_plain_text(runs)
@@ -237,6 +239,7 @@ def _expecting(draft: _Draft, expected: expecting.Expected) -> ScenarioData:
         scenario["name"] += ", and is refused"
     if text := assertions.pop("expected_text", None):
         scenario["expected_text"] = text
+    assertions |= expecting.of_quiet_php(Runs(draft.runs))
     return scenario | ({"assertions": assertions} if assertions else {})
 
 

@@ -21,7 +21,7 @@ _WRITE = re.compile(
 )
 _TABLE_WRITES = ("insert", "update", "delete", "replace")
 # Flipping these only keeps a file from loading, which anything would notice.
-_LOADING = re.compile(r"\b(defined|(function|class|method)_exists)\s*\(", re.I)
+_LOADING = re.compile(r"(\bdefined|(function|class|method)_exists)\s*\(", re.I)
 # PHP takes no call inside these.
 _CONSTANT = (
     *("const_declaration", "property_declaration", "formal_parameters", "attribute_list"),

@@ -114,8 +114,10 @@ class Watcher:
     def _on_request(self, request: Request) -> None:
         if request.resource_type in ("xhr", "fetch") and (stacks := self._stacks.get(request.url)):
             self._senders[request] = stacks.popleft()
-        if request.is_navigation_request() and not request.frame.parent_frame:
-            self._pending.clear()
+        # The first request of a new tab has no frame yet, and leaves no page.
+        with suppress(Error):
+            if request.is_navigation_request() and not request.frame.parent_frame:
+                self._pending.clear()
         if self._client.is_own(request.url):
             self._pending.add(request)
             self._idle.clear()

@@ -14,9 +14,10 @@ from plugincompass.checks.json_paths import NotThere, leaves, parse_json, value_
 from plugincompass.checks.site.request import ScenarioData
 from plugincompass.checks.site.step_record import StepRecord
 from plugincompass.checks.site.writes import lasting_writes
-from plugincompass.findings.records import Mail, Write
+from plugincompass.findings.records import Mail, PhpError, Write
 
 _MOST_PATHS, _MOST_PARTS, _LONGEST = 14, 4, 400
+_WARNING = "PHP Warning"
 Expected = dict[str, Any]
 
 
@@ -67,6 +68,14 @@ def of_effects(scenario: ScenarioData, runs: Runs, *, is_refusal: bool) -> Expec
     return found
 
 
+def of_quiet_php(runs: Runs) -> Expected:
+    """A change that breaks a condition often shows first as a missing key or variable."""
+    has_warned = any(e.label == "Warning" for step in runs.steps for e in step.records.of(PhpError))
+    pages = (step.page for step in runs.steps if step.page)
+    is_unfit = has_warned or any(page.truncated or _WARNING in page.text for page in pages)
+    return {} if is_unfit else {"not_contains": [_WARNING]}
+
+
 def _request_writes(step: StepRecord, scenario: ScenarioData) -> list[Write]:
     is_one_request = step.page and scenario["type"] != "visual"
     return lasting_writes(step.page.first.records if step.page and is_one_request else step.records)
@@ -97,12 +106,12 @@ def _telling(text: str) -> tuple[bool, bool, int]:
     return bool(TOKEN.search(text)), bool(re.search(r"\d", text)), len(text)
 
 
-def most_telling(texts: Sequence[str], most: int, code: bytes = b"") -> list[str]:
-    """In their order. What the plugin's `code` does not spell out was worked out by it."""
+def most_telling(texts: Sequence[str], most: int) -> list[str]:
+    """In their order."""
 
-    def worth(text: str) -> tuple[bool, bool, bool, int]:
+    def worth(text: str) -> tuple[bool, bool, int]:
         is_typed, has_number, length = _telling(text)
-        return is_typed, text.encode(errors="replace") not in code, has_number, -abs(length - 40)
+        return is_typed, has_number, -abs(length - 40)
 
     best = sorted(texts, key=worth, reverse=True)[:most]
     return [text for text in texts if text in best]

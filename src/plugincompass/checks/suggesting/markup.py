@@ -4,42 +4,35 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import TypeVar
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from plugincompass.checks.actions.page_parts import own_part
-from plugincompass.checks.forms.sample_values import TOKEN
 from plugincompass.checks.html import visible_lines, visible_text
 from plugincompass.checks.suggesting.expecting import Expected, Runs, most_telling, will_last
+from plugincompass.checks.suggesting.worked_out import Code, varied
 
 _NAME = re.compile(r"[A-Za-z][\w-]{2,}", re.A)
 _PLAIN_VALUE = re.compile(r"[^'\\\n{}]{0,80}")
 _FIELD_VALUE = re.compile(r" ?\[[^\]]*\] ?")
 _CODE = re.compile(r"<(script|style)\b.*?</\1>|<!--.*?-->", re.S)
-_AREAS = (
-    "#wpbody-content > .wrap",
-    "#wpbody-content > form",
-    "#wpbody-content > div:not([id^=screen-meta])",
-    ".entry-content",
-)
-_TALLIED = ("[checked]", "[selected]", "[disabled]", "[hidden]", "tr", "*")
+_AREAS = ("#wpbody-content > :not([id^=screen-meta])", ".entry-content")
+_ADMIN_CONTENT = re.compile(r'id="wpbody-content"(.*)id="wpfooter"', re.S)
+_TALLIED = ("[checked]", "[selected]", "[disabled]", "[hidden]", "[value='']", "tr", "*")
 _FRAME = ("adminmenumain", "wpadminbar", "screen-meta")
-_MOST_TEXTS, _MOST_NODES, _LONGEST_TEXT = 6, 3000, 160
-_MOST_FIELDS, _MOST_NAMES, _MOST_WORKED_OUT = 24, 5, 8
-_STATEMENT_END = re.compile(r'[;\n{}]|,(?=")')
-_Item = TypeVar("_Item")
+_MOST_TEXTS, _MOST_FIXED_TEXTS, _MOST_NODES, _LONGEST_TEXT = 8, 2, 3000, 160
+_MOST_FIELDS, _MOST_NAMES, _MOST_WORKED_OUT = 24, 3, 16
 
 
 @dataclass
 class Markup:
     """Knows what is not the plugin's, and what earlier scenarios expect already."""
 
-    code: bytes
+    code: Code
     expected: set[object] = field(default_factory=set)
 
     def of_page(
-        self, runs: Runs, without: Sequence[str], *, is_own: bool, in_browser: bool
+        self, runs: Runs, without: Sequence[str], label: str, *, is_own: bool, in_browser: bool
     ) -> Expected:
         """`without` are pages that hold all that is there without the plugin."""
         pages = [step.page.text if step.page else "" for step in runs.steps]
@@ -53,52 +46,50 @@ class Markup:
 
         def own(split: Callable[[str], list[str]]) -> list[str]:
             texts = (t for t in runs.parts(map(split, parts)) if len(t) > 1 and t not in foreign)
-            return [text for text in texts if is_own or self._is_plugins(text)]
+            lasting = (text for text in texts if not self.code.names_version(text))
+            return [text for text in lasting if is_own or self._is_plugins(text)]
 
         # In a browser it would have to be visible, which the markup does not tell.
         text = "" if in_browser else _longest_run(own(_texts), [*map(visible_text, pages)])
         raw = [t for t in own(_nodes) if t not in text and all(t in page for page in pages)]
-        counts = (_tallies(pages) if is_own else {}) | self._counts(pages, without, is_own=is_own)
-        contains = most_telling(self._new(raw), _MOST_TEXTS, self.code)
-        contains += self._inline_values(runs, pages, without)
-        found = {"contains": contains, "selector_count": counts}
+        counts = (_tallies(pages) if is_own else {}) | self._counts(pages, without)
+        fixed = [text for text in self._new(raw) if self.code.spells(text)]
+        made = [text for text in self._new(raw) if text not in fixed]
+        contains = [*most_telling(made, _MOST_TEXTS), *most_telling(fixed, _MOST_FIXED_TEXTS)]
         self.expected |= {*contains}
-        return found | {"expected_text": text}
+        contains += self.worked_out(runs, without, label, only_content=in_browser)
+        return {"contains": contains, "selector_count": counts, "expected_text": text}
+
+    def worked_out(
+        self, runs: Runs, without: Sequence[str], label: str, *, only_content: bool = False
+    ) -> list[str]:
+        """Such as a bar's width, a link's query, a count, or a setting in a page's own styles."""
+        code, first = self.code, runs.steps[0]
+        pages = [step.page.text if step.page else "" for step in runs.steps]
+        content = first.rendered or "".join(_ADMIN_CONTENT.findall(pages[0]))
+        steady = runs.parts(map(code.pieces_in, pages))
+        # Of an address only the query is the plugin's.
+        cut = (re.sub(r"^\w+=.{1,2}\{site_url\}[^?]*", "", p)[:_LONGEST_TEXT] for p in steady)
+        # Each part of the plugin may work its content out anew, but not what is around it.
+        keys = {p: (label * (p in content), p) for p in cut if p in content or not only_content}
+        new = [
+            piece
+            for piece, key in keys.items()
+            if key not in self.expected and len(piece) > 4 and not code.names_version(piece)
+            if code.has_worked_out(piece) or (piece.endswith("<") and not code.spells(piece))
+            if all(piece in page for page in pages) and not any(piece in page for page in without)
+        ]
+        self.expected |= {keys[piece] for piece in varied(new, _MOST_WORKED_OUT)}
+        return varied(new, _MOST_WORKED_OUT)
 
     def _is_plugins(self, text: str) -> bool:
         words = re.findall(r"[^\W\d]{3,}(?: [^\W\d]+){1,2}|zq[a-z]{4}", text)
-        return any(word.startswith("zq") or word.encode() in self.code for word in words)
+        return any(word.startswith("zq") or word in self.code for word in words)
 
     def _new(self, texts: list[str]) -> list[str]:
         return [text for text in texts if text not in self.expected and len(text) > 3]
 
-    def _is_worked_out(self, text: str) -> bool:
-        """The plugin's code has each of its words, and has put them together or added numbers."""
-        words = re.findall(r"[A-Za-z_]{3,}", TOKEN.sub("", text))
-        is_written = text.encode(errors="replace") in self.code
-        return not is_written and all(word.encode() in self.code for word in words)
-
-    def _inline_values(self, runs: Runs, pages: list[str], without: Sequence[str]) -> list[str]:
-        """Settings often show only in the page's own styles and in the data for its scripts."""
-        pieces = runs.parts(map(self._inline_statements, pages))
-        own = [
-            piece
-            for piece in self._new(pieces)
-            if re.search(r"[A-Za-z]{3}.*[:=].*\w", piece) and len(piece) <= _LONGEST_TEXT
-            if self._is_worked_out(piece) and not any(piece in page for page in without)
-            if all(piece in page for page in pages)
-        ]
-        return _spread(own, _MOST_WORKED_OUT)
-
-    def _inline_statements(self, page: str) -> list[str]:
-        nodes = LexborHTMLParser(page).css("script, style")
-        handles = (re.sub(r"-(js-\w+|inline-css)$", "", node.id or "") for node in nodes)
-        own = (
-            n for n, name in zip(nodes, handles, strict=True) if not name or self._is_named(name)
-        )
-        return [part.strip() for node in own for part in _STATEMENT_END.split(node.text())]
-
-    def _counts(self, pages: list[str], without: Sequence[str], *, is_own: bool) -> dict[str, int]:
+    def _counts(self, pages: list[str], without: Sequence[str]) -> dict[str, int]:
         documents, bare = ([*map(LexborHTMLParser, texts)] for texts in (pages, without))
 
         def steady(selectors: Iterable[str]) -> Iterator[tuple[str, int]]:
@@ -114,23 +105,8 @@ class Markup:
         fields = [selector for selector in named if re.search(r"\] ?\[|^meta", selector)]
         found = dict(islice(steady(fields), _MOST_FIELDS))
         found |= islice(steady(s for s in named if s not in fields), _MOST_NAMES)
-        area = is_own and _area_of(documents[0])
-        inside = documents[0].css(f"{area} *")[:_MOST_NODES] if area else []
-        worked_out = [selector for node in inside for selector in self._worked_out_in(node)]
-        found |= _spread([*steady(_spread(worked_out, 200))], _MOST_WORKED_OUT)
         self.expected |= {*found.items()}
         return found
-
-    def _worked_out_in(self, node: LexborNode) -> Iterator[str]:
-        """Attributes such as a bar's width, a link's query or a button's state."""
-        for name, written in (
-            node.attributes.items() if f"<{node.tag}".encode() in self.code else ()
-        ):
-            value = re.sub(r"^https?://[^?]*(?=\?)", "", written or "")
-            is_plain = re.fullmatch(r"[a-z][\w-]*", name) and _PLAIN_VALUE.fullmatch(value)
-            is_printed = f"{name}=".encode() in self.code and name not in ("id", "name", "value")
-            if is_plain and is_printed and will_last(value) and self._is_worked_out(value):
-                yield f"{node.tag}[{name}{'=' if value == written else '$='}'{value}']"
 
     def _selectors_of(self, node: LexborNode) -> Iterator[str]:
         given = {key: value or "" for key, value in node.attributes.items()}
@@ -143,7 +119,7 @@ class Markup:
         name, value = given.get("name", ""), given.get("value", "")
         if self._is_named(re.split(r"\[", name)[0]) and _PLAIN_VALUE.fullmatch(name):
             field = f"{node.tag}[name='{name}']"
-            if chosen := node.css_first("option[selected][value]"):
+            if node.tag == "select" and (chosen := node.css_first("option[selected][value]")):
                 value = chosen.attributes["value"] or ""
                 is_plain = _PLAIN_VALUE.fullmatch(value) and will_last(value)
                 yield f"{field} [selected][value='{value}']" if is_plain else field
@@ -161,15 +137,10 @@ class Markup:
         yield from (f".{one}" for one in given.get("class", "").split() if self._is_own_class(one))
 
     def _is_named(self, name: str) -> bool:
-        return bool(_NAME.fullmatch(name)) and name.encode() in self.code
+        return bool(_NAME.fullmatch(name)) and name in self.code
 
     def _is_own_class(self, name: str) -> bool:
         return self._is_named(name) and bool(re.search("[-_]", name))
-
-
-def _spread(items: list[_Item], most: int) -> list[_Item]:
-    """From all over the page, since neighbours mostly come from the same lines."""
-    return items[:: -(-len(items) // most) or 1]
 
 
 def _area_of(document: LexborHTMLParser) -> str | None:
