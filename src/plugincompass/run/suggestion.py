@@ -168,9 +168,8 @@ class _Writer:
             without = await self._without_plugin(page.url, action.user)
             # WordPress words a refusal, unless the plugin's files have the words.
             is_own = (is_own or "/page-" in page.url) and not is_refused
-            found |= markup.of_page(
-                runs, without, action.label, is_own=is_own, in_browser=action.kind == "browser"
-            )
+            label, in_browser = action.label.removesuffix(" in a browser"), action.kind == "browser"
+            found |= markup.of_page(runs, without, label, is_own=is_own, in_browser=in_browser)
         elif page and page.text.strip():
             found |= expecting.of_plain_text(runs)
         if draft.runs[0].printed:

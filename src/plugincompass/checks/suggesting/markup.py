@@ -10,14 +10,13 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from plugincompass.checks.actions.page_parts import own_part
 from plugincompass.checks.html import visible_lines, visible_text
 from plugincompass.checks.suggesting.expecting import Expected, Runs, most_telling, will_last
-from plugincompass.checks.suggesting.worked_out import Code, varied
+from plugincompass.checks.suggesting.worked_out import Code, admin_content, varied
 
 _NAME = re.compile(r"[A-Za-z][\w-]{2,}", re.A)
 _PLAIN_VALUE = re.compile(r"[^'\\\n{}]{0,80}")
 _FIELD_VALUE = re.compile(r" ?\[[^\]]*\] ?")
 _CODE = re.compile(r"<(script|style)\b.*?</\1>|<!--.*?-->", re.S)
 _AREAS = ("#wpbody-content > :not([id^=screen-meta])", ".entry-content")
-_ADMIN_CONTENT = re.compile(r'id="wpbody-content"(.*)id="wpfooter"', re.S)
 _TALLIED = ("[checked]", "[selected]", "[disabled]", "[hidden]", "[value='']", "tr", "*")
 _FRAME = ("adminmenumain", "wpadminbar", "screen-meta")
 _MOST_TEXTS, _MOST_FIXED_TEXTS, _MOST_NODES, _LONGEST_TEXT = 8, 2, 3000, 160
@@ -66,7 +65,7 @@ class Markup:
         """Such as a bar's width, a link's query, a count, or a setting in a page's own styles."""
         code, first = self.code, runs.steps[0]
         pages = [step.page.text if step.page else "" for step in runs.steps]
-        content = first.rendered or "".join(_ADMIN_CONTENT.findall(pages[0]))
+        content = first.rendered or admin_content(pages[0])
         steady = runs.parts(map(code.pieces_in, pages))
         # Of an address only the query is the plugin's.
         cut = (re.sub(r"^\w+=.{1,2}\{site_url\}[^?]*", "", p)[:_LONGEST_TEXT] for p in steady)

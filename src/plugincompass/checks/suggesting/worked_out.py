@@ -10,9 +10,10 @@ from plugincompass.checks.forms.sample_values import TOKEN
 from plugincompass.plugins.bundle import Bundle
 
 _INLINE_CODE = re.compile(r"<(script|style)\b([^>]*)>(.*?)</\1>", re.S)
+_ADMIN_CONTENT = re.compile(r'id="wpbody-content"(.*)id="wpfooter"', re.S)
 _STATEMENT_END = re.compile(r'[;\n{}]|,(?=")')
 # In JSON a quote has a backslash before it.
-_ATTRIBUTE = re.compile(r"""(?<=\s)([a-z][\w-]*)=(\\?["'])[^<>{}\n]*?\2""", re.I)
+_ATTRIBUTE = re.compile(r"""(?<=\s)([a-z][\w-]*)=(\\?["'])([^<>{}\n]*?)\2""", re.I)
 # These name an element, and a selector tells what a field holds.
 _NAMING = ("id", "for", "name", "value", "src")
 _FIGURE = re.compile(r"<?[^\s<>]{1,30}>[^\w<>\n]{0,3}(?:\d[^<>\n]{0,12}|&\w+;)(?=<)")
@@ -49,20 +50,30 @@ class Code:
 
     def pieces_in(self, answer: str) -> list[str]:
         """Its attributes, its figures with their tag, and the statements of its inline code."""
-        markup = _INLINE_CODE.sub("", answer)
+        content = admin_content(answer) or answer
+        # WordPress links to the page by its id, which depends on the scenarios before.
+        markup = re.sub(r"<link\b[^>]*>|<body\b[^>]*>", "", _INLINE_CODE.sub("", content))
         attributes = (found for found in _ATTRIBUTE.finditer(markup) if found[1] not in _NAMING)
         return [
-            *(found[0] for found in attributes if f"{found[1]}=" in self),
+            *(found[0] for found in attributes if self._may_work_out(found[1], found[3])),
             *(f"{figure}<" for figure in _FIGURE.findall(markup)),
-            *self._statements_in(answer),
+            *self._statements_in(answer, content),
         ]
 
-    def _statements_in(self, answer: str) -> Iterator[str]:
+    def _may_work_out(self, attribute: str, value: str) -> bool:
+        return f"{attribute}=" in self and not (attribute == "href" and value in self)
+
+    def _statements_in(self, answer: str, content: str) -> Iterator[str]:
         for _, attributes, code in _INLINE_CODE.findall(answer):
             handle = re.search(r"""id=["']([\w-]+?)(-js-\w+|-inline-css)?["']""", attributes)
-            if not handle or handle[1] in self:
+            if handle[1] in self if handle else code in content:
                 parts = map(str.strip, _STATEMENT_END.split(code))
                 yield from (part for part in parts if re.search(r"[A-Za-z]{3}.*[:=]", part))
+
+
+def admin_content(page: str) -> str:
+    """As it was sent, without wp-admin's frame. Empty for any other page."""
+    return "".join(_ADMIN_CONTENT.findall(page))
 
 
 def _squeezed(text: str) -> str:
