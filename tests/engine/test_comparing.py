@@ -15,6 +15,7 @@ from plugincompass.reports.agent_text import render_agent_text
 from plugincompass.reports.github import job_summary
 from plugincompass.reports.html import render_html
 from plugincompass.reports.repository import Repository
+from tests.engine.test_grading import COUNTER, SCRIPT
 from tests.support import codes, only
 
 # The time, the nonce and the quote differ from run to run.
@@ -32,7 +33,8 @@ SHOP = """
     add_action( 'rest_api_init', fn() => register_rest_route( 'shop/v1', '/price', array(
         'permission_callback' => '__return_true',
         'callback' => fn() => array( 'item' => array( 'price' => shop_price() ),
-            'nonce' => wp_create_nonce( 'shop' ), 'home' => home_url() ),
+            'nonce' => wp_create_nonce( 'shop' ), 'home' => home_url(),
+            'style' => plugins_url( 'shop.css?ver=' . '1.0.0', __FILE__ ) ),
     ) ) );
     add_action( 'admin_post_nopriv_order', function () {
         update_option( 'shop_order', array( 'total' => shop_price(), 'at' => microtime() ) );
@@ -214,3 +216,22 @@ async def test_what_differs_from_site_to_site_is_no_change_in_a_picture(run, mak
     old, new = make_plugin(code), make_plugin(code.replace('"old"', '"new"'))
     result = await run(new, audit=True, test_mode="both", compare_with=str(old))
     assert (result.status, told(result)) == ("passed", [])
+
+
+async def test_another_status_and_a_route_that_is_gone_are_changes(run, make_plugin):
+    route = """register_rest_route( 'a/v1', '/%s',
+        array( 'permission_callback' => %s, 'callback' => 'answer' ) );"""
+    code = "function answer() { return 'Fine'; } add_action( 'rest_api_init', function () { %s } );"
+    kept, gone = route % ("kept", "'__return_true'"), route % ("gone", "'__return_true'")
+    old, new = make_plugin(code % (kept + gone)), make_plugin(code % kept.replace("true", "false"))
+    found = told(await run(new, audit=True, compare_with=str(old)))
+    assert ("status", "HTTP 200", "HTTP 401") in found
+    assert [kind for kind, before, _ in found if "/gone" in before] == ["removed"]
+
+
+@pytest.mark.parametrize(("new", "after"), [("reply.total", ["undefined"]), ("reply['sum']", [])])
+async def test_what_a_script_shows_after_a_click_is_compared(run, make_plugin, new, after):
+    old = make_plugin(COUNTER, files={"counter.js": SCRIPT})
+    changed = make_plugin(COUNTER, files={"counter.js": SCRIPT.replace("reply.sum", new)})
+    result = await run(changed, audit=True, compare_with=str(old))
+    assert [change.after.split()[-1] for change in result.changes] == after

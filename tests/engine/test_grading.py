@@ -4,8 +4,10 @@ import json
 
 import pytest
 
+from plugincompass.plugins.reading import read_plugin
 from plugincompass.plugins.spec_file import read_spec
-from tests.support import RSVP, codes, custom, line_of
+from plugincompass.run import grading
+from tests.support import RSVP, codes, custom, line_of, only
 
 NOTES = """
     add_action( 'rest_api_init', fn() => register_rest_route( 'notes/v1', '/note', array(
@@ -74,7 +76,13 @@ async def test_weak_scenarios_are_flagged_and_their_sound_twins_are_not(run, mak
         endpoint("No such route", "/wp-json/notes/v1/nope", {"status_code": 404}),
         custom("WordPress's option", "wp option get blogname", wp_cli_success=True),
         custom("A pipe", "wp option get notes_nothing 2>/dev/null | wc -l", equals="0"),
-    ]
+        custom("A longer pipe", "echo notes_no | xargs wp option get | wc -l", contains=["0"]),
+        endpoint("No assertion at once", at_once=2),
+        endpoint("A word of the readme", "/", {"contains": ["WordPress"]}),
+        {"name": "WordPress's action", "type": "ajax", "user": "administrator",
+         "data": {"action": "heartbeat"}, "nonce_action": "heartbeat-nonce", "nonce_field": "_nonce",
+         "assertions": {"status_code": 200}},
+    ]  # fmt: skip
     sound = [
         SAVING,
         endpoint("Its route", assertions={"status_code": 200}),
@@ -87,9 +95,10 @@ async def test_weak_scenarios_are_flagged_and_their_sound_twins_are_not(run, mak
     ]
     hiding = [
         {"name": name, "url": "/n/", "assertions": {"hidden": [selector]}}
-        for name, selector in (("Never there", ".note-eror"), ("There and hidden", ".note-error"))
+        for name, selector in (("Never there", ".note-err"), ("There and hidden", ".note-error"))
     ]
-    result = await run(make_plugin(NOTES), *weak, *sound, visual_tests=hiding)
+    plugin = make_plugin(NOTES, files={"readme.txt": "Notes for WordPress"})
+    result = await run(plugin, *weak, *sound, visual_tests=hiding)
     assert (result.errors, result.status) == ([], "passed")
     flagged = {warning.step for warning in result.warnings if warning.code == "scenario_weak"}
     assert flagged == {*(one["name"] for one in weak), "Never there"}
@@ -155,3 +164,37 @@ async def test_a_plugin_with_nothing_that_works_gets_no_suggestion(run, make_plu
     plugin = make_plugin("add_shortcode( 'hours', fn() => no_such_function() );")
     result = await run(plugin, audit=True, suggest_scenarios=True)
     assert (result.status, result.suggested_scenarios) == ("failed", [])
+
+
+async def test_a_grade_that_cannot_be_had_says_why(run, make_plugin, monkeypatch):
+    plugin = make_plugin(NOTES)
+    monkeypatch.setattr(grading, "_SPARE_SECONDS", 1000)
+    late = await run(plugin, SAVING, grade_scenarios=True)
+    assert (late.status, late.grade.total, late.grade.untried) == ("passed", 0, 3)
+    monkeypatch.setattr(grading, "with_bugs", lambda *_: read_plugin(make_plugin()))
+    unsteady = await run(plugin, SAVING, grade_scenarios=True)
+    assert (unsteady.status, unsteady.grade) == ("passed", None)
+    assert only(unsteady.warnings, "grade_unavailable").step == "Saving"
+
+
+async def test_suggestions_capture_an_id_and_read_each_family_of_options(run, make_plugin):
+    code = """
+        register_activation_hook( __FILE__, function () {
+            foreach ( array( 'a', 'b', 'c', 'd' ) as $row ) { add_option( "seats_row_$row", 9 ); }
+            add_option( 'usher_name', 'Ada' );
+        } );
+        add_action( 'rest_api_init', function () {
+            $open = array( 'permission_callback' => '__return_true' );
+            register_rest_route( 'seats/v1', '/seat', $open + array( 'methods' => 'POST',
+                'callback' => fn() => array( 'id' => wp_insert_post( array( 'post_title' => 'Seat' ) ) ) ) );
+            register_rest_route( 'seats/v1', '/seat/(?P<id>\\d+)', $open + array( 'callback' =>
+                fn( $request ) => 'Seat' === get_the_title( $request['id'] ) ? seat_found() : 'none' ) );
+        } );
+        function seat_found() { return array( 'free' => true ); }
+    """
+    result = await run(make_plugin(code), audit=True, suggest_scenarios=True)
+    assert any("capture" in one for one in result.suggested_scenarios)
+    changed = code.replace("'d' )", "'e' )"), code.replace("Ada", "Bo")
+    for plugin in map(make_plugin, changed):
+        errors = (await run(plugin, *result.suggested_scenarios)).errors
+        assert [error.step for error in errors] == ["Activation has stored this"]

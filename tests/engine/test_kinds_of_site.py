@@ -109,6 +109,12 @@ async def test_an_ssh_host_lists_what_the_audit_could_not_try(run, ssh_settings)
     assert any("a later time was not tried" in line for line in result.audit.not_run)
 
 
+async def test_an_ssh_host_lists_a_prefix_that_it_cannot_give(run, ssh_settings, make_plugin):
+    code = "add_shortcode( 'n', fn() => 0 ? $GLOBALS['wpdb']->get_var( 'SELECT 1 FROM wp_posts' ) : 'N' );"
+    result = await run(make_plugin(code), enable_checks=["unusual-site"], using=dict(ssh_settings))
+    assert any("prefix" in line and "was not tried" in line for line in result.audit.not_run)
+
+
 @pytest.mark.parametrize(
     ("check", "case"),
     [

@@ -19,6 +19,8 @@ from plugincompass.fleet.workers import sweep
 from plugincompass.models.events import StepFinished, describe
 from plugincompass.plugins.spec_file import read_spec
 from plugincompass.run.doctor import examine
+from plugincompass.storage.history import History
+from plugincompass.storage.progress import read_progress
 from plugincompass.storage.shared_resources import hold_shared_resources
 from tests.front_ends.support import HANGS, processes_during_hang, run_cli, survivors
 from tests.known_plugins import is_right, known_plugin
@@ -174,6 +176,8 @@ async def test_without_a_worker_the_queue_times_out_and_orphans_are_swept(fleet,
     (error,) = json.loads(done.stdout)["errors"]
     assert (done.returncode, error["code"], fleet.leftovers()) == (3, "queue_timeout", [])
     assert "plugincompass worker" in error["hint"]
+    (entry,) = History(fleet.settings).entries()
+    assert entry.queue_wait >= 1000
     assert "No worker takes runs" in run_cli(env, "doctor", cwd=tmp_path).stdout
 
     (orphan := fleet.store / "plugincompass-runs/sess_gone").mkdir(parents=True)
@@ -205,3 +209,21 @@ assert asyncio.run(plugincompass.run_test({{"plugin_path": {str(EXAMPLE)!r}, "au
 print([name for name in sys.modules if "temporalio" in name or "fleet" in name or "obstore" in name])
 """
     assert subprocess.check_output([sys.executable, "-c", script], env=cli_env, text=True) == "[]\n"
+
+
+async def test_a_run_that_waits_for_a_worker_is_queued_and_its_options_travel(fleet, make_plugin):
+    code = "add_action( 'wp_footer', fn() => print( 'Offset ' . wp_date( 'P' ) . ', version 1' ) );"
+    old, new = make_plugin(code), make_plugin(code.replace("version 1", "version 2"))
+    waiting = asyncio.Event()
+    run = submit(
+        fleet,
+        new,
+        lambda event: describe(event) == "Waiting for a worker" and waiting.set(),
+        compare_with=str(old),
+        site={"timezone": "Asia/Kolkata"},
+    )
+    await waiting.wait()
+    (folder,) = (fleet.settings.state_dir / "runs").iterdir()
+    assert read_progress(folder).is_queued
+    fleet.start_worker("one")
+    assert "Offset +05:30, version 2" in (await run).changes[0].after

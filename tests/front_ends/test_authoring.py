@@ -161,3 +161,13 @@ async def test_watch_runs_again_after_each_change(cli_env, make_plugin, tmp_path
         command.send_signal(signal.SIGINT)
         rest, _ = await command.communicate()
     assert (command.returncode, rest.strip()) == (130, b"")
+
+
+def test_init_names_a_theme_from_the_specs_folder(cli, make_plugin, tmp_path):
+    (theme := tmp_path / "my-theme").mkdir()
+    (theme / "style.css").write_text("/* Theme Name: Mine */")
+    (theme / "index.php").write_text("<?php wp_head(); the_post(); the_content(); wp_footer();")
+    plugin = make_plugin("add_shortcode( 'hours', fn() => 'Open daily' );")
+    assert "--spec" in cli("init", plugin, "--site", "theme=./my-theme").stdout
+    done = cli("test", plugin, "--no-audit", "--spec", plugin / "plugincompass.yml")
+    assert done.returncode == 0, done.stdout

@@ -33,6 +33,13 @@ def test_flags_win_and_the_spec_fills_the_rest(tmp_path):
     assert (request.wordpress_version, request.php_version) == ("7.1", ["7.4", "8.2"])
 
 
+def test_site_flags_add_to_the_spec_and_the_guarding_flags_arrive(tmp_path):
+    spec, pairs = "site: {locale: de_DE, theme: classic}", ["locale=fr_FR", "multisite"]
+    request = request_from(tmp_path, spec, site=pairs, compare_with="HEAD", grade=True)
+    assert request.site.given == {"locale": "fr_FR", "theme": "classic", "multisite": True}
+    assert (request.compare_with, request.grade_scenarios) == ("HEAD", True)
+
+
 def test_a_named_spec_replaces_the_default_one(tmp_path):
     (tmp_path / "ci.json").write_text('{"timeout": 7}')
     request = request_from(tmp_path, "strict: true", spec=tmp_path / "ci.json")

@@ -131,3 +131,21 @@ def test_the_python_in_the_readme_prints_a_pass(cli_env, vendor_login, tmp_path)
 @pytest.mark.server
 def test_the_tutorial_leads_from_a_broken_plugin_to_a_pass(cli_env, tmp_path):
     follow_tutorial(cli_env, PROGRAMS, tmp_path)
+
+
+def test_the_documented_workflow_uploads_the_sarif_that_it_writes():
+    text = next(text for language, text in code_blocks(ROOT / "docs/ci.md") if language == "yaml")
+    workflow = yaml.safe_load(text)
+    assert workflow["permissions"].items() >= {("security-events", "write"), ("actions", "read")}
+    steps = workflow["jobs"]["test"]["steps"]
+    (words,) = [shlex.split(one["run"]) for one in steps if "--sarif" in one.get("run", "")]
+    (upload,) = [one for one in steps if one.get("uses", "").endswith("/upload-sarif@v4")]
+    assert upload["with"]["sarif_file"] == words[words.index("--sarif") + 1]
+    assert upload["if"] == "always()"
+
+
+@pytest.mark.server
+def test_the_demo_passes(cli_env):
+    recipe = re.search(r"^demo:.*\n\t\S+ (.*)", (ROOT / "Makefile").read_text("utf-8"), re.M)[1]
+    done = run_cli(cli_env, *shlex.split(recipe), cwd=ROOT)
+    assert (done.returncode, "PASSED" in done.stdout) == (0, True), done.stdout

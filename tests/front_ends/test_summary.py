@@ -1,7 +1,12 @@
 """Every report gives the same answers: does it work, what was not tried, and what comes next."""
 
 import json
+import os
+import pty
 import re
+import select
+import subprocess
+import sys
 from xml.etree import ElementTree
 
 import pytest
@@ -158,13 +163,25 @@ def test_a_matrix_shows_each_run_s_audit(name):
     assert "cron cart_sweep" in SURFACES[name](matrix())
 
 
-@pytest.mark.parametrize("name", ["terminal", "agent", "html", "job summary"])
+@pytest.mark.parametrize("name", ["terminal", "agent", "html", "job summary", "card"])
 def test_a_stopped_run_is_no_error_of_the_host(name):
     stop = {"code": "interrupted", "message": "The run was stopped.", "source": "host"}
     text = SURFACES[name](result("error", errors=[stop], test_results=steps(2, "skipped")))
-    assert re.search("STOPPED|Stopped|: stopped", text) and "Step 1" in text
+    assert re.search("STOPPED|Stopped|(:|was) stopped", text) and "Step 1" in text
     assert not re.search("host|interrupted|1 error", text)
     assert annotations(result("error", errors=[stop]), HERE) == []
+
+
+@pytest.mark.parametrize("name", ["junit", "sarif"])
+def test_a_stopped_run_is_no_pass_for_a_machine(name):
+    stop = {"code": "interrupted", "message": "The run was stopped.", "source": "host"}
+    assert "The run was stopped." in SURFACES[name](result("error", errors=[stop]))
+
+
+@pytest.mark.parametrize("name", ["terminal", "agent", "html", "job summary", "card"])
+def test_a_grade_is_shown(name):
+    text = SURFACES[name](result("passed", grade={"caught": 3, "total": 4}))
+    assert "caught 3 of 4 planted bugs" in " ".join(text.split())
 
 
 def test_the_next_steps_are_in_the_json_and_lead_the_agent_s_data():
@@ -208,3 +225,22 @@ def test_a_log_hears_of_a_long_audit_now_and_then(monkeypatch, capsys):
         "Step 5: page 5",
         "Step 10: page 10",
     ]
+
+
+def test_a_terminal_shows_the_step_that_is_running():
+    program = """
+from plugincompass.cli.progress import show_progress
+from plugincompass.models.events import StepStarted
+with show_progress(plain=False) as tell:
+    tell(StepStarted(name="Audit: front page"))
+    input()
+"""
+    ours, terminal = pty.openpty()
+    command, env, seen = [sys.executable, "-c", program], {"TERM": "xterm"}, b""
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=terminal, env=env) as process:
+        os.close(terminal)
+        while b"Step 1: Audit: front page" not in seen and select.select([ours], [], [], 60)[0]:
+            seen += os.read(ours, 4096)
+        process.communicate(b"\n")
+    os.close(ours)
+    assert b"Step 1: Audit: front page" in seen

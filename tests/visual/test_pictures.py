@@ -47,3 +47,11 @@ def test_the_report_is_self_contained_and_plugin_output_stays_text(make_plugin, 
     assert page.css("script, link") == []
     assert [image.attributes["src"][:16] for image in page.css("img")] == ["data:image/jpeg;"]
     assert markup in page.css_first(".marked").text()
+
+
+@pytest.mark.parametrize(("added", "shown"), [("", []), ("Read in a minute", ["/hello-world/"])])
+async def test_a_post_is_shown_only_if_the_plugin_changes_it(run, make_plugin, added, shown):
+    code = f"add_filter( 'the_content', fn( $text ) => is_single() ? $text . '{added}' : $text );"
+    result = await run(make_plugin(code), test_mode="both", enable_checks=["browser-pages"])
+    shots = result.test_results.visual_tests.screenshots
+    assert (result.status, [shot.test.split()[-1] for shot in shots]) == ("passed", shown)

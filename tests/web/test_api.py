@@ -16,7 +16,8 @@ from plugincompass import Settings
 from plugincompass.web import builder_routes, operator_routes, runs_api
 from tests.front_ends.support import HANGS, named, processes_during_hang, run_cli, survivors
 from tests.stack.client import environment
-from tests.support import BAD_UPDATE, EXAMPLE, private_home
+from tests.support import BAD_UPDATE, EXAMPLE, custom, private_home
+from tests.web.pages import browsing, unfold
 from tests.web.server import serving
 
 HEADER = "<?php\n/* Plugin Name: One */\n"
@@ -203,6 +204,44 @@ async def test_an_update_is_tested_through_the_api_and_mcp(server):
         from_mcp = await client.call_tool("test_plugin_external_wp", request)
     for result in (from_api, from_mcp.structured_content):
         assert (result["status"], result["errors"][0]["code"]) == ("failed", "php_fatal")
+
+
+async def test_a_site_and_suggestions_are_asked_for_through_the_api_and_mcp(server):
+    zone = custom("Zone", "wp option get timezone_string", equals="Asia/Tokyo")
+    request = {"plugin_path": "vendor-login", "audit": False, "test_scenarios": [zone]}
+    request |= {"site": {"timezone": "Asia/Tokyo"}}
+    _, from_api = events_of(server, submit(server, **request))[-1]
+    request |= {"enable_checks": ["shortcodes"], "suggest_scenarios": True}
+    async with (
+        create_mcp_http_client(server.headers) as http,
+        Client(streamable_http_client(f"{server.url}/mcp", http_client=http)) as client,
+    ):
+        from_mcp = (await client.call_tool("test_plugin_external_wp", request)).structured_content
+    assert (from_api["status"], from_mcp["status"]) == ("passed", "passed")
+    assert "shortcode" in {one["type"] for one in from_mcp["suggested_scenarios"]}
+
+
+async def test_a_changed_picture_reaches_the_agent_and_the_runs_page(server):
+    for name, colour in (("old", "navy"), ("new", "white")):
+        (folder := server.folder / "shared" / name / "sign").mkdir(parents=True)
+        code = f"add_shortcode( 'sign', fn() => '<h2 style=\"color: {colour}\">Open</h2>' );"
+        (folder / "sign.php").write_text(HEADER + code)
+    request = {"plugin_path": "new/sign", "compare_with": "./old/sign", "audit": False}
+    async with (
+        create_mcp_http_client(server.headers) as http,
+        Client(streamable_http_client(f"{server.url}/mcp", http_client=http)) as client,
+    ):
+        reply = await client.call_tool(
+            "test_plugin_external_wp", request | {"enable_checks": ["shortcodes"]}
+        )
+    assert {change["kind"] for change in reply.structured_content["changes"]} == {"picture"}
+    assert "image" in {block.type for block in reply.content}
+    async with browsing() as page:
+        run = reply.structured_content["session_id"]
+        await page.goto(f"{server.url}/runs/{run}?token={server.token}")
+        await unfold(page)
+        for name in ("Before", "After", "Difference"):
+            assert await page.get_by_alt_text(name).first.evaluate("i => i.decode().then(() => 1)")
 
 
 def test_a_workspaces_links_lead_nowhere(server):

@@ -1,6 +1,5 @@
 """Answers as they arrive, and the page around them, with the real OpenCode in a real browser."""
 
-import json
 import threading
 
 import pytest
@@ -8,6 +7,7 @@ from playwright.async_api import expect
 
 from tests.web import login_story
 from tests.web.model import TEST_TOOL, Model, Stream, say
+from tests.web.pages import browsing
 from tests.web.server import offline_opencode, serving
 from tests.web.test_builder import answered, new_project, send
 from tests.web.test_builder_projects import WORKING, assert_usable, button, write_plugin
@@ -53,6 +53,7 @@ async def test_an_answer_streams_and_says_when_it_is_not_whole(model, env, tmp_p
             await expect(answer).to_have_text("Half a thought")
             await button(page, "Stop").click()
             await expect(notice).to_have_text("Stopped.")
+            await expect(answer).to_have_text("Half a thought")
             (record,) = tmp_path.glob("home/state/projects/*/project.json")
             assert "Half a thought" in record.read_text()
 
@@ -75,8 +76,11 @@ async def test_an_answer_streams_and_says_when_it_is_not_whole(model, env, tmp_p
             server.process.kill()
     never.set()
     with serving(env, tmp_path) as server:
-        told = server.client.get(f"/api/projects/{record.parent.name}/changes").json()
-    assert "ended in the middle of this answer" in json.dumps(list(told["items"].values())[-1])
+        async with browsing() as page:
+            await page.goto(f"{server.url}/projects/{record.parent.name}?token={server.token}")
+            await expect(page.locator(".notice").last).to_contain_text(
+                "in the middle of this answer"
+            )
 
 
 async def test_a_narrower_test_does_not_earn_a_pass_and_its_site_is_shared(model, env, tmp_path):

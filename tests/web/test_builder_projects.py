@@ -93,6 +93,7 @@ async def test_the_page_says_whether_these_files_were_tested(cli_env, tmp_path):
                 await expect(cards).to_have_count(3)
                 await button(page, "Stop").click()
                 await expect(cards.last).to_contain_text("was stopped before it had a verdict")
+                await expect(cards.last.get_by_role("link", name="Report")).to_be_visible()
                 file.write_text(WORKING)
                 await expect(state).to_have_text("These files passed")
 

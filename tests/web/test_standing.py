@@ -8,15 +8,16 @@ from plugincompass.builder.projects import Item
 from plugincompass.builder.standing import standing_of
 from plugincompass.mcp_server.feed import digest_with_spec
 from plugincompass.mcp_server.tested import Tested
-from tests.front_ends.test_reports import result
+from tests.front_ends.test_reports import ENVIRONMENT, result
 
 
-def card(status, *passing, failing=None, digest="files", audit=None, **request):
+def card(status, *passing, failing=None, digest="files", audit=None, php="8.2", **request):
     steps = [{"name": name, "type": "custom", "status": "passed"} for name in passing]
     steps += [{"name": failing, "type": "custom", "status": "failed"}] * bool(failing and not audit)
     error = {"code": "php_fatal", "message": "It broke", "source": "plugin", "step": failing}
     errors = [error] * bool(failing)
-    run = result(status, errors=errors, audit=audit, test_results={"cli_tests": {"results": steps}})
+    tests, site = {"cli_tests": {"results": steps}}, ENVIRONMENT | {"php": php}
+    run = result(status, errors=errors, audit=audit, test_results=tests, environment=site)
     return Item(kind="test", result=run, **dict(Tested.of(request, digest)))
 
 
@@ -47,6 +48,10 @@ SHOP = [{"plugin_slug": "woocommerce"}]
         ([FAILS(php_version="7.4"), PASSES()], "failed"),
         ([FAILS(php_version="7.4"), PASSES(php_version=["7.4"], setup=["true"])], "passed"),
         ([FAILS(required_plugins=SHOP), PASSES()], "failed"),
+        ([FAILS(), PASSES(required_plugins=SHOP)], "failed"),
+        ([FAILS(), PASSES(php_version="7.4", php="7.4")], "failed"),
+        ([FAILS(), PASSES(site={"theme": "classic"})], "failed"),
+        ([FAILS(), PASSES(use_spec_file=False)], "failed"),
         ([FAILS(test_scenarios=booking("Booked")), PASSES(test_scenarios=booking("o"))], "failed"),
         ([FAILS(test_scenarios=booking("Yes")), PASSES(test_scenarios=booking("Yes"))], "passed"),
         ([AUDIT_FAILS, card("passed")], "failed"),

@@ -14,11 +14,12 @@ from plugincompass.models.settings import Settings
 from plugincompass.run.caller import builder_in
 from plugincompass.run.entry import run_test
 from plugincompass.run.verdict import new_session_id
+from plugincompass.storage.history import History
 
 
 class Cards:
-    def __init__(self, conversation: Conversation) -> None:
-        self._conversation = conversation
+    def __init__(self, conversation: Conversation, settings: Settings) -> None:
+        self._conversation, self._history = conversation, History(settings)
         self._by_run: dict[str, Item] = {}
 
     def card(self, session_id: str) -> Item:
@@ -47,12 +48,13 @@ class Cards:
         """Marks the tests that are still running as stopped."""
         for session_id, card in self._by_run.items():
             if not card.result:
-                self.finish(session_id, None, None)
+                stored = self._history.result(session_id)
+                self.finish(session_id, stored if stored and stored.is_stopped else None, Tested())
 
 
 async def run_without_agent(conversation: Conversation, settings: Settings, folder: str) -> None:
     """Tests the files as they are, so it writes no fix."""
-    cards, session_id = Cards(conversation), new_session_id()
+    cards, session_id = Cards(conversation, settings), new_session_id()
     caller = replace(builder_in(conversation.workspace), session_id=session_id)
     request = {"plugin_path": folder, "auto_fix": False}
     cards.card(session_id)

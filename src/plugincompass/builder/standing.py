@@ -40,12 +40,21 @@ def standing_of(digest: str, items: Sequence[Item]) -> Standing:
 
 def _clears(later: Item, runs: list[RunResult], failure: _Failure) -> bool:
     earlier, name = failure.item, failure.error.step or ""
+    added = set(later.conditions) - set(earlier.conditions)
     is_as_hard = set(earlier.conditions) <= set(later.conditions)
+    is_same_site = not any(one.startswith(("site ", "plugin ")) for one in added) and any(
+        _platform_of(run) == _platform_of(failure.run) for run in runs
+    )
     is_same_test = earlier.tests.get(name) == later.tests.get(name)
     # A kept site has data that a fresh one lacks.
     is_fit_site = earlier.on_kept_site or not later.on_kept_site
     has_passed = bool(runs) and all(_has_passed(run, failure) for run in runs)
-    return is_as_hard and is_same_test and is_fit_site and has_passed
+    return is_as_hard and is_same_site and is_same_test and is_fit_site and has_passed
+
+
+def _platform_of(run: RunResult) -> tuple[str, ...]:
+    site = run.environment
+    return (site.php, site.wordpress, site.database) if site else ()
 
 
 def _has_passed(run: RunResult, failure: _Failure) -> bool:

@@ -38,7 +38,7 @@ class Turn:
         self._models = models
         self._conversation = conversation
         self._settings = settings
-        self._cards = Cards(conversation)
+        self._cards = Cards(conversation, settings)
 
     async def answer(self, message: Mapping[str, Any]) -> None:
         conversation = self._conversation

@@ -97,7 +97,9 @@ def write_first_spec(flags: Flags) -> int:
         return _give_up(result, EXIT_CODES[result.status])
     required = [_portable(plugin, folder) for plugin in request.get("required_plugins", [])]
     scenarios = result.suggested_scenarios
-    given = {"required_plugins": required, "site": parse_request(request).site.given}
+    site = parse_request(request).site
+    theme = {"theme": os.path.relpath(site.theme_path, folder)} if site.theme_path else {}
+    given = {"required_plugins": required, "site": site.given | theme}
     spec = {key: value for key, value in given.items() if value} | {"test_scenarios": scenarios}
     path = folder / DEFAULT_NAMES[0]
     with _explaining_failure(path):
@@ -107,10 +109,8 @@ def write_first_spec(flags: Flags) -> int:
         _say(scenario["name"], margin="  ")
     nothing = "The audit saw nothing that a scenario could expect, so add your own."
     _say(SUGGESTIONS_RECORD if scenarios else nothing)
-    if any("source_url" in plugin for plugin in required):
-        _say(
-            "It names where a required plugin comes from, so test with the same --require, or with"
-        )
+    if theme or any("source_url" in plugin for plugin in required):
+        _say("It names where another plugin or a theme comes from, so test with")
         _say(f"--spec {path}", margin="  ")
     if result.errors:
         errors = digest.counted(len(result.errors), "error")

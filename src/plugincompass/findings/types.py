@@ -276,6 +276,14 @@ IGNORE_UNUSED = FindingType(
     "Remove the entry, so that the fault is reported if it comes back.",
     "request",
 )
+GRADE_UNAVAILABLE = FindingType(
+    "grade_unavailable",
+    "setup",
+    "warning",
+    "A scenario passed, but failed when it was run again for the grade.",
+    "Make it pass on any fresh site, for example by expecting no time or random value.",
+    "request",
+)
 SCENARIO_WEAK = FindingType(
     "scenario_weak",
     "setup",

@@ -46,3 +46,5 @@ def _conditions_of(request: RunRequest) -> Iterator[str]:
     yield from [f"database {request.database}"] * (request.database != "auto")
     # Their wording may be corrected.
     yield from (key for key in ("setup", "http_mocks") if getattr(request, key))
+    # It may set any of those.
+    yield from ["spec file"] * request.use_spec_file

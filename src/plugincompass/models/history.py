@@ -49,7 +49,9 @@ class RunEntry(BaseModel):
             "mode": result.test_results.mode,
             "summary": result.errors[0].message[:200] if result.errors else "",
             "duration": result.duration,
-            "queue_wait": max(run.timings.get("queue", 0) for run in runs),
+            "queue_wait": max(
+                run.timings.get("queue", 0) + run.timings.get("fleet", 0) for run in runs
+            ),
             "plugin_types": sorted(types) or ["unknown"],
             "fixes_tried": len(result.fixes),
             "fixes_proven": sum(fix.proven for fix in result.fixes),

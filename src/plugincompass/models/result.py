@@ -19,6 +19,7 @@ Category = Literal[
 
 # The code of the error that a stopped run ends with.
 STOPPED = "interrupted"
+MOST_CHANGES = 50
 
 ChangeKind = Literal["status", "json", "text", "write", "mail", "call", "picture", "removed"]
 

@@ -62,7 +62,7 @@ def _table(title: str, columns: Sequence[str], rows: Sequence[Sequence[str]]) ->
         return "<tr>" + "".join(f"<{tag}>{_text(cell)}</{tag}>" for cell in cells) + "</tr>"
 
     lines = ["<table>", row("th", columns), *(row("td", r) for r in rows[:_MOST_ROWS]), "</table>"]
-    rest = [f"The job's log has {len(rows) - _MOST_ROWS} more."] * (len(rows) > _MOST_ROWS)
+    rest = [f"The result's JSON has {len(rows) - _MOST_ROWS} more."] * (len(rows) > _MOST_ROWS)
     return [f"### {title}", "\n".join(lines), *rest] if rows else []
 
 

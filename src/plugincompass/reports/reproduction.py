@@ -7,6 +7,7 @@ TITLE = "To reproduce, with the audit off"
 MOST_BYTES = 6000
 _LONGEST_LINE = 290
 _LONGEST_COMMAND = 285
+_ELSEWHERE = "see this finding's `reproduce_command` in the JSON result."
 _TOO_LONG = "# Too long to show here. It is this finding's `reproduce` in the JSON result."
 
 
@@ -18,9 +19,6 @@ def reproduction(finding: Finding, most_bytes: int = MOST_BYTES) -> str:
     fits = len(text.encode()) <= most_bytes and max(map(len, text.split("\n"))) <= _LONGEST_LINE
     # A comment, so that the whole of it can still be pasted.
     command = finding.reproduce_command or ""
-    run_it = (
-        f"# Run it: {command}\n"
-        if 0 < len(command) < _LONGEST_COMMAND and command.isprintable()
-        else ""
-    )
+    is_fit = len(command) < _LONGEST_COMMAND and command.isprintable()
+    run_it = f"# Run it: {command if is_fit else _ELSEWHERE}\n" * bool(command)
     return run_it + (text if fits else _TOO_LONG)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from plugincompass.models.result import STOPPED, RunResult
+from plugincompass.models.result import MOST_CHANGES, STOPPED, RunResult
 from plugincompass.reports.digest import counted, duration, errors_to_list, run_label
 
 SUGGESTIONS_RECORD = (
@@ -118,14 +118,17 @@ def what_changed(result: RunResult) -> str:
     if not result.compared_with:
         return ""
     count = counted(len(result.changes), "change") if result.changes else "No change"
+    count = f"At least {count}" if len(result.changes) >= MOST_CHANGES else count
     return f"{count} since {result.compared_with}."
 
 
 def _grade(result: RunResult) -> str:
     if not (grade := result.grade):
         return ""
-    if not grade.total:
+    if not (grade.total or grade.untried):
         return "The scenarios run no code in which a bug could be planted."
+    if not grade.total:
+        return "No bug could be planted within the run's timeout."
     share = f"{grade.caught} of {counted(grade.total, 'planted bug')}"
     rest = f" {grade.untried} more were not planted." if grade.untried else ""
     return f"The scenarios caught {share} ({100 * grade.caught // grade.total}%).{rest}"

@@ -12,6 +12,7 @@ from plugincompass.checks.actions.action import key_of_journey
 from plugincompass.checks.actions.trace import Trace
 from plugincompass.checks.comparing.declared import declared_in
 from plugincompass.checks.comparing.lines import LinesByKind, lines_of, record_of
+from plugincompass.checks.comparing.scripts import has_other_scripts, uses_of_pages
 from plugincompass.checks.comparing.steps import StepRuns
 from plugincompass.checks.explore.explorer import Explorer
 from plugincompass.checks.explore.site_map import SiteMap, Visit
@@ -19,14 +20,13 @@ from plugincompass.checks.registry import Selection
 from plugincompass.checks.site.step_record import StepRecord
 from plugincompass.checks.variations.replaying import APART
 from plugincompass.models.problems import HostError
-from plugincompass.models.result import Change
+from plugincompass.models.result import MOST_CHANGES, Change
 from plugincompass.plugins.bundle import Bundle
 from plugincompass.plugins.compared import unusable
 from plugincompass.run.attempt import Attempt
 from plugincompass.run.scenarios import Test
 from plugincompass.run.side_site import NotStarted, SideSite, side_site
 
-MOST_CHANGES = 50
 # Twice can draw the same one of a few quotes, on both sides. Four times hardly can.
 _MOST_ROUNDS = 4
 _REGISTERED = "What the plugin registers"
@@ -44,14 +44,14 @@ class Comparison:
         async with self._sites:
             first = await self._open(self._old)
             scenarios = self._runs_of([*first.first_steps, *await first.play(self._tests)])
-            visits, had = await self._explore(first)
+            visits, in_browser, had = await self._explore(first)
             # The new version starts between the old one's two starts, so their times vary as much.
             self._new_site = await self._open(self._attempt.plugin)
             self._old_site = await self._open(self._old)
             for name in sorted(had - await self._declared_now()):
                 self._gone[name] = Change(step=_REGISTERED, kind="removed", before=name, after="")
             await self._repeat_scenarios(scenarios)
-            journeys = await self._repeat_journeys([visit.trace for visit in visits])
+            journeys = await self._repeat_journeys([v.trace for v in visits] + in_browser)
             found = [change for runs in (*scenarios, *journeys) for change in runs.changes()]
             pictures = await self._pictures(visits, found)
         once = {(c.kind, c.before, c.after): c for c in [*self._gone.values(), *found][::-1]}
@@ -82,8 +82,8 @@ class Comparison:
         async with self._side_site(self._old) as old, self._side_site(self._attempt.plugin) as new:
             yield old, new
 
-    async def _explore(self, side: SideSite) -> tuple[list[Visit], set[str]]:
-        """Gives the journeys that can be compared, and what is registered."""
+    async def _explore(self, side: SideSite) -> tuple[list[Visit], list[Trace], set[str]]:
+        """Gives the journeys to compare without a browser and in one, and what is registered."""
         session, audited = side.session, self._attempt.auditor.site_map
         site = SiteMap(session.source, session.coverage)
         site.is_multisite, site.is_sqlite = audited.is_multisite, audited.is_sqlite
@@ -97,7 +97,13 @@ class Comparison:
             await explorer.use_scripts()
         await explorer.go_deeper()
         visits = [visit for visit in site.visits if _can_be_compared(visit)]
-        return visits, declared_in(explorer.fresh.survey)
+        used = site.visits if has_other_scripts(self._old, self._attempt.plugin) else []
+        in_browser = [await side.replayer.replay(journey) for journey in uses_of_pages(used)]
+        return (
+            visits,
+            [one for one in in_browser if not one.obstacle],
+            declared_in(explorer.fresh.survey),
+        )
 
     async def _declared_now(self) -> set[str]:
         session = self._new_site.session
@@ -165,6 +171,9 @@ class Comparison:
 
     async def _is_lost(self, old: Trace, new: Trace) -> bool:
         """Only a journey's first step that cannot be done, and that the old version can repeat."""
+        # A control that has only moved is not found either.
+        if old.action.kind == "browser":
+            return False
         if any(one.obstacle or one.action.label in self._gone for one in [*new.history][1:]):
             return False
         return not (await self._old_site.replayer.replay(old.journey)).obstacle

@@ -85,10 +85,9 @@ class RunFolder:
         if self.result:
             return
         if not isinstance(event, StepFinished):
-            add_progress(
-                self.path,
-                Progress(activity=clean(describe(event)), is_queued=isinstance(event, Queued)),
-            )
+            awaits_worker = isinstance(event, PhaseStarted) and event.phase == "fleet"
+            is_queued = awaits_worker or isinstance(event, Queued)
+            add_progress(self.path, Progress(activity=clean(describe(event)), is_queued=is_queued))
         # A fix is tried on a copy, whose steps say nothing of the plugin as it is.
         elif not self._is_fixing:
             step = event.step.model_copy()

@@ -7,6 +7,8 @@ from plugincompass.checks.actions.replay import spoils_one_step
 from plugincompass.checks.site.checkpoints import Checkpoint
 from plugincompass.checks.site.request import Page
 from plugincompass.checks.site.step_record import StepRecord
+from plugincompass.findings import types
+from plugincompass.findings.fault import Fault, Origin
 from plugincompass.findings.records import End, Write
 from plugincompass.models.events import StepStarted
 from plugincompass.models.problems import HostError
@@ -15,9 +17,12 @@ from plugincompass.models.scenario import Scenario
 from plugincompass.run.attempt import Attempt
 from plugincompass.run.scenarios import Test
 from plugincompass.run.side_site import SideSite, side_site
+from plugincompass.run.verdict import add_to_verdict
 from plugincompass.source.planting import bugs_in, with_bugs
 
 MOST_BUGS = 40
+# With less time left than this and twice the scenarios' own, the other bugs stay unplanted.
+_SPARE_SECONDS = 20
 _LEAST_BROWSER_MILLISECONDS = 4000
 
 
@@ -44,12 +49,19 @@ async def grade(attempt: Attempt) -> Grade | None:
     bugs = await asyncio.to_thread(bugs_in, plugin)
     changed = await asyncio.to_thread(with_bugs, plugin, bugs)
     async with side_site(context, plugin, changed=changed) as side:
-        if not (steps := await _sound_run(side, context.plan.tests)):
+        steps = await _sound_run(side, context.plan.tests)
+        if name := next((step.test.name for step in steps if not step.done.has_passed), None):
+            message = f"There is no grade, because {name!r} failed on a second site."
+            fault = Fault(types.GRADE_UNAVAILABLE, Origin("request"), message, step=name)
+            add_to_verdict(attempt.result, fault, context.plan.request)
             return None
+        time_for_one = _SPARE_SECONDS + sum(step.duration for step in side.session.log.steps) / 500
         reached = sorted({bug for step in steps for bug in step.reached})
         count = min(len(reached), MOST_BUGS)
         result = Grade(caught=0, total=0, untried=len(reached))
         for id in (reached[number * len(reached) // count] for number in range(count)):
+            if context.clock.remaining < time_for_one:
+                break
             bug = bugs[id]
             context.emit(StepStarted(name=f"Bug in {bug.file}:{bug.line}"))
             if (is_caught := await _is_caught(id, steps, side)) is None:
@@ -62,7 +74,6 @@ async def grade(attempt: Attempt) -> Grade | None:
 
 
 async def _sound_run(side: SideSite, tests: list[Test]) -> list[_SoundStep]:
-    """Empty if one fails."""
     session, steps = side.session, []
     for number, test in enumerate(tests):
         checkpoint = await session.checkpoint(f"graded-{number}")
@@ -70,7 +81,7 @@ async def _sound_run(side: SideSite, tests: list[Test]) -> list[_SoundStep]:
         steps.append(_SoundStep(test, checkpoint, *before, await side.play_one(test)))
     slowest = max(step.duration for step in session.log.steps)
     side.wait_in_browser_at_most(max(3 * slowest, _LEAST_BROWSER_MILLISECONDS))
-    return steps if all(step.done.has_passed for step in steps) else []
+    return steps
 
 
 async def _is_caught(bug: int, steps: list[_SoundStep], side: SideSite) -> bool | None:

@@ -31,9 +31,9 @@ from plugincompass.storage.processes import Completed
 _SHELL_COMPLAINT = re.compile(r"\.sh: (?:line )?\d+: (.*(?:not found|[Ss]yntax error|EOF).*)")
 _NOTE_FAILURES = """[ -z "$BASH_VERSION" ] || trap 'echo "plugincompass: line $LINENO" >&2' ERR; """
 _NOTE_PIPE = (
-    """[ -z "$BASH_VERSION" ] || trap 'echo "plugincompass: pipe $PIPESTATUS" >&2' EXIT; """
+    """[ -z "$BASH_VERSION" ] || trap 'echo "plugincompass: pipe ${PIPESTATUS[*]}" >&2' EXIT; """
 )
-_PIPE_START = re.compile(r"plugincompass: pipe (\d+)\n")
+_PIPE_START = re.compile(r"plugincompass: pipe ([\d ]+)\n")
 # A command gets this when the next one has read enough.
 _BROKEN_PIPE = 128 + signal.SIGPIPE
 _FAILED_LINE = re.compile(r"plugincompass: line (\d+)\n")
@@ -50,8 +50,8 @@ async def _run_noting_failures(step: Step, line: str) -> Completed:
     if done.exit_code == 0 and failed:
         weakness = f"line {failed[1]} of the command failed, and only its last line counts."
         step.warn_of_weakness(weakness, "Start the command with set -e, or join its lines with &&.")
-    elif done.exit_code == 0 and pipe and int(pipe[1]) not in (0, _BROKEN_PIPE):
-        weakness = "the first command of its pipe failed, and only the last one counts."
+    elif done.exit_code == 0 and pipe and {*map(int, pipe[1].split())} - {0, _BROKEN_PIPE}:
+        weakness = "a command of its pipe failed, and only the last one counts."
         step.warn_of_weakness(
             weakness, "Start the command with set -o pipefail; or leave out the pipe."
         )

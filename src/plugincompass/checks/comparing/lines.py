@@ -1,6 +1,7 @@
 """What a step did, as lines of text for each kind of change."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import parse_qsl, quote, urlsplit
@@ -14,6 +15,7 @@ from plugincompass.findings.records import HttpCall, Mail
 from plugincompass.models.result import ChangeKind
 
 _MOST_LINES, _LONGEST_LINE = 2000, 4000
+_ASSET_VERSION = re.compile(r"(\.(?:css|js))\?ver=[\w.-]+")
 LinesByKind = dict[ChangeKind, list[str]]
 
 
@@ -44,10 +46,11 @@ def lines_of(step: StepRecord, version: str) -> LinesByKind:
                 line.replace(f"Version {version}", "Version") for line in found["text"]
             ]
     found["text"] += filter(None, map(plain, (step.printed or "").splitlines()))
-    return {
-        kind: [without_site(line[:_LONGEST_LINE], step) for line in lines[:_MOST_LINES]]
-        for kind, lines in found.items()
-    }
+
+    def lasting(line: str) -> str:
+        return _ASSET_VERSION.sub(r"\1", without_site(line[:_LONGEST_LINE], step))
+
+    return {kind: [*map(lasting, lines[:_MOST_LINES])] for kind, lines in found.items()}
 
 
 def without_site(text: str, step: StepRecord) -> str:

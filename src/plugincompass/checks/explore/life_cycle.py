@@ -26,7 +26,7 @@ _NOT_THE_PLUGINS = (
 _UNINSTALL = 'defined( "WP_ADMIN" ) || define( "WP_ADMIN", true ); uninstall_plugin( %s );'
 
 
-def _switching(verb: str, label: str, check: str, site: SiteMap) -> Action:
+def switching(verb: str, label: str, check: str, site: SiteMap) -> Action:
     plugin = site.source.plugin
     is_for_all = "Network" in plugin.headers or "multisite" in site.asked_for
     link = plugins_link(verb, plugin.basename, is_network_wide=site.is_multisite and is_for_all)
@@ -46,7 +46,7 @@ def removal(state: State, site: SiteMap) -> Iterator[Steps]:
 
 
 def _removing(site: SiteMap) -> Steps:
-    off = _switching("deactivate", "deactivation", "removal", site)
+    off = switching("deactivate", "deactivation", "removal", site)
     if not (yield (off,)).trace.is_sound:
         site.skip("activation under WP-CLI, uninstall", "it was not deactivated")
         return
@@ -89,7 +89,7 @@ def _reactivating(site: SiteMap) -> Steps:
         opening("dashboard", "page", check, DASHBOARD.url, ADMINISTRATOR),
         opening("front page", "page", check, "/"),
     )
-    on = replace(_switching("activate", "reactivation", check, site), continues=True)
-    journey = (_switching("deactivate", "deactivation", check, site), on)
+    on = replace(switching("activate", "reactivation", check, site), continues=True)
+    journey = (switching("deactivate", "deactivation", check, site), on)
     if (yield journey).trace.is_sound and (before := (yield (asking,)).trace.page.reply(Contents)):
         yield (*journey, *visits, replace(asking, change=Reactivated(before, visits)))

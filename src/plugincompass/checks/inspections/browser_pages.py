@@ -3,9 +3,10 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+from plugincompass.checks.html import visible_text
 from plugincompass.checks.inspections.in_browser.screens import MOST_SCREENS, known_screens
 from plugincompass.checks.inspections.session import AuditSession, inspection
-from plugincompass.checks.site.request import DASHBOARD, Request
+from plugincompass.checks.site.request import DASHBOARD, Page, Request
 from plugincompass.checks.site.step import Step
 from plugincompass.models.visual import VisualTest
 
@@ -31,10 +32,17 @@ async def browser_pages(session: AuditSession) -> None:
         page = None if session.audit.site_map.has_hung else await Step(session).request(request)
         name = f"{request.url} in the browser"
         if page and page.status == 200 and page.is_html:
-            look = partial(_look, session.audit.browser, request, request in own or not own)
+            is_shown = request in own if own else await _is_changed(session, request, page)
+            look = partial(_look, session.audit.browser, request, is_shown)
             await session.exercise(name, look)
         else:
             session.skip(name, "it is no working page")
+
+
+async def _is_changed(session: AuditSession, request: Request, page: Page) -> bool:
+    """Then one of WordPress's pages is all that a plugin without screens has to show."""
+    bare = await Step(session, without_plugin=True).request(request)
+    return visible_text(bare.text) != visible_text(page.text)
 
 
 async def _look(browser: "BrowserResources", request: Request, is_shown: bool, step: Step) -> None:

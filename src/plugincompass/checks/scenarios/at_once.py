@@ -4,6 +4,7 @@ from plugincompass.checks.actions.capture import capture_values
 from plugincompass.checks.actions.command import run_command
 from plugincompass.checks.actions.together import send_together
 from plugincompass.checks.scenarios.assertions import check_assertions
+from plugincompass.checks.scenarios.weak import says_too_little
 from plugincompass.checks.site.judgement import faults_of
 from plugincompass.checks.site.step import Step
 from plugincompass.findings import types
@@ -42,4 +43,6 @@ async def judge_together(step: Step, scenario: Scenario) -> None:
             f"Expected {wanted} of {len(answers)} requests to meet the assertions; "
             f"{len(held)} did.{why * (len(held) < wanted)}"
         )
+    elif weakness := says_too_little(scenario, has_stored=False):
+        step.warn_of_weakness(weakness, "Say what they must answer, and with held_by how many.")
     await capture_values(step, scenario, [answers[shown], *printed])

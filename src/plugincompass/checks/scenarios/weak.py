@@ -8,6 +8,7 @@ from plugincompass.checks.actions.command import run_command
 from plugincompass.checks.actions.output import Output
 from plugincompass.checks.actions.page_parts import own_part
 from plugincompass.checks.actions.perform import send
+from plugincompass.checks.actions.shortcode import content_and_tag
 from plugincompass.checks.html import plain, visible_text
 from plugincompass.checks.scenarios.assertions import check_assertions
 from plugincompass.checks.site.request import Page
@@ -19,7 +20,9 @@ from plugincompass.models.scenario import Scenario
 
 # These fail by themselves when the plugin's part is missing or wrong.
 _CHECK_THEMSELVES = ("hook", "block", "checkout")
+_MAY_BE_CORES = ("endpoint", "admin_page", "custom", "ajax", "shortcode")
 _NAMES_THE_PLUGIN = re.compile(r"\{(plugin_slug|error_log|table_prefix)\}|wp-errors\.log")
+_NOT_SERVED = (".php", ".txt", ".md", ".pot", ".yml")
 _OF_THE_PLUGIN = "Expect something that only the plugin prints, stores or sends."
 
 
@@ -85,7 +88,7 @@ def _may_not_need_plugin(step: Step, scenario: Scenario) -> bool:
     expected, session = scenario.assertions, step.session
     # What the plugin guards is refused without it too, and that is still worth a test.
     is_refusal = expected.status_code in (400, 401, 403, 405) or expected.wp_cli_success is False
-    if scenario.type not in ("endpoint", "admin_page", "custom") or is_refusal or scenario.after:
+    if scenario.type not in _MAY_BE_CORES or is_refusal or scenario.after:
         return False
     # An earlier step has made what it opens.
     if any(value and value in (scenario.url or "") for value in session.captured.values()):
@@ -98,6 +101,10 @@ def _may_not_need_plugin(step: Step, scenario: Scenario) -> bool:
             return False
     path = urlsplit(scenario.url or "").path.strip("/").partition("/")[0]
     texts = [*expected.contains, scenario.expected_text or "", path * (expected.status_code == 404)]
+    if scenario.type == "shortcode":
+        texts = [content_and_tag(scenario.subject or "")[1]]
+    elif scenario.type == "ajax":
+        texts = [str((scenario.data or {}).get("action", ""))]
     selectors = " ".join([scenario.css_selector or "", *expected.selector_count])
     return not any(_are_named([*texts, *names_in(selectors)], session))
 
@@ -107,15 +114,18 @@ def names_in(selector: str) -> list[str]:
 
 
 def _are_named(texts: list[str], session: SiteSession) -> Iterator[bool]:
+    """In what runs or is served, so not in a readme or in PHP's comments."""
+    others = [code for name, code in session.plugin.files.items() if not name.endswith(_NOT_SERVED)]
     for text in filter(None, texts):
         word = text.encode(errors="replace")
-        yield any(word in content for content in session.plugin.files.values())
+        yield bool(session.source.find_text(text)) or any(word in code for code in others)
 
 
 def can_never_match(selector: str, session: SiteSession) -> bool:
     """For one that matched nothing in a test. What the plugin's files name may come in another."""
-    names = names_in(selector)
-    return not (names and all(_are_named(names, session)))
+    names = [re.escape(name).encode(errors="replace") for name in names_in(selector)]
+    code = b"\0".join(session.plugin.files.values())
+    return not (names and all(re.search(rb"(?<![\w-])%b(?![\w-])" % one, code) for one in names))
 
 
 async def _holds_without(step: Step, scenario: Scenario) -> bool:

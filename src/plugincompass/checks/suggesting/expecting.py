@@ -16,7 +16,7 @@ from plugincompass.checks.site.step_record import StepRecord
 from plugincompass.checks.site.writes import lasting_writes
 from plugincompass.findings.records import Mail, PhpError, Write
 
-_MOST_PATHS, _MOST_PARTS, _LONGEST = 14, 4, 400
+_MOST_PATHS, _MOST_PARTS, _MOST_LINES, _LONGEST = 14, 4, 24, 400
 _WARNING = "PHP Warning"
 Expected = dict[str, Any]
 
@@ -122,7 +122,7 @@ def of_printed(runs: Runs) -> Expected:
     if (whole := runs.same(texts)) is not None and len(whole) <= 2 * _LONGEST:
         return {"equals": whole}
     lines = [re.split(r'\n|\t|,(?=")', text) for text in texts]
-    return {"contains": most_telling([p for p in runs.parts(lines) if len(p) > 3], 2 * _MOST_PARTS)}
+    return {"contains": most_telling([p for p in runs.parts(lines) if len(p) > 3], _MOST_LINES)}
 
 
 def of_json(runs: Runs) -> Expected | None:

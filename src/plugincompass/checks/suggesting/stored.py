@@ -51,14 +51,17 @@ def _is_own(target: Target, code: bytes) -> bool:
 
 
 def _of_options(names: list[str], run: StepRecord) -> Iterator[str]:
-    is_one_deleted = any(run.stored["options", name] is None for name in names)
-    start = commonprefix(names)  # noqa: RUF071 (no paths)
-    if (is_one_deleted or len(names) > _MOST_OPTIONS) and len(start) >= 4:
-        yield f"wp option list --search='{start}*' --orderby=option_name --format=csv"
-        return
-    for name in names[:_MOST_OPTIONS]:
-        if run.stored["options", name] is not None:
-            yield f"wp option get {name} --format=json"
+    """Those that start with the same word are listed together, the largest family first."""
+    families: dict[str, list[str]] = {}
+    for name in names:
+        families.setdefault(re.split("(?<=.)[_-]", name)[0], []).append(name)
+    for family in sorted(families.values(), key=len, reverse=True):
+        kept = [name for name in family if run.stored["options", name] is not None]
+        start = commonprefix(family)  # noqa: RUF071 (no paths)
+        if (kept != family or len(family) > _MOST_OPTIONS) and len(start) >= 4:
+            yield f"wp option list --search='{start}*' --orderby=option_name --format=csv"
+        else:
+            yield from (f"wp option get {name} --format=json" for name in kept[:_MOST_OPTIONS])
 
 
 def _of_rows(table: str, runs: list[list[dict[str, object]]]) -> Iterator[str]:

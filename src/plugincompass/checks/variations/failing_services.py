@@ -7,6 +7,7 @@ from typing import Any
 
 from plugincompass.checks.actions.action import PAGES, Action, command, opening
 from plugincompass.checks.actions.trace import Trace
+from plugincompass.checks.explore.life_cycle import switching
 from plugincompass.checks.explore.plans import Plan, Steps, trial
 from plugincompass.checks.explore.site_map import SiteMap
 from plugincompass.checks.rules.conditions import Condition, Crashing
@@ -35,21 +36,31 @@ def failing_services(site: SiteMap) -> Iterator[Plan]:
     and sees whether a page repeats a call that has failed."""
     for visit in plain_visits(site):
         yield from _failing(visit.trace, site)
-    called = (site.at_start.blame.of_stack(call.stack) for call in outside_calls(site.at_start))
-    if not all(site.is_known("calls", origin) for origin in called):
-        yield _once_forgotten(site)
+    if _untried_at_start(site):
+        yield _at_start(site)
 
 
-def _once_forgotten(site: SiteMap) -> Steps:
-    """The first visits after activation made a call, whose failure the plugin remembers."""
+def _untried_at_start(site: SiteMap) -> list[str]:
+    start = site.at_start
+    calls = ((call.url, start.blame.of_stack(call.stack)) for call in outside_calls(start))
+    return [_pattern(url) for url, origin in calls if not site.is_known("calls", origin)]
+
+
+def _at_start(site: SiteMap) -> Steps:
+    """Activation or the first visits made a call, whose failure the plugin may remember."""
     line = command("wp transient delete --all --skip-plugins")
     forgetting = Action("deleting the transients", "other", _CHECK, line)
-    for label, url, user in (
-        ("dashboard", "/wp-admin/", ADMINISTRATOR),
-        ("front page", "/", ANONYMOUS),
+    off = switching("deactivate", "deactivation", _CHECK, site)
+    for *before, last in (
+        (opening("dashboard", "page", _CHECK, "/wp-admin/", ADMINISTRATOR),),
+        (opening("front page", "page", _CHECK, "/"),),
+        (off, switching("activate", "activation", _CHECK, site)),
     ):
-        visit = yield (forgetting, opening(label, "page", _CHECK, url, user, change=Condition()))
-        yield from _failing(visit.trace, site)
+        if _untried_at_start(site):
+            visit = yield (forgetting, *before, replace(last, change=Condition()))
+            yield from _failing(visit.trace, site)
+    for url in _untried_at_start(site):
+        site.leave_out(_CHECK, f"a failure of {url}", "The plugin calls it only once.")
 
 
 def _failing(trace: Trace, site: SiteMap) -> Steps:

@@ -56,6 +56,8 @@ def time(site: SiteMap) -> Iterator[Plan]:
             )
     if "now" not in site.asked_for:
         yield _turning_the_year(site)
+    elif feels(site.source, "calendar"):
+        site.leave_out(_CHECK, "the turn of a year", "The request sets the site's date.")
 
 
 def _expiries(trace: Trace) -> list[int]:

@@ -43,7 +43,7 @@ def running(words: re.Pattern[bytes], site: SiteMap) -> Iterator[Visit]:
         ran = visit.trace.blocks
         # A template's code is in no block.
         is_shown = -1 in blocks and visit.action.kind in ("own page", "content")
-        if (ran & blocks or is_shown) and ran - seen:
+        if (ran & blocks or is_shown) and (ran - seen or not ran):
             seen |= ran
             yield visit
 

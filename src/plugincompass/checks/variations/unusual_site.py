@@ -46,6 +46,9 @@ def unusual_site(site: SiteMap) -> Iterator[Steps]:
     for key in [key for key in felt if key in site.host_lacks]:
         what = f"a site {in_words({key: felt.pop(key)})}".replace("a site on ", "")
         site.leave_out(_CHECK, what, site.host_lacks[key])
+    if feels(site.source, "permalinks") and feels(site.source, "needs permalinks"):
+        reason = "The plugin looks at that setting, and may need pretty ones."
+        site.leave_out(_CHECK, "a site with plain permalinks", reason)
     visits = plain_visits(site)
     # A table that the second site lacks would hide all else.
     if any(write.verb == "create" for write in site.at_start.own_writes) and "subsite" in felt:
