@@ -211,7 +211,7 @@ async def test_a_site_and_suggestions_are_asked_for_through_the_api_and_mcp(serv
     request = {"plugin_path": "vendor-login", "audit": False, "test_scenarios": [zone]}
     request |= {"site": {"timezone": "Asia/Tokyo"}}
     _, from_api = events_of(server, submit(server, **request))[-1]
-    request |= {"enable_checks": ["shortcodes"], "suggest_scenarios": True}
+    request |= {"audit": True, "suggest_scenarios": True}
     async with (
         create_mcp_http_client(server.headers) as http,
         Client(streamable_http_client(f"{server.url}/mcp", http_client=http)) as client,
