@@ -148,3 +148,18 @@ async def test_a_table_that_only_wp_admin_makes_fails_only_a_plugin_for_networks
     assert result.status == status
     (lacking,) = (one for one in result.errors + result.warnings if "wp_2_notes" in one.message)
     assert "second site" in lacking.message
+
+
+@pytest.mark.parametrize(
+    ("address", "errors"),
+    [("wp_lostpassword_url()", []), ("home_url( $_SERVER['REQUEST_URI'] )", ["address_misbuilt"])],
+)
+async def test_a_folder_that_wordpress_doubles_is_not_the_plugins_fault(
+    run, ssh_settings, make_plugin, address, errors
+):
+    code = f"""add_action( 'admin_menu', fn() => add_menu_page( 'A', 'A', 'read', 'a', function () {{
+        printf( '<a href="%s">Home</a> <a href="%s">Go</a>', home_url( '/' ), esc_url( {address} ) );
+    }} ) );"""
+    using = dict(ssh_settings) | {"multisite": True}
+    result = await run(make_plugin(code), enable_checks=["admin-pages"], using=using)
+    assert codes(result.errors) == errors

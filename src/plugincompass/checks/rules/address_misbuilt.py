@@ -84,6 +84,11 @@ def _if_dead(written: str, start: str, trace: Trace, *, is_plain: bool) -> Itera
     is_pretty = is_pretty and not trace.source.find_text("add_rewrite_")
     if not (written.startswith(site) and (is_doubled or is_pretty)):
         return
+    # WordPress itself doubles the folder in some links of a network, as in wp_lostpassword_url().
+    if cores := _WORDPRESS_PATH.match(path.removeprefix(folder)):
+        is_this_page = path == urlsplit(trace.page.url).path
+        if not (is_this_page or trace.source.find_text(cores[0][1:])):
+            return
     if not (
         building := that_ran(trace, trace.source.calls("home_url", "site_url", "get_site_url"))
     ):
