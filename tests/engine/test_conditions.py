@@ -120,3 +120,10 @@ async def test_no_condition_is_tried_that_the_code_cannot_feel(run, make_plugin)
     checks = ["unusual-site", "failing-services", "time", "at-once", "growth"]
     without, whole = [await run(plugin, audit=True, disable_checks=off) for off in (checks, [])]
     assert sorted(whole.audit.exercised) == sorted(without.audit.exercised) != []
+
+
+async def test_sqlite_lists_many_rows_as_not_tried_and_keeps_its_verdict(run, make_plugin):
+    text = FAULTS["every post in memory"][-1]
+    result = await run(make_plugin(text), enable_checks=["growth"], database="sqlite")
+    assert (result.status, result.errors) == ("passed", [])
+    assert any("many rows was not tried" in line for line in result.audit.not_run)

@@ -40,7 +40,9 @@ def growth(site: SiteMap) -> Iterator[Steps]:
         is_look = visit.is_page or (action.kind == "call" and not visit.trace.writes)
         if lines and is_look and len(visit.way) == 1:
             lists.setdefault((lines, action.kind), visit)
-    for visit in [*lists.values()][:_MOST_PAGES]:
+    if lists and site.is_sqlite:
+        site.leave_out(_CHECK, "a site with many rows", "They are copied with MySQL's own SQL.")
+    for visit in [*lists.values()][: 0 if site.is_sqlite else _MOST_PAGES]:
         yield _with_more_rows(visit, site)
     for visit in visits:
         for name, size in sizes_of(visit.trace).items():
