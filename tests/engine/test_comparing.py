@@ -1,5 +1,6 @@
 """`compare_with` says what a change changed, and nothing else."""
 
+import re
 import shutil
 import subprocess
 from collections import Counter
@@ -235,3 +236,17 @@ async def test_what_a_script_shows_after_a_click_is_compared(run, make_plugin, n
     changed = make_plugin(COUNTER, files={"counter.js": SCRIPT.replace("reply.sum", new)})
     result = await run(changed, audit=True, compare_with=str(old))
     assert [change.after.split()[-1] for change in result.changes] == after
+
+
+async def test_clicks_that_the_old_version_cannot_repeat_are_named(run, make_plugin, monkeypatch):
+    replay = Replayer.replay
+
+    async def without_the_button(replayer, journey, *more, **options):
+        trace = await replay(replayer, journey, *more, **options)
+        is_lost = trace.action.kind == "browser" and not trace.action.explores
+        return replace(trace, obstacle="nobody could click") if is_lost else trace
+
+    monkeypatch.setattr(Replayer, "replay", without_the_button)
+    old, new = (make_plugin(COUNTER, files={"counter.js": SCRIPT + end}) for end in ("", "// New"))
+    result = await run(new, audit=True, compare_with=str(old))
+    assert any(re.match(r"comparing the .* in a browser", line) for line in result.audit.skipped)

@@ -5,7 +5,7 @@ random word differs within a version too, and is known as noise.
 """
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from plugincompass.checks.actions.action import key_of_journey
@@ -98,12 +98,10 @@ class Comparison:
         await explorer.go_deeper()
         visits = [visit for visit in site.visits if _can_be_compared(visit)]
         used = site.visits if has_other_scripts(self._old, self._attempt.plugin) else []
-        in_browser = [await side.replayer.replay(journey) for journey in uses_of_pages(used)]
-        return (
-            visits,
-            [one for one in in_browser if not one.obstacle],
-            declared_in(explorer.fresh.survey),
-        )
+        repeated = [await side.replayer.replay(journey) for journey in uses_of_pages(used)]
+        self._note_uncompared(one for one in repeated if one.obstacle)
+        in_browser = [one for one in repeated if not one.obstacle]
+        return visits, in_browser, declared_in(explorer.fresh.survey)
 
     async def _declared_now(self) -> set[str]:
         session = self._new_site.session
@@ -142,10 +140,13 @@ class Comparison:
             step, label = f"Audit: {old.action.name}", old.action.label
             self._gone.setdefault(label, Change(step=step, kind="removed", before=label, after=""))
         left = [(old, runs) for old, runs in journeys if old.action.label not in self._gone]
-        if audit := self._attempt.result.audit:
-            names = (old.action.name for old, runs in left if not runs.news)
-            audit.skipped += [f"comparing the {name}: it could not be done again" for name in names]
+        self._note_uncompared(old for old, runs in left if not runs.news)
         return [runs for _, runs in left]
+
+    def _note_uncompared(self, olds: Iterable[Trace]) -> None:
+        if audit := self._attempt.result.audit:
+            names = (old.action.name for old in olds)
+            audit.skipped += [f"comparing the {name}: it could not be done again" for name in names]
 
     def _with_the_audits(self, old: Trace) -> StepRuns:
         (runs,) = self._runs_of([record_of(old)])
