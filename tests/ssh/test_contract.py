@@ -136,7 +136,8 @@ async def test_lanes_are_first_come_first_served(anywhere, make_plugin):
                 pass
         impatient = await start("impatient", settings=changed(one_lane, queue_timeout=0.3))
         assert (impatient.status, codes(impatient.errors)) == ("error", ["queue_timeout"])
-        assert impatient.timings["queue"] >= 300
+        # An SSH host starts the wait while the client is still greeting it.
+        assert impatient.timings.get("connect", 0) + impatient.timings["queue"] >= 300
         assert served == ["first"]
     assert [result.errors for result in await asyncio.gather(*runs)] == [[], [], []]
     assert served == ["first", "second", "third"]
