@@ -1,7 +1,7 @@
 """A run's faults, with repeats merged."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from plugincompass.findings import types
@@ -53,7 +53,7 @@ class FindingSet:
         else:
             self._keep_if_graver(fault)
 
-    def absorb(self, other: "FindingSet") -> None:
+    def absorb(self, other: Iterable[Fault]) -> None:
         """Add what another site saw of the same plugin. What both saw is counted once."""
         for fault in other:
             self._keep_if_graver(fault)

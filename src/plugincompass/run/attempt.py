@@ -12,6 +12,7 @@ from plugincompass.checks.actions.action import Journey
 from plugincompass.checks.actions.command import run_setup
 from plugincompass.checks.actions.starting import Start
 from plugincompass.checks.audit.auditor import Auditor
+from plugincompass.checks.explore.focus import Focus
 from plugincompass.checks.explore.site_map import SiteMap
 from plugincompass.checks.inspections.session import AuditState
 from plugincompass.checks.scenarios.lifecycle import activate, load_page
@@ -23,6 +24,7 @@ from plugincompass.checks.site.request import ADMINISTRATOR, DASHBOARD, Request
 from plugincompass.checks.site.session import SessionOptions, SiteSession
 from plugincompass.findings import types
 from plugincompass.findings.fault import fault_of_problem
+from plugincompass.findings.ignoring import is_ignored
 from plugincompass.findings.policy import Doubt
 from plugincompass.findings.woocommerce import untested_without_woocommerce
 from plugincompass.hosts.base import NEVER, Layout, Recipe, Site, expiry
@@ -51,7 +53,11 @@ _AFTER_AN_UPDATE = (
 
 class Attempt:
     def __init__(
-        self, context: RunContext, plugin: Bundle, replaying: Sequence[Journey] = ()
+        self,
+        context: RunContext,
+        plugin: Bundle,
+        replaying: Sequence[Journey] = (),
+        focus: Focus | None = None,
     ) -> None:
         """`replaying` are the journeys of the version that this one is compared with."""
         self.context = context
@@ -104,6 +110,7 @@ class Attempt:
             open_unusual_site=self._open_unusual_site,
             update=self._update,
             replaying=replaying,
+            focus=focus,
         )
         self._are_scenarios_done = False
         self._sites: list[Site] = []
@@ -139,6 +146,12 @@ class Attempt:
             endings = [auditing, self._leave(site, keep_until) if site else None]
             await asyncio.shield(asyncio.gather(*filter(None, endings), return_exceptions=True))
         return self._verdict()
+
+    @property
+    def focus(self) -> Focus:
+        """What led the audit to the errors that count."""
+        ignore, errors = self.context.plan.request.ignore, self.log.findings.at("error")
+        return self.auditor.focus_on(e for e in errors if not is_ignored(e.finding(), ignore))
 
     async def _first_site(self) -> Site:
         self.context.emit(PhaseStarted(phase="site", message="Making a fresh site"))

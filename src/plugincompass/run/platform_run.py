@@ -29,6 +29,7 @@ from plugincompass.run.attempt import Attempt
 from plugincompass.run.context import RunContext
 from plugincompass.run.crowding import sharing_time
 from plugincompass.run.folder import RunFolder
+from plugincompass.run.last_failure import keep_failure, last_failure
 from plugincompass.run.plan import Plan
 
 # Worth one more try on a fresh site. Where the PHP pool's size is unknown, other runs can hold
@@ -178,9 +179,12 @@ class PlatformRun:
         return replace(context, recipe=recipe)
 
     async def _attempt(self, context: RunContext) -> Attempt:
-        attempt = Attempt(context, self.plugin)
+        focus = last_failure(self.settings, self.plugin.slug)
+        attempt = Attempt(context, self.plugin, focus=focus)
         await attempt.run()
         if attempt.problem and attempt.problem.code in _PASSING_TROUBLE:
-            attempt = Attempt(context, self.plugin)
+            attempt = Attempt(context, self.plugin, focus=focus)
             await attempt.run()
+        if attempt.result.audit and not attempt.problem:
+            keep_failure(self.settings, self.plugin.slug, attempt.focus)
         return attempt

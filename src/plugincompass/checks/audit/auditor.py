@@ -1,8 +1,10 @@
 """Owns the audit's sites and its order: the journeys, and the inspections beside them."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from plugincompass.checks.actions.action import Action, Journey, key_of_journey, starting
@@ -13,7 +15,9 @@ from plugincompass.checks.actions.starting import Start
 from plugincompass.checks.actions.switching import switch_plugin
 from plugincompass.checks.actions.trace import Trace
 from plugincompass.checks.audit.judging import Judge
+from plugincompass.checks.audit.retest import Retest
 from plugincompass.checks.explore.explorer import Explorer
+from plugincompass.checks.explore.focus import Focus
 from plugincompass.checks.explore.surveying import SURVEY
 from plugincompass.checks.inspections.session import INSPECTIONS, AuditSession, AuditState, When
 from plugincompass.checks.registry import NEEDS, Check, Selection
@@ -24,7 +28,8 @@ from plugincompass.checks.site.request import ADMINISTRATOR, DASHBOARD, Request
 from plugincompass.checks.site.session import SessionOptions
 from plugincompass.checks.site.step import Step
 from plugincompass.checks.variations.update import UpdateTrial
-from plugincompass.findings.finding_set import FindingSet
+from plugincompass.findings.fault import Fault
+from plugincompass.findings.finding_set import FindingSet, identity
 from plugincompass.findings.records import Activated, Records
 from plugincompass.findings.woocommerce import untested_without_woocommerce
 from plugincompass.hosts.base import Site
@@ -48,8 +53,10 @@ class Auditor:
         open_unusual_site: Callable[[Mapping[str, Any]], Awaitable[Site]],
         update: Update | None = None,
         replaying: Sequence[Journey] = (),
+        focus: Focus | None = None,
     ) -> None:
-        """`replaying` are another version's journeys, which this one plays too."""
+        """`replaying` are another version's journeys, which this one plays too. `focus` is what
+        failed last time."""
         self.state, self.site_map = state, state.site_map
         self.site_map.on_fault = options.on_fault
         self.logs: dict[str, Log] = {}
@@ -59,7 +66,9 @@ class Auditor:
         self._open_unusual_site = open_unusual_site
         self._options = replace(options, keeps_behaviour=False)
         self._update = UpdateTrial(update) if update else None
-        self._replaying = replaying
+        self._replaying, self._focus = replaying, focus
+        # Until the whole audit has its own word on them, this one's errors count.
+        self._retest: Retest | None = None
         self._unfinished = {check.id for check in selection.chosen}
         self._sessions: list[AuditSession] = []
         self._replayer = Replayer(Means(self._in_browser, start, self._unusual_session))
@@ -153,6 +162,10 @@ class Auditor:
         pictures = self.state.browser.screenshots if self.state.browser else None
         judge = Judge(self._replayer, site, self._selection, self._emit, pictures)
         explorer = Explorer(self._replayer, site, self._selection, judge)
+        if self._focus:
+            self._retest = Retest(self._focus, self._replayer, site, self._selection, self._emit)
+            await self._retest.run(with_browser=self._uses_scripts)
+            explorer.take_over_from(self._retest.explorer)
         await explorer.survey()
         self.state.fresh = explorer.fresh
         for check in self._selection.chosen:
@@ -161,6 +174,7 @@ class Auditor:
                     site.report.not_run.append(f"{check.id}: it needs {NEEDS[unmet[0]]}")
                 self._unfinished.discard(check.id)
         await _together(self._explore(explorer), self._in_turn("first"))
+        self._retest = None
         self.traces = {key_of_journey(visit.journey): visit.trace for visit in site.visits}
         missing = {key: j for j in self._replaying if (key := key_of_journey(j)) not in self.traces}
         replays = await _together(*map(self._replayer.replay, missing.values()))
@@ -182,12 +196,16 @@ class Auditor:
             return bool(untested_without_woocommerce(self.site_map.source, []))
         return need != "previous release"
 
+    @property
+    def _uses_scripts(self) -> bool:
+        return bool(self.state.browser) and self._selection.has("browser-buttons")
+
     async def _explore(self, explorer: Explorer) -> None:
         await explorer.try_everything()
         site = self.site_map
         site.is_too_large = explorer.has_spent_budget and not self.state.is_browser_asked_for
         await self._in_turn("before scripts")
-        if self.state.browser and self._selection.has("browser-buttons"):
+        if self._uses_scripts:
             if site.is_too_large:
                 site.skip("the plugin's scripts", "the audit's budget was spent", is_untried=True)
             else:
@@ -238,6 +256,10 @@ class Auditor:
             for s in log.steps
         ]
 
+    def focus_on(self, errors: Iterable[Fault]) -> Focus:
+        foci = (self._retest.site.foci if self._retest else {}) | self.site_map.foci
+        return reduce(or_, (foci.get(identity(error), Focus()) for error in errors), Focus())
+
     def collect(self, findings: FindingSet) -> Audit:
         """In a fixed order, whichever site was quicker."""
         report = self.site_map.report
@@ -246,6 +268,8 @@ class Auditor:
             report.exercised += log.exercised
             report.skipped += log.skipped
             report.untried += log.untried
+        if self._retest:
+            findings.absorb(self._retest.errors)
         findings.drop_foretold()
         findings.drop_repeats()
         report.complete = not (report.untried or self._unfinished)

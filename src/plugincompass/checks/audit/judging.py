@@ -5,6 +5,7 @@ from collections import Counter
 from plugincompass.checks.actions.action import Journey
 from plugincompass.checks.actions.replay import Replayer
 from plugincompass.checks.browser.screenshots import ScreenshotStore
+from plugincompass.checks.explore.focus import Focus
 from plugincompass.checks.explore.site_map import SiteMap, Visit
 from plugincompass.checks.explore.surveying import SURVEY
 from plugincompass.checks.registry import Selection
@@ -69,6 +70,7 @@ class Judge:
                 site.report_fault(fault, journey)
                 if fault.level == "error":
                     self._keep_picture(visit)
+                    site.foci.setdefault(identity(fault), Focus.on((*journey, *visit.lineage)))
 
     def _keep_picture(self, visit: Visit) -> None:
         browsing, name = visit.trace.output.browsing, f"Audit: {visit.action.name}"

@@ -6,6 +6,7 @@ from dataclasses import replace
 from plugincompass.checks.actions.action import PAGES, Journey
 from plugincompass.checks.actions.replay import Replayer
 from plugincompass.checks.explore import deeper
+from plugincompass.checks.explore.focus import Focus
 from plugincompass.checks.explore.frontier import Frontier
 from plugincompass.checks.explore.own_records import records_made
 from plugincompass.checks.explore.plans import (
@@ -40,14 +41,21 @@ class Explorer:
         site: SiteMap,
         selection: Selection,
         judge: Callable[[Visit], Awaitable[None]] | None = None,
+        focus: Focus | None = None,
     ) -> None:
-        self.site, self.fresh = site, State()
+        """With a `focus`, it tries nothing else."""
+        self.site, self.fresh, self._focus = site, State(), focus
         self._replayer, self._selection, self._judge = replayer, selection, judge
         self._frontier = Frontier(replayer, site, self._is_wanted, self._take_in)
         self._sequels = [*FOLLOW_UPS]
 
+    def take_over_from(self, other: "Explorer") -> None:
+        self._frontier.take_over_from(other._frontier)
+
     def _is_wanted(self, journey: Journey) -> bool:
         selection, action = self._selection, journey[-1]
+        if self._focus and action.check != SURVEY and action not in self._focus:
+            return False
         if action.check == SURVEY or selection.has(action.check):
             return True
         is_filled = any(
@@ -64,7 +72,7 @@ class Explorer:
         is_last = isinstance(visit.action.change, Condition)
         if not (visit.trace.obstacle or visit.action.without_plugin or is_last):
             for sequel in self._sequels:
-                self._frontier.add(visit.state, sequel(visit, self.site))
+                self._frontier.add(visit.state, sequel(visit, self.site), visit)
 
     async def try_all(self, state: State, journeys: Iterable[Journey]) -> list[Visit | None]:
         """Gives None for one that was not tried."""
@@ -104,7 +112,7 @@ class Explorer:
         self._sequels.append(scripts)
         # Of pages with the same scripts, a visitor's is the one to try.
         for visit in sorted(self.site.visits, key=lambda visit: visit.action.user != ANONYMOUS):
-            self._frontier.add(visit.state, scripts(visit, self.site))
+            self._frontier.add(visit.state, scripts(visit, self.site), visit)
         await self._frontier.drain()
 
     async def _tour(self, state: State) -> None:
@@ -169,6 +177,6 @@ class Explorer:
             v for v in self.site.visits if v.trace.is_sound and not v.action.without_plugin
         ]:
             for variation in VARIATIONS:
-                self._frontier.add(visit.state, variation(visit, self.site))
+                self._frontier.add(visit.state, variation(visit, self.site), visit)
         await self._frontier.drain()
         self._frontier.budget, self._sequels = float("inf"), []

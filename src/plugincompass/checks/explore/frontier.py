@@ -39,6 +39,7 @@ class _Offer:
     state: State
     journey: Journey
     rest: Steps | None
+    origin: Visit | None
 
 
 class Frontier:
@@ -56,29 +57,37 @@ class Frontier:
         self._started: Counter[str] = Counter()
         self._tried: dict[object, Visit] = {}
         self._hangs = 0
+        self._played: dict[object, Visit] = {}
         self.budget = float("inf")
 
-    def add(self, state: State, plans: Iterable[Plan]) -> None:
+    def take_over_from(self, other: "Frontier") -> None:
+        """What that one has played on the same sites is not played again."""
+        self._played = dict(other._tried)
+
+    def add(self, state: State, plans: Iterable[Plan], origin: Visit | None = None) -> None:
         for plan in plans:
             if isinstance(plan, tuple):
-                self._queue(state, plan, None)
-            else:
-                self._go_on(state, plan, None)
+                self._queue(state, plan, None, origin)
+            elif journey := next(plan, None):
+                self._queue(state, journey, plan, origin)
 
-    def _go_on(self, state: State, steps: Steps, visit: Visit | None) -> None:
+    def _go_on(self, state: State, steps: Steps, visit: Visit) -> None:
         try:
-            journey = steps.send(visit) if visit else next(steps)
+            journey = steps.send(visit)
         except StopIteration:
             return
-        self._queue(state, journey, steps)
+        self._queue(state, journey, steps, visit)
 
-    def _queue(self, state: State, journey: Journey, rest: Steps | None) -> None:
+    def _queue(
+        self, state: State, journey: Journey, rest: Steps | None, origin: Visit | None
+    ) -> None:
         if not self._is_wanted(journey):
             return None
         if known := self._tried.get(_key(journey)):
             return self._go_on(state, rest, known) if rest else None
         named = (*journey[:-1], replace(journey[-1], when=state.when))
-        self._queues.setdefault(journey[-1].check, deque()).append(_Offer(state, named, rest))
+        offer = _Offer(state, named, rest, origin)
+        self._queues.setdefault(journey[-1].check, deque()).append(offer)
         return None
 
     def _next(self) -> _Offer:
@@ -96,9 +105,7 @@ class Frontier:
             while True:
                 while self._queues and len(under_way) < _JOURNEYS_UNDER_WAY and not self._obstacle:
                     offer = self._next()
-                    under_way.append(
-                        (offer, asyncio.create_task(self._replayer.replay(offer.journey)))
-                    )
+                    under_way.append((offer, asyncio.create_task(self._play(offer.journey))))
                 if not under_way:
                     break
                 offer, playing = under_way[0]
@@ -111,6 +118,10 @@ class Frontier:
         while self._queues:
             self._site.skip(self._next().journey[-1].name, self._obstacle, is_untried=True)
 
+    async def _play(self, journey: Journey) -> Trace:
+        known = self._played.pop(_key(journey), None)
+        return known.trace.retraced(journey) if known else await self._replayer.replay(journey)
+
     @property
     def _obstacle(self) -> str:
         if self._hangs >= _MOST_HANGS:
@@ -120,7 +131,8 @@ class Frontier:
     async def _absorb(self, offer: _Offer, trace: Trace) -> None:
         self.budget -= work_of(trace)
         self._hangs += any(fault.type is types.HANG for fault in trace.faults)
-        visit = self._tried[_key(offer.journey)] = self._site.take_in(offer.state, trace)
+        visit = self._site.take_in(offer.state, trace, offer.origin)
+        self._tried[_key(offer.journey)] = visit
         await self._take_in(visit)
         if offer.rest:
             self._go_on(offer.state, offer.rest, visit)

@@ -8,6 +8,7 @@ from typing import Any
 
 from plugincompass.checks.actions.action import PAGES, Action, Journey, legs_of
 from plugincompass.checks.actions.trace import Trace, nonces_made_for
+from plugincompass.checks.explore.focus import Focus
 from plugincompass.checks.explore.own_records import OwnRecord
 from plugincompass.checks.inventory import Survey
 from plugincompass.checks.rules.locating import code_of
@@ -51,6 +52,16 @@ class Visit:
     trace: Trace
     state: State
     has_run_new_code: bool = False
+    # The visit that offered it, or that came before it in its plan.
+    origin: "Visit | None" = None
+
+    @property
+    def lineage(self) -> Iterator[Action]:
+        """What the audit did to learn of it."""
+        visit: Visit | None = self
+        while visit:
+            yield visit.action
+            visit = visit.origin
 
     @property
     def action(self) -> Action:
@@ -112,6 +123,8 @@ class SiteMap:
         self.on_fault: Callable[[Fault], None] = lambda _: None
         # By a fault's identity: the short journey that shows it.
         self.proofs: dict[object, Journey] = {}
+        # By an error's identity: what a retest tries first.
+        self.foci: dict[object, Focus] = {}
         # By hook: a handler's call without a nonce, which showed the nonce that it checks.
         self.first_calls: dict[str, Trace] = {}
         # Each page has much the same texts to ask about.
@@ -124,8 +137,17 @@ class SiteMap:
         self._nonce_holders: defaultdict[str, list[Visit]] = defaultdict(list)
         self._seen: set[Hashable] = set()
 
-    def take_in(self, state: State, trace: Trace) -> Visit:
-        visit = Visit(trace, state, bool(trace.blocks - self.coverage.reached))
+    def unexplored(self) -> "SiteMap":
+        """Another one of the same site, with only what was known before any journey."""
+        other = SiteMap(self.source, self.coverage, self.salt)
+        other.at_start, other.stored_before = self.at_start, self.stored_before
+        other.asked_for, other.host_lacks = self.asked_for, self.host_lacks
+        other.is_multisite, other.is_sqlite = self.is_multisite, self.is_sqlite
+        other.observed.take_in(self.at_start.records)
+        return other
+
+    def take_in(self, state: State, trace: Trace, origin: Visit | None = None) -> Visit:
+        visit = Visit(trace, state, bool(trace.blocks - self.coverage.reached), origin)
         self.visits.append(visit)
         self.has_hung |= any(fault.type is types.HANG for fault in trace.faults)
         self.coverage.reached |= trace.blocks
