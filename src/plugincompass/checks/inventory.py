@@ -77,6 +77,8 @@ class Inventory(ProbeData):
     rules: Rules = Rules()
     # The hooks that are scheduled.
     events: list[str] = []
+    # All that the site has.
+    roles: list[str] = []
     has_woocommerce: bool = False
 
 

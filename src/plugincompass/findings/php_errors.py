@@ -128,7 +128,10 @@ def survived_fault(record: PhpError, blame: Blame) -> Fault:
     """A warning, notice or deprecation. Output before the headers has a type of its own."""
     php = parse_message(record.message)
     if php.cause is Cause.HEADERS_SENT and php.other_place:
-        return early_output_fault(php.other_place, blame)
+        fault, sender = early_output_fault(php.other_place, blame), blame.of_stack(record.stack)
+        if fault.origin.source == "core" and sender.source == "plugin":
+            return Fault(types.HEADER_TOO_LATE, sender, types.HEADER_TOO_LATE.meaning)
+        return fault
     # PHP 7 only warns of this.
     if missing := _missing_callback(record, php, blame):
         return missing

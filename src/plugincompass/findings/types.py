@@ -62,6 +62,13 @@ EARLY_OUTPUT = FindingType(
     "Output starts before WordPress has sent its headers.",
     "Remove any bytes before <?php or after ?>, and print only while a page is being built.",
 )
+HEADER_TOO_LATE = FindingType(
+    "header_too_late",
+    "behaviour",
+    "warning",
+    "A redirect, cookie or other header is sent after WordPress has begun the page, so it is lost.",
+    "Handle the request before the page begins, such as on admin_init or template_redirect.",
+)
 SHORTCODE_ECHOES = FindingType(
     "shortcode_echoes",
     "behaviour",

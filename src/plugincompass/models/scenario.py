@@ -73,7 +73,7 @@ _HTTP_TYPES = {"endpoint", "admin_page", "ajax", "custom"}
 # A key on a type that does not read it would be a check that cannot fail.
 _TYPES_THAT_READ = {
     "method": _HTTP_TYPES,
-    "data": _HTTP_TYPES,
+    "data": {*_HTTP_TYPES, "form"},
     "json_body": _HTTP_TYPES,
     "headers": _HTTP_TYPES,
     "nonce_action": _HTTP_TYPES,
@@ -86,7 +86,7 @@ _TYPES_THAT_READ = {
     "coupon": {"checkout"},
     "checkout": {"checkout"},
     "order_status": {"checkout"},
-    "files": {"form"},
+    "files": {*_HTTP_TYPES, "form"},
     "submit": {"form"},
     "block": {"block"},
     "attributes": {"block"},
@@ -121,7 +121,9 @@ class Scenario(StrictModel):
     )
     assertions: Assertions = Field(default_factory=Assertions, description="What must hold.")
     method: Method | None = Field(None, description="GET by default; POST with data or json.")
-    data: dict[str, JsonValue] | None = Field(None, description="Form fields.")
+    data: dict[str, JsonValue] | None = Field(
+        None, description="Form fields. form: further ones, which a script would add."
+    )
     json_body: JsonValue = Field(None, alias="json", description="A JSON body.")
     headers: dict[str, str] | None = Field(None, description="Request headers.")
     user: Text | None = Field(
@@ -151,7 +153,7 @@ class Scenario(StrictModel):
         description="form, checkout: values by field name or label. true and false tick and untick.",
     )
     files: dict[str, Text | Upload] | None = Field(
-        None, description="form: a path, or {name, content}, by field name."
+        None, description="Uploads by field name: a path, or {name, content}."
     )
     submit: Text | None = Field(
         None, description="form: the button's text, name, value or selector. By default the first."
@@ -295,6 +297,8 @@ class Scenario(StrictModel):
             raise ValueError("'user' needs a 'url'; for a command use wp --user=admin")
         if self.data is not None and self.json_body is not None:
             raise ValueError("give 'data' or 'json', not both")
+        if self.files and (self.json_body is not None or self.method not in (None, "POST")):
+            raise ValueError("PHP reads 'files' only from a POST with no 'json'")
         if self.url and (self.type == "shortcode" or self.shortcode):
             raise ValueError("a shortcode is rendered in a page of its own; remove 'url'")
         if self.url and self.type == "ability":

@@ -11,6 +11,10 @@ from pathlib import Path
 # OPcache ignores files younger than two seconds, so deployed files are dated long ago.
 DEPLOYED_AT = 1_000_000_000
 
+DOES_NOT_SHIP = (
+    "The file is in the plugin's folder, but does not ship. Check that .distignore keeps it."
+)
+
 
 @dataclass(frozen=True)
 class Bundle:
@@ -31,6 +35,11 @@ class Bundle:
     @property
     def version(self) -> str:
         return self.headers.get("Version", "")
+
+    def leaves_out(self, name: str) -> bool:
+        """Whether the file is in its folder, and is not among those that ship."""
+        is_inside = ".." not in name and not name.startswith("/") and name not in self.files
+        return bool(self.folder and is_inside and (self.folder / name).is_file())
 
     def line_of_header(self, header: str) -> int:
         content = self.files[self.main_file]

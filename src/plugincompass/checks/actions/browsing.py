@@ -46,6 +46,8 @@ class Use:
     origin: Origin | None = None
     # Which click on the page brought the control up, counted from 1. It is 0 if none had to.
     shown_by: int = 0
+    # The name and value of each field that was filled in.
+    entered: list[tuple[str, str]] = field(default_factory=list)
     exchanges: list[Exchange] = field(default_factory=list)
     # The paths of requests to the site's host that left its folder, with the line that sent each.
     outside_folder: dict[str, Origin] = field(default_factory=dict)

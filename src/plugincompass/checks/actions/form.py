@@ -1,23 +1,26 @@
 """The form scenario: load a page, fill in its form, and send it."""
 
-import base64
 from dataclasses import replace
 
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from plugincompass.checks.actions.output import Output, page_output
-from plugincompass.checks.actions.requests import check_login_page, check_status, describe
+from plugincompass.checks.actions.requests import (
+    check_login_page,
+    check_status,
+    describe,
+    form_fields,
+)
 from plugincompass.checks.actions.shortcode import content_and_tag, page_holding
 from plugincompass.checks.forms.ownership import is_core_form
 from plugincompass.checks.forms.parsing import Control, Form, forms_in
-from plugincompass.checks.forms.sample_files import sample_file
+from plugincompass.checks.forms.sample_files import file_of
 from plugincompass.checks.forms.sending import CannotFill, Entries, submission
 from plugincompass.checks.html import plain, require_valid_selector
-from plugincompass.checks.site.request import File, Page, Request
+from plugincompass.checks.site.request import Page, Request
 from plugincompass.checks.site.step import Step
 from plugincompass.models.problems import InvalidRequest
 from plugincompass.models.scenario import Scenario
-from plugincompass.models.upload import Upload
 
 
 async def submit_form(step: Step, scenario: Scenario) -> Output:
@@ -66,19 +69,11 @@ async def _open_page(step: Step, scenario: Scenario) -> tuple[Page, str]:
 def _form_request(step: Step, scenario: Scenario, form: Form, page: Page, user: str) -> Request:
     files = {name: file_of(file) for name, file in (scenario.files or {}).items()}
     button = _button(form, scenario.submit, page) if scenario.submit else None
-    request = submission(form, Entries(scenario.fields or {}, files, button), page.url, user)
+    entries = Entries(scenario.fields or {}, files, button, [*form_fields(scenario.data)])
+    request = submission(form, entries, page.url, user)
     if not step.session.client.is_own(request.url):
         raise CannotFill(f"a form that is sent to this site; it goes to {request.url[:200]}")
     return replace(request, stop_at=scenario.assertions.status_code)
-
-
-def file_of(upload: str | Upload) -> File:
-    assert isinstance(upload, Upload), "paths are read before the run starts"
-    if upload.base64 is not None:
-        return File(upload.name, base64.b64decode(upload.base64))
-    if upload.content is not None:
-        return File(upload.name, upload.content.encode())
-    return sample_file(upload.name)
 
 
 def _chosen_form(scenario: Scenario, page: Page) -> Form:

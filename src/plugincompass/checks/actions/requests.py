@@ -9,6 +9,7 @@ from pydantic import JsonValue
 
 from plugincompass.checks.actions.output import Output, page_output
 from plugincompass.checks.actions.page_parts import own_part
+from plugincompass.checks.forms.sample_files import file_of
 from plugincompass.checks.html import plain, texts_of, visible_text
 from plugincompass.checks.site.replies import Nonces
 from plugincompass.checks.site.request import (
@@ -142,7 +143,7 @@ async def request_for(step: Step, scenario: Scenario, user: str) -> Request:
     url = scenario.url or AJAX_URL
     if scenario.type == "admin_page" and "wp-admin" not in url and not url.startswith("/"):
         url = f"/wp-admin/{url}"
-    has_body = scenario.data is not None or scenario.json_body is not None
+    has_body = scenario.data is not None or scenario.json_body is not None or scenario.files
     method = scenario.method or ("POST" if has_body or scenario.type == "ajax" else "GET")
     fields = dict(scenario.data or {})
     headers = {name: _header(name, value) for name, value in (scenario.headers or {}).items()}
@@ -158,6 +159,10 @@ async def request_for(step: Step, scenario: Scenario, user: str) -> Request:
     if is_rest and not is_visitor(user) and "x-wp-nonce" not in named:
         headers["X-WP-Nonce"] = (await step.session.login(user)).nonces["wp_rest"]
     pairs = list(form_fields(fields))
+    stop_at = scenario.assertions.status_code
+    if scenario.files:
+        files = [(name, file_of(file)) for name, file in scenario.files.items()]
+        return Request(url, user=user, headers=headers, stop_at=stop_at).with_files(pairs, files)
     form, body, content_type = urlencode(pairs), b"", None
     if scenario.json_body is not None:
         body, content_type = json.dumps(scenario.json_body).encode(), "application/json"
@@ -167,7 +172,6 @@ async def request_for(step: Step, scenario: Scenario, user: str) -> Request:
         url += ("&" if "?" in url else "?") + form
     if content_type and "content-type" not in named:
         headers["Content-Type"] = content_type
-    stop_at = scenario.assertions.status_code
     return Request(url, method, user, body, headers, stop_at=stop_at, fields=pairs if body else ())
 
 

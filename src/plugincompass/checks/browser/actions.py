@@ -8,9 +8,9 @@ from urllib.parse import unquote
 
 from playwright.async_api import Error, FilePayload, Locator
 
-from plugincompass.checks.actions.form import file_of
 from plugincompass.checks.browser.outcomes import download, judge_result, wait_for_value
 from plugincompass.checks.browser.tab import Tab
+from plugincompass.checks.forms.sample_files import file_of
 from plugincompass.models.problems import InvalidRequest
 from plugincompass.models.visual import VisualAction
 

@@ -125,6 +125,9 @@
 		newFields() {
 			const isWaiting = ( e ) => ( e.options ? /^(-1|0)?$/.test( e.value ) && freeOption( e ) : ! e.checked );
 			const fields = own( ( e ) => e.matches( FIELDS ) && ! filled.has( e ) && ! e.readOnly && e.tabIndex >= 0 && isWaiting( e ) );
+			// A drop zone or a button stands in for a file field that is hidden.
+			const choosers = all().filter( ( e ) => e.matches( 'input[type=file]:enabled' ) && ! filled.has( e ) && ! isShown( e ) );
+			fields.push( ...choosers.filter( ( e ) => e.closest( roots ) && ! e.closest( `${ notOwn }, .moxie-shim` ) && isShown( e.parentElement ) ) );
 			fields.forEach( ( field ) => filled.add( field ) );
 			const isFirstChoice = ( e ) => e === fields.find( ( f ) => f.name === e.name ) && ! document.querySelector( `[name=${ JSON.stringify( e.name ) }]:checked` );
 			return fields

@@ -1,11 +1,12 @@
 """Blocks that the editor lacks, and whether that is a fault."""
 
+import posixpath
 import re
 
 from plugincompass.checks.browser.editor_findings import EditorJudge
 from plugincompass.findings.block_errors import BLOCK_NOT_REGISTERED
 from plugincompass.findings.fault import Fault, Origin
-from plugincompass.plugins.bundle import Bundle
+from plugincompass.plugins.bundle import DOES_NOT_SHIP, Bundle
 
 _LOOKS_AT_THE_SCREEN = re.compile(
     rb"pagenow|typenow|adminpage|getCurrentPostType|edit-(site|widgets)"
@@ -46,7 +47,7 @@ def is_withheld(judge: EditorJudge, block: str) -> bool:
 
 def not_registered(judge: EditorJudge, block: str) -> Fault:
     refused = refused_blocks(judge)
-    message = f"The block {block} is not registered in the editor"
+    message, hint = f"The block {block} is not registered in the editor", None
     if block in refused:
         origin = judge.registered_at(block)
         message += ": WordPress refused this call of registerBlockType()."
@@ -56,7 +57,16 @@ def not_registered(judge: EditorJudge, block: str) -> Fault:
     else:
         origin = _declared_at(judge, block)
         message += ": no script that the editor loaded registers that name."
-    return Fault(BLOCK_NOT_REGISTERED, origin or judge.blame.main_file, message, subject=block)
+        if origin and (script := _script_left_out(judge.blame.plugin, origin.file or "")):
+            message, hint = f"The block {block} lacks its editor script, {script}.", DOES_NOT_SHIP
+    return Fault(BLOCK_NOT_REGISTERED, origin or judge.blame.main_file, message, hint, block)
+
+
+def _script_left_out(plugin: Bundle, block_json: str) -> str | None:
+    named = re.search(rb'"editorScript"\s*:\s*"file:([^"]+)"', plugin.files.get(block_json, b""))
+    relative = named[1].decode(errors="replace") if named else ""
+    script = posixpath.normpath(posixpath.join(posixpath.dirname(block_json), relative))
+    return script if plugin.leaves_out(script) else None
 
 
 def _declared_at(judge: EditorJudge, block: str) -> Origin | None:

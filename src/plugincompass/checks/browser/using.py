@@ -18,7 +18,7 @@ from plugincompass.checks.browser.scripts import script
 from plugincompass.checks.browser.tab import BrowserResources, open_tab
 from plugincompass.checks.forms.filling import entry_for
 from plugincompass.checks.forms.parsing import Control
-from plugincompass.checks.forms.sample_files import file_for
+from plugincompass.checks.forms.sample_files import file_for, is_picture, upload_of
 from plugincompass.checks.forms.sample_values import OUR_WORDS, sample_of
 from plugincompass.checks.json_paths import NotThere
 from plugincompass.checks.site.request import Page, Request, ScenarioData
@@ -30,7 +30,7 @@ _MOST_USES = 60
 _MOST_FIELDS = 40
 # What a script puts in a field is no part of the markup.
 _WRITE_VALUES = """() => document.querySelectorAll('textarea, input').forEach((field) => {
-  if (field.matches('textarea, [type=text]')) field.defaultValue = field.value;
+  if (field.type.startsWith('text')) field.defaultValue = field.value;
 })"""
 _STOPPED = "the page left or stopped answering"
 
@@ -144,11 +144,12 @@ class _Person:
             name = next(filter(None, names), one["label"])
             if one["kind"] == "file":
                 file = file_for(given.get("accept", ""), f"{name} {one['label']}")
-                uploads += [{"action": "upload", **at, "file": {"name": file.name}}] * (
-                    file.name.endswith((".png", ".jpg"))
-                )
+                sample = upload_of(file.name, self.page.tab.step.session.source)
+                if is_picture(file.name) or "content" in sample:
+                    uploads.append({"action": "upload", **at, "file": sample})
             elif one["kind"] == "select":
                 entries.append({"action": "select", **at, "value": one["value"]})
+                use.entered.append((given.get("name", ""), one["value"]))
             elif entry := entry_for(
                 Control(name, one["kind"], [one["value"]], attributes=given, label=one["label"])
             ):
@@ -161,6 +162,7 @@ class _Person:
                     if is_text
                     else {"action": "check", **at}
                 )
+                use.entered.append((given.get("name", ""), str(entry) if is_text else one["value"]))
                 self._typed |= {str(entry): (name, bool(one["value"]))} if is_text else {}
         if not (entries or uploads):
             return False

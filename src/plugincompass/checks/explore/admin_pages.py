@@ -18,6 +18,8 @@ from plugincompass.checks.rules.role_shut_out import HEARTBEAT
 from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS
 
 ROLES = ("subscriber", "author", "editor")
+_WORDPRESS_ROLES = (*ROLES, "contributor", ADMINISTRATOR)
+_MOST_OWN_ROLES = 3
 
 
 @check("admin-pages", "crash")
@@ -43,7 +45,8 @@ def admin_pages(state: State, _: SiteMap) -> Iterator[Journey]:
 @check("roles", "crash", reads_pages=True)
 @offering()
 def roles(state: State, site: SiteMap) -> Iterator[Plan]:
-    """Opens the dashboard, a post and the plugin's pages as subscriber, author and editor."""
+    """Opens the dashboard, a post and the plugin's pages as subscriber, author and editor, and in
+    the plugin's own roles."""
     if not state.is_fresh:
         return
     screens = [("post", "/hello-world/", role) for role in ROLES]
@@ -61,15 +64,24 @@ def roles(state: State, site: SiteMap) -> Iterator[Plan]:
     yield _menus(state, site)
 
 
+def own_roles(state: State, site: SiteMap) -> list[str]:
+    added = (role for role in state.survey.front.roles if role not in _WORDPRESS_ROLES)
+    return [role for role in added if any(site.source.strings(role))][:_MOST_OWN_ROLES]
+
+
 def _menus(state: State, site: SiteMap) -> Steps:
     """Each page is opened by the lowest role whose menu has it."""
     registered = {page.hook: page for page in state.survey.admin.admin_pages}
     own = registered.keys() | set(map(slug_of, state.survey.own_menu_links))
-    for role in ROLES:
+    for role in (*ROLES, *own_roles(state, site)):
         dashboard = (
             yield state.then(opening("dashboard", "page", "roles", "/wp-admin/", role))
         ).trace
         for url in plugin_page_links(dashboard.page, dashboard.blame.site.url):
-            if (slug := slug_of(url)) in own and site.is_new("lower role's page", slug):
+            # A page may be registered for one of the plugin's roles alone.
+            is_own = (slug := slug_of(url)) in own or (
+                role not in ROLES and any(site.source.strings(slug))
+            )
+            if is_own and site.is_new("lower role's page", slug):
                 name, callback = f"admin page {slug}", registered.get(slug)
                 yield state.then(opening(name, "own page", "roles", url, role, callback=callback))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from plugincompass.checks.actions.action import Action, Journey, scenario
-from plugincompass.checks.explore.admin_pages import ROLES
+from plugincompass.checks.explore.admin_pages import ROLES, own_roles
 from plugincompass.checks.explore.attributes import attributes_of
 from plugincompass.checks.explore.content_types import sample_post
 from plugincompass.checks.explore.own_records import named_by
@@ -158,15 +158,22 @@ def other_uses(visit: Visit, site: SiteMap) -> Iterator[Plan]:
     is_due = visit.state.is_fresh or site.has_more_to_reach(content.callback)
     is_due |= any(one.user == "subscriber" and one.kind != "other" for one in visit.state.journey)
     if is_due and visit.trace.is_sound and _asks_who(visit):
-        action = visit.action
-        for role in (
-            (*ROLES, ADMINISTRATOR) if visit.state.is_fresh else ("subscriber", ADMINISTRATOR)
-        ):
+        action, roles = visit.action, ROLES if visit.state.is_fresh else ROLES[:1]
+        for role in (*roles, *own_roles(visit.state, site), ADMINISTRATOR):
             others = tuple(other | {"user": role} for other in action.alternatives)
             check = action.check if role == ADMINISTRATOR else "roles"
             yield visit.state.then(
                 replace(action.with_keys(user=role), check=check, alternatives=others)
             )
+
+
+@follow_up
+def own_post_as_member(visit: Visit, site: SiteMap) -> Iterator[Journey]:
+    action = visit.action
+    is_visitors = visit.is_page and action.user == ANONYMOUS and visit.state.pages is None
+    is_due = is_visitors and action.label.startswith("post type ") and _asks_who(visit)
+    if is_due and site.is_new("as a member", action.label, visit.state.is_fresh):
+        yield (*visit.journey[:-1], replace(action.with_keys(user="subscriber"), check="roles"))
 
 
 def _asks_who(visit: Visit) -> bool:

@@ -7,7 +7,15 @@ from dataclasses import replace
 from typing import Literal
 from urllib.parse import quote
 
-from plugincompass.checks.actions.action import Action, Basis, Journey, command, opening
+from plugincompass.checks.actions.action import (
+    ANY_ANSWER,
+    Action,
+    Basis,
+    Journey,
+    command,
+    opening,
+    scenario,
+)
 from plugincompass.checks.explore.plans import Plan, Steps, offering
 from plugincompass.checks.explore.site_map import SiteMap, State
 from plugincompass.checks.registry import check
@@ -64,15 +72,41 @@ def content_types(state: State, site: SiteMap) -> Iterator[Plan]:
             url = f"/wp-admin/post-new.php?{query}"
             yield state.then(opening(f"new {kind.name}", "page", check, url, ADMINISTRATOR))
         yield _viewing(state, adding, [*pages * kind.is_viewable, *listing])
-    for kind in front.taxonomies if state.is_fresh else ():
+    for kind in front.taxonomies:
         query = f"taxonomy={quote(kind.name)}"
+        page = opening(f"taxonomy {kind.name}", "page", check, f"/?{query}&term=audit-sample")
+        if not state.is_fresh:
+            # The records have been given that term.
+            yield from [state.then(page)] * bool(
+                state.records and kind.is_viewable and kind.has_screen
+            )
+            continue
         # Where users cannot add one, each is made by the plugin, with details that ours would lack.
         if kind.is_viewable and (kind.has_screen or kind.in_rest):
-            page = opening(f"taxonomy {kind.name}", "page", check, f"/?{query}&term=audit-sample")
             yield _viewing(state, sample("term", kind.name, check)[0], [page])
         if kind.has_screen:
             url = f"/wp-admin/edit-tags.php?{query}"
             yield state.then(opening(f"list of {kind.name}", "page", check, url, ADMINISTRATOR))
+
+
+def deleting(label: str, check: str, id: object) -> Action:
+    """As the link "Delete Permanently" does."""
+    link = scenario(
+        "endpoint",
+        ADMINISTRATOR,
+        url=f"/wp-admin/post.php?action=delete&post={id}",
+        nonce_action=f"delete-post_{id}",
+        nonce_field="_wpnonce",
+        assertions=ANY_ANSWER,
+    )
+    return Action(label, "other", check, link)
+
+
+@offering()
+def own_posts_deleted(state: State, site: SiteMap) -> Iterator[Journey]:
+    for record in state.records if state.survey.hooked(r".*deleted?_post(_.+)?") else ():
+        if record.is_post and site.is_new("deleting", record.kind):
+            yield state.then(deleting(f"deleting a {record.kind}", "content-types", record.id))
 
 
 def _viewing(state: State, adding: Action, pages: list[Action]) -> Steps:

@@ -101,7 +101,8 @@ def front_pages(state: State, _: SiteMap) -> Iterator[Journey]:
 @check("admin-screens", "crash")
 @offering()
 def admin_screens(state: State, site: SiteMap) -> Iterator[Journey]:
-    """Opens the lists of posts and plugins, the editor, and other screens that the plugin adds to."""
+    """Opens the lists of posts and plugins, the editor, and other screens that the plugin adds to.
+    It checks for updates, if the plugin has a part in that."""
 
     def screen(name: str, url: str, hooks: str = "") -> Journey:
         return _page(state, "admin-screens", name, f"/wp-admin/{url}", ADMINISTRATOR, hooks)

@@ -8,6 +8,7 @@ from plugincompass.checks.actions.replay import Replayer
 from plugincompass.checks.explore import deeper
 from plugincompass.checks.explore.focus import Focus
 from plugincompass.checks.explore.frontier import Frontier
+from plugincompass.checks.explore.moderation import after_decisions
 from plugincompass.checks.explore.own_records import records_made
 from plugincompass.checks.explore.plans import (
     FOLLOW_UPS,
@@ -148,6 +149,8 @@ class Explorer:
             await self._tour(
                 State(journey, fresh.survey, f" once there are {len(records)} records")
             )
+        for state in [*after_decisions(site)]:
+            await self._tour(state)
         for when, journeys in deeper.sparser_entries(site):
             await self._look_after(journeys, when)
         for choice in range(1, _MOST_ROUNDS + 1):

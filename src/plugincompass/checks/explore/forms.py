@@ -1,7 +1,7 @@
 """The plugin's forms: sent with valid values, with each button, and with only what they require."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
@@ -20,6 +20,7 @@ from plugincompass.checks.forms.ownership import (
     is_store_form,
 )
 from plugincompass.checks.forms.parsing import Control, Form, forms_in, quoted_for_css
+from plugincompass.checks.forms.sample_files import is_picture, upload_of
 from plugincompass.checks.forms.sample_values import sample_of
 from plugincompass.checks.forms.sending import Entries
 from plugincompass.checks.registry import check
@@ -204,19 +205,21 @@ def sending(visit: Visit, own: OwnForm, entries: Entries) -> Action:
         f"form {name!r} on the {start.label}",
         "form",
         _check_of(visit, own),
-        _scenario(start.user, form, page, entries),
-        # Only the plugin knows what a file that it reads must hold.
-        Basis.GUESSED
-        if any(not f.name.endswith((".png", ".jpg")) for f in entries.files.values())
-        else Basis.OFFERED,
+        _scenario(visit, form, entries),
+        basis_with(file.name for file in entries.files.values()),
         visit.state.survey.hooks.get(f"admin_post_{form.hidden('action')}", start.callback),
         continues=True,
         alternatives=tuple(
-            _scenario(start.user, form, page, replace(entries, fields=f)) for f in others if words
+            _scenario(visit, form, replace(entries, fields=f)) for f in others if words
         ),
         doubt=Doubt.SCRIPT_OWNS_IT if is_scripts or "target" in form.attributes else None,
         form=own,
     )
+
+
+def basis_with(files: Iterable[str]) -> Basis:
+    """That of something which is offered, and to which we give files with these names."""
+    return Basis.OFFERED if all(map(is_picture, files)) else Basis.GUESSED
 
 
 def refilled(sent: Visit, style: Style, how: str) -> Action | None:
@@ -237,7 +240,7 @@ def refilled(sent: Visit, style: Style, how: str) -> Action | None:
     )
 
 
-def _scenario(user: str, form: Form, page: Page, entries: Entries) -> ScenarioData:
+def _scenario(visit: Visit, form: Form, entries: Entries) -> ScenarioData:
     """A field whose name differs from site to site goes by its label."""
     names = {n: form.fields[n][0].label if is_site_specific(n) else n for n in entries.fields}
     fields = {
@@ -248,10 +251,10 @@ def _scenario(user: str, form: Form, page: Page, entries: Entries) -> ScenarioDa
     button = entries.button if len(form.buttons) > 1 or not fields else None
     return scenario(
         "form",
-        user,
-        selector=_selector(form, page),
+        visit.action.user,
+        selector=_selector(form, visit.trace.page),
         fields=fields or None,
-        files={name: {"name": file.name} for name, file in entries.files.items()} or None,
+        files={n: upload_of(f.name, visit.trace.source) for n, f in entries.files.items()} or None,
         submit=(button and (button.label or button.name)) or None,
         assertions=ANY_ANSWER,
     )

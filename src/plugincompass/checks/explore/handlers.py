@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from urllib.parse import urlencode
 
-from plugincompass.checks.actions.action import ANY_ANSWER, Action, Journey, scenario
+from plugincompass.checks.actions.action import ANY_ANSWER, Action, Basis, Journey, scenario
 from plugincompass.checks.actions.requests import NONCE_FIELDS, form_fields
 from plugincompass.checks.explore.links import is_own_page
 from plugincompass.checks.explore.own_records import with_own_ids
@@ -22,6 +22,7 @@ from plugincompass.checks.explore.values import (
     value_for_input,
     variations,
 )
+from plugincompass.checks.forms.sample_files import file_for, upload_of
 from plugincompass.checks.registry import check
 from plugincompass.checks.rules.locating import code_of
 from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS, ScenarioData
@@ -119,6 +120,7 @@ class _Handler:
             "call",
             "handlers",
             self._scenario(values | (marks or {})),
+            Basis.GUESSED if any(read.carrier == "file" for read in self.reads) else Basis.DECLARED,
             callback=self.callback,
             trust=trust_by_key(values),
             other_trust=Trust.DECLARED if takes_nothing else Trust.GUESSED,
@@ -128,16 +130,22 @@ class _Handler:
 
     def _scenario(self, values: Values) -> ScenarioData:
         carriers = {read.name: read.carrier for read in self.reads}
-        is_get = "query" in carriers.values() and "body" not in carriers.values()
+        is_get = "query" in carriers.values() and {"body", "file"}.isdisjoint(carriers.values())
         in_url = {} if is_get else {n: v for n, v in values.items() if carriers.get(n) == "query"}
         data = nested({name: value for name, value in values.items() if name not in in_url})
         query = urlencode(list(form_fields(nested(in_url))))
+        files = {
+            name: upload_of(file_for("", f"{name} {self.action}").name, self.site.source)
+            for name, carrier in carriers.items()
+            if carrier == "file"
+        }
         return scenario(
             "ajax" if self.is_ajax else "endpoint",
             self.user,
             url=f"/wp-admin/admin-{'ajax' if self.is_ajax else 'post'}.php{'?' * bool(query)}{query}",
             method="GET" if is_get else "POST",
             data={"action": self.action, **data},
+            files=files or None,
             assertions=ANY_ANSWER,
             **self.nonce,
         )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from plugincompass.checks.actions.action import ANY_ANSWER, Action, Journey, opening, scenario
+from plugincompass.checks.explore.content_types import deleting
 from plugincompass.checks.explore.plans import Steps, offering
 from plugincompass.checks.explore.site_map import SiteMap, State
 from plugincompass.checks.registry import check
@@ -11,7 +12,7 @@ from plugincompass.checks.site.request import ADMINISTRATOR
 _HOOKS = (
     r"wp_handle_upload\w*|wp_(generate|update)_attachment_metadata|add_attachment|upload_dir"
     r"|intermediate_image_sizes\w*|sanitize_file_name|wp_check_filetype_and_ext|media_row_actions"
-    r"|manage_(media|upload)_\w+|attachment_fields_to_edit|wp_prepare_attachment_for_js"
+    r"|manage_(media|upload)_\w+|attachment_fields_to_edit|wp_prepare_attachment_for_js|delete_attachment"
 )
 _UPLOAD = scenario(
     "form",
@@ -29,13 +30,17 @@ _GRID = scenario("ajax", ADMINISTRATOR, action="query-attachments", assertions=A
 @check("media", "crash")
 @offering()
 def media(state: State, _: SiteMap) -> Iterator[Steps]:
-    """Uploads an image and opens the media library, if the plugin hooks into those."""
+    """Uploads an image, opens the media library and deletes the image, if the plugin hooks into
+    those."""
     if state.survey.hooked(_HOOKS) and (state.is_fresh or "configured" in state.when):
-        yield _library_after(state.then(UPLOADING))
+        yield _library_after(state.then(UPLOADING), state)
 
 
-def _library_after(upload: Journey) -> Steps:
-    if (yield upload).trace.is_sound:
+def _library_after(upload: Journey, state: State) -> Steps:
+    if (uploaded := (yield upload).trace).is_sound:
         url = "/wp-admin/upload.php?mode=list"
         yield (*upload, opening("media list", "other", "media", url, ADMINISTRATOR))
         yield (*upload, Action("media grid", "other", "media", _GRID))
+        id = next((w.id for w in uploaded.writes if w.table == "posts" and w.id), None)
+        if id and state.survey.hooked("delete_attachment"):
+            yield (*upload, deleting("deleting the image", "media", id))

@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from plugincompass.checks.actions.action import ANY_ANSWER, Action, Basis, scenario
+from plugincompass.checks.actions.action import ANY_ANSWER, Action, scenario
 from plugincompass.checks.actions.browsing import Exchange
 from plugincompass.checks.actions.trace import Trace, nonces_made_for
+from plugincompass.checks.explore.forms import basis_with
 from plugincompass.checks.forms.ownership import is_site_specific
 from plugincompass.checks.forms.request_texts import as_data, rewritten
+from plugincompass.checks.forms.sample_files import upload_of
 from plugincompass.checks.forms.sample_values import OUR_WORDS, sample_of, token_for
 from plugincompass.checks.inventory import Survey
 from plugincompass.checks.site.request import ANONYMOUS, ScenarioData
@@ -43,7 +45,12 @@ def without_browser(exchange: Exchange, browsed: Trace, survey: Survey) -> Actio
     query = [pair for pair in parse_qsl(address.query, keep_blank_values=True) if pair[0] != "_"]
     name, nonce = next((p for p in (*request.fields, *query) if p[1] in nonces), (None, ""))
     fields, query = ([p for p in pairs if p != (name, nonce)] for pairs in (request.fields, query))
-    body: ScenarioData = {"data": as_data(fields) or None}
+    # A file's field holds its name. One that the script made up itself is none of our samples.
+    files = {key: dict(fields).get(key, "") for key, _ in request.files}
+    body: ScenarioData = {
+        "data": as_data([pair for pair in fields if pair[0] not in files]) or None,
+        "files": {key: upload_of(file, browsed.source) for key, file in files.items()} or None,
+    }
     if request.method in ("GET", "DELETE") and not request.body:
         body, query = {"data": as_data(query) or None}, []
     elif request.body and not request.fields:
@@ -51,7 +58,8 @@ def without_browser(exchange: Exchange, browsed: Trace, survey: Survey) -> Actio
             body = {"json": json.loads(request.body)}
         except ValueError:
             return None
-    if request.files or request.method not in ("GET", "POST", "PUT", "PATCH", "DELETE"):
+    is_made_up = not all(file.startswith("sample.") for file in files.values())
+    if is_made_up or request.method not in ("GET", "POST", "PUT", "PATCH", "DELETE"):
         return None
     takes: dict[str, ScenarioData] = {}
     replies = [
@@ -97,7 +105,7 @@ def without_browser(exchange: Exchange, browsed: Trace, survey: Survey) -> Actio
         "call",
         CHECK,
         written,
-        Basis.OFFERED,
+        basis_with(files.values()),
         handler_of(exchange, survey) or browsed.action.callback,
         continues=True,
         takes=takes | (dict(browsed.action.takes) if path == "{page}" else {}),

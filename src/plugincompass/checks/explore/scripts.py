@@ -17,6 +17,7 @@ from plugincompass.checks.actions.action import (
     Journey,
     as_user,
     joined,
+    key_of_journey,
     legs_of,
     scenario,
 )
@@ -34,6 +35,8 @@ from plugincompass.checks.explore.script_requests import (
 from plugincompass.checks.explore.scripted_pages import is_block_editor, is_worth_a_browser
 from plugincompass.checks.explore.site_map import SiteMap, Visit
 from plugincompass.checks.forms.parsing import forms_in
+from plugincompass.checks.forms.request_texts import as_data
+from plugincompass.checks.forms.sample_files import is_picture
 from plugincompass.checks.registry import check
 from plugincompass.checks.rules.script_failed import failures_in
 from plugincompass.checks.site.request import ANONYMOUS, Page, ScenarioData
@@ -122,6 +125,7 @@ def _after_exploring(visit: Visit, site: SiteMap) -> Iterator[Plan]:
         *before, leg = legs_of(visit.journey)
         if site.is_new("as a member", leg[0].label, visit.state):
             yield joined([*before, as_user(leg, "subscriber")])
+    yield from _with_added_fields(visit, site)
     stored, repeats = list[Action | None](), 0
     for number, use in enumerate(trace.uses):
         signs = _signs_in(use, trace)
@@ -152,6 +156,23 @@ def _after_exploring(visit: Visit, site: SiteMap) -> Iterator[Plan]:
         elif new:
             reason = f"over the limit of {_MOST_REPEATS} to repeat"
             site.skip(f"further faults on the {visit.action.label}", reason, is_untried=True)
+
+
+def _with_added_fields(explored: Visit, site: SiteMap) -> Iterator[Journey]:
+    """One of WordPress's forms, such as a post's, with the rows that the plugin's scripts add to it."""
+    trace, page = explored.trace, key_of_journey(explored.journey[:-1])
+    given = {c.name for form in forms_in(trace.start.text, trace.start.url) for c in form.controls}
+    added = [pair for use in trace.uses for pair in use.entered if pair[0] not in {"", *given}]
+    for sent in site.visits if added else ():
+        action = sent.action
+        is_cores = action.form and action.form.added and not action.change
+        if is_cores and sent.trace.writes and key_of_journey(sent.journey[:-1]) == page:
+            label, rows = f"{action.label}, with added rows", {"data": as_data(added)}
+            others = other_entries(action.scenario | rows)
+            if site.is_new("added rows", label):
+                with_rows = replace(action.with_keys(**rows), label=label, alternatives=others)
+                yield (*sent.journey[:-1], with_rows)
+            return
 
 
 def _is_for_members(use: Use) -> bool:
@@ -193,16 +214,28 @@ def ways_to(explored: Visit, number: int, change: Change) -> Iterator[Journey]:
     for way in (shortest, whole) if len(shortest) < len(whole) else (whole,):
         actions: list[ScenarioData] = [action for one in way for action in one.actions]
         action = explored.action.with_keys(actions=[*actions, LAST_WAIT][-200:])
+        files = (one["file"]["name"] for one in actions if one["action"] == "upload")
         yield (
             *explored.journey[:-1],
             replace(
                 action,
+                doubt=action.doubt if all(map(is_picture, files)) else Doubt.GUESSED_INPUT,
                 explores=False,
                 change=change,
                 detail=f", using {use.label!r}" * bool(use.label),
                 alternatives=() if use.exceptions else other_entries(action.scenario),
             ),
         )
+
+
+def clicks_before(sent: Visit) -> list[ScenarioData]:
+    """For a script's request: those that brought up the control which sent it, such as a tab's."""
+    uses, exchange = sent.origin.trace.uses if sent.origin else [], sent.action.exchange
+    for number, use in enumerate(uses):
+        if any(one is exchange for one in use.exchanges):
+            way = _leading_to(uses[: number + 1])
+            return [action for one in way if one.label and one is not use for action in one.actions]
+    return []
 
 
 def _leading_to(uses: list[Use]) -> list[Use]:

@@ -1,11 +1,16 @@
 """Small, valid files of the types that upload fields ask for."""
 
+import base64
 import io
 import mimetypes
 import zipfile
 from pathlib import PurePosixPath
 
+from plugincompass.checks.forms.sample_values import kind_of, sample_of
 from plugincompass.checks.site.request import File
+from plugincompass.models.upload import Upload
+from plugincompass.source.columns import columns_read
+from plugincompass.source.plugin_source import PluginSource
 
 _PICTURES = {"png": "PNG", "jpg": "JPEG", "jpeg": "JPEG", "gif": "GIF", "webp": "WEBP"}
 _TEXTS = {
@@ -33,6 +38,28 @@ def sample_file(name: str) -> File:
     else:
         content.write(_TEXTS.get(suffix, _TEXTS["txt"]).encode())
     return File(name, content.getvalue())
+
+
+def file_of(upload: str | Upload) -> File:
+    assert isinstance(upload, Upload), "paths are read before the run starts"
+    if upload.base64 is not None:
+        return File(upload.name, base64.b64decode(upload.base64))
+    if upload.content is not None:
+        return File(upload.name, upload.content.encode())
+    return sample_file(upload.name)
+
+
+def upload_of(name: str, source: PluginSource) -> dict[str, str]:
+    """A sample file, as a scenario names it. A table has the columns that the plugin reads."""
+    if not (name.endswith(".csv") and (columns := columns_read(source))):
+        return {"name": name}
+    rows = ([sample_of(kind_of(one), f"{row} {one}") for one in columns] for row in "ab")
+    return {"name": name, "content": "".join(f"{','.join(row)}\n" for row in (columns, *rows))}
+
+
+def is_picture(name: str) -> bool:
+    """Only the plugin knows what any other file that it reads must hold."""
+    return PurePosixPath(name).suffix[1:] in _PICTURES
 
 
 def file_for(accept: str, hints: str) -> File:

@@ -24,13 +24,15 @@ class Entries:
     fields: Mapping[str, Value] = field(default_factory=dict)
     files: Mapping[str, File] = field(default_factory=dict)
     button: Control | None = None
+    # The fields that a script has added.
+    added: Sequence[tuple[str, str]] = ()
 
 
 def submission(form: Form, entries: Entries, page_url: str, user: str) -> Request:
     button = entries.button or next(iter(form.buttons), None)
     overrides = button.attributes if button else {}
     url = urljoin(page_url, overrides["formaction"]) if "formaction" in overrides else form.action
-    sent, uploads = list(pairs_of(form, entries, button)), _uploads(form, entries)
+    sent, uploads = [*pairs_of(form, entries, button), *entries.added], _uploads(form, entries)
     request = Request(url, user=user, headers={"Referer": page_url})
     # Without the right encoding a browser sends only a file's name.
     if not form.is_multipart or form.method == "GET":

@@ -14,10 +14,8 @@ from plugincompass.findings import types
 from plugincompass.findings.blame import first_origin
 from plugincompass.findings.fault import Fault
 from plugincompass.findings.records import End
+from plugincompass.plugins.bundle import DOES_NOT_SHIP
 
-_LEFT_OUT = (
-    "The file is in the plugin's folder, but does not ship. Check that .distignore keeps it."
-)
 _REGISTERING = [
     f"wp_{verb}_{kind}" for verb in ("register", "enqueue") for kind in ("script", "style")
 ]
@@ -50,14 +48,7 @@ def asset_missing(trace: Trace) -> Iterator[Suspicion]:
             controls.append(Control(bare, disproved_if(lambda other: name in other.page.text)))
         origin = blame.of_file_name(unquote(shown)) or blame.of_text(shown) or blame.main_file
         message = f"{shown} does not load: HTTP {trace.page.status}."
-        folder = blame.plugin.folder
-        is_left_out = (
-            folder
-            and ".." not in shown
-            and not shown.startswith("/")
-            and (folder / shown).is_file()
-        )
-        remedy = _LEFT_OUT if is_left_out else None
+        remedy = DOES_NOT_SHIP if blame.plugin.leaves_out(shown) else None
         yield Suspicion(Fault(types.ASSET_MISSING, origin, message, remedy, shown), controls)
 
 

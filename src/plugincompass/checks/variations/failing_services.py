@@ -74,7 +74,8 @@ def _failing(trace: Trace, site: SiteMap) -> Steps:
             continue
         for words, reply in _FAILURES.items():
             if not (call.outcome == "blocked" and reply.get("error") == "unreachable"):
-                mocked = with_keys(action, http_mocks=[{"url": url, **reply}])
+                others = action.scenario.get("http_mocks", ())
+                mocked = with_keys(action, http_mocks=[{"url": url, **reply}, *others])
                 change = Crashing(trace, f"when {url} {words}")
                 yield changed((*before, mocked), _CHECK, f" while a service {words}", change=change)
     if action.kind in PAGES and _is_seen_often(trace):

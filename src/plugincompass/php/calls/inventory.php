@@ -201,7 +201,7 @@ return static function () {
 			if ( is_admin() ) {
 				$found['admin_pages'] = own_admin_pages();
 			} elseif ( ! defined( 'REST_REQUEST' ) && isset( $GLOBALS['wp_rewrite'], $GLOBALS['wp'] ) ) {
-				$found += array( 'rules' => rewrite_rules(), 'events' => scheduled_events(), 'binding_sources' => own_binding_sources() );
+				$found += array( 'rules' => rewrite_rules(), 'events' => scheduled_events(), 'binding_sources' => own_binding_sources(), 'roles' => array_map( 'strval', array_keys( wp_roles()->roles ) ) );
 			}
 			reply( $found );
 		},

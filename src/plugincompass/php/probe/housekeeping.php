@@ -13,7 +13,8 @@ add_action(
 			remove_action( 'admin_init', "_maybe_update_$kind" );
 		}
 		foreach ( array( 'plugins.php', 'themes.php', 'update.php', 'update-core.php' ) as $screen ) {
-			remove_action( "load-$screen", 'wp_update_plugins' );
+			// "Check again" asks for it.
+			isset( $_GET['force-check'] ) || remove_action( "load-$screen", 'wp_update_plugins' );
 			remove_action( "load-$screen", 'wp_update_themes' );
 		}
 	}

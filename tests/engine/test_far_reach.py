@@ -1,0 +1,148 @@
+"""Code that only runs after an import, an approval, a deletion, an upload or a check for updates."""
+
+import re
+
+import pytest
+
+from tests.support import codes, line_of
+
+# Each at_*() is a place to reach. A sound plugin defines them, and a broken one does not.
+RECIPES = """
+    register_activation_hook( __FILE__, function () {
+        global $wpdb;
+        $wpdb->query( "CREATE TABLE IF NOT EXISTS {$wpdb->prefix}tips ( id int AUTO_INCREMENT PRIMARY KEY,
+            tip text, approved int DEFAULT 0 ) CHARSET utf8mb4" );
+        add_role( 'cook', 'Cook', array( 'read' => true, 'cook' => true ) );
+    } );
+    add_action( 'init', function () {
+        register_post_type( 'recipe', array( 'public' => true, 'rewrite' => false ) );
+        register_taxonomy( 'course', 'recipe', array( 'public' => true, 'rewrite' => false ) );
+    } );
+    add_action( 'template_redirect', function () {
+        if ( is_tax( 'course' ) && have_posts() ) { at_archive(); }
+        if ( is_singular( 'recipe' ) && is_user_logged_in() ) { at_member(); }
+    } );
+    add_action( 'before_delete_post', function ( $id ) {
+        if ( 'recipe' === get_post_type( $id ) ) { at_deletion(); }
+    } );
+    add_action( 'delete_attachment', function () { at_image_deletion(); } );
+    add_filter( 'pre_set_site_transient_update_plugins', function ( $updates ) {
+        if ( ! empty( $updates->checked ) ) {
+            $reply = wp_remote_get( 'https://updates.example.com/latest' );
+            if ( 500 === wp_remote_retrieve_response_code( $reply ) ) { at_update(); }
+        }
+        return $updates;
+    } );
+    add_shortcode( 'tips', function () {
+        global $wpdb;
+        if ( isset( $_POST['tip'] ) ) {
+            $wpdb->insert( "{$wpdb->prefix}tips", array( 'tip' => wp_unslash( $_POST['tip'] ) ) );
+        }
+        if ( $wpdb->get_var( "SELECT id FROM {$wpdb->prefix}tips WHERE approved" ) ) { at_approval(); }
+        return '<form method="post"><input name="tip"><button>Send</button></form>';
+    } );
+    add_action( 'admin_menu', function () {
+        if ( current_user_can( 'cook' ) && ! current_user_can( 'manage_options' ) ) {
+            add_menu_page( 'Kitchen', 'Kitchen', 'cook', 'kitchen', function () { at_role(); echo 'Hi'; } );
+        }
+        add_options_page( 'Tips', 'Tips', 'manage_options', 'tips', function () {
+            global $wpdb;
+            if ( isset( $_GET['approve'] ) && check_admin_referer( 'tips' ) ) {
+                $wpdb->update( "{$wpdb->prefix}tips", array( 'approved' => 1 ), array( 'id' => (int) $_GET['approve'] ) );
+            }
+            foreach ( $wpdb->get_col( "SELECT id FROM {$wpdb->prefix}tips" ) as $id ) {
+                echo '<a href="' . wp_nonce_url( "?page=tips&approve=$id", 'tips' ) . '">Approve</a>';
+            }
+            if ( ! empty( $_FILES['table']['tmp_name'] ) && check_admin_referer( 'tips' ) ) {
+                $file = fopen( $_FILES['table']['tmp_name'], 'r' );
+                $row  = array_combine( fgetcsv( $file ), fgetcsv( $file ) );
+                if ( ! empty( $row['dish_name'] ) ) { at_import(); }
+            }
+            echo '<form method="post" enctype="multipart/form-data">' . wp_nonce_field( 'tips', '_wpnonce', true, false );
+            echo '<input type="file" name="table" accept=".csv"><button>Import</button></form>';
+        } );
+    } );
+"""
+SCRIPTED = """
+    add_action( 'init', fn() => register_post_type( 'dish', array( 'show_ui' => true, 'rewrite' => false ) ) );
+    add_action( 'add_meta_boxes_dish', fn() => add_meta_box( 'steps', 'Steps', function () { ?>
+        <input name="dish_note"><div id="dish-steps"></div><button type="button" id="dish-add">Add a step</button>
+        <script>document.getElementById( 'dish-add' ).onclick = () => document.getElementById( 'dish-steps' ).insertAdjacentHTML( 'beforeend', '<input name="dish_steps[]">' );</script>
+    <?php } ) );
+    add_action( 'save_post_dish', function () {
+        if ( ! empty( $_POST['dish_steps'][0] ) ) { at_added_row(); }
+    } );
+    add_action( 'wp_ajax_dish_photo', function () {
+        check_ajax_referer( 'dish', 'nonce' );
+        if ( 'front' === ( $_POST['side'] ?? '' ) && getimagesize( $_FILES['photo']['tmp_name'] ) ) { at_upload(); }
+        wp_send_json_success();
+    } );
+    add_action( 'wp_ajax_dish_motto', function () {
+        check_ajax_referer( 'dish', 'nonce' );
+        isset( $_POST['motto'] ) && update_option( 'dish_motto', UNSLASH( $_POST['motto'] ) );
+        wp_send_json( get_option( 'dish_motto', '' ) );
+    } );
+    add_action( 'admin_menu', fn() => add_options_page( 'Dishes', 'Dishes', 'manage_options', 'dishes', function () { ?>
+        <div id="dish-zone">Drop a photo <input type="file" id="dish-file" accept="image/*" hidden></div>
+        <button id="dish-tab">Motto</button>
+        <div id="dish-panel" hidden><input id="dish-motto"><button id="dish-save">Save</button></div>
+        <script>
+        const dishPart = ( name ) => document.getElementById( `dish-${ name }` );
+        function dishSend( fields ) {
+            const body = new FormData();
+            Object.entries( { nonce: '<?php echo wp_create_nonce( 'dish' ); ?>', ...fields } ).forEach( ( pair ) => body.append( ...pair ) );
+            return fetch( ajaxurl, { method: 'POST', body } ).then( ( reply ) => reply.json() );
+        }
+        dishPart( 'file' ).onchange = ( event ) => dishSend( { action: 'dish_photo', side: 'front', photo: event.target.files[ 0 ] } );
+        dishPart( 'tab' ).onclick = async () => {
+            dishPart( 'motto' ).value = await dishSend( { action: 'dish_motto' } );
+            dishPart( 'panel' ).hidden = false;
+        };
+        dishPart( 'save' ).onclick = () => dishSend( { action: 'dish_motto', motto: dishPart( 'motto' ).value } );
+        </script>
+    <?php } ) );
+"""
+
+
+def places_in(code):
+    return re.findall(r"at_\w+(?=\(\))", code)
+
+
+@pytest.mark.parametrize("code", [RECIPES, SCRIPTED], ids=["records", "scripts"])
+async def test_each_place_is_reached_and_its_crash_is_reproduced(run, make_plugin, code):
+    plugin = make_plugin(code.replace("UNSLASH", "strval"))
+    result = await run(plugin, audit=True, disable_checks=["undefined-names"])
+    crashes = {error.line: error for error in result.errors if error.code == "php_fatal"}
+    missed = [name for name in places_in(code) if line_of(plugin, f"{name}()") not in crashes]
+    assert missed == [], result.audit.notes
+    assert ("text_gains_slashes" in codes(result.errors)) == ("UNSLASH" in code)
+    for name in {"at_import", "at_added_row", "at_upload"} & {*places_in(code)}:
+        line = line_of(plugin, f"{name}()")
+        again = await run(plugin, *crashes[line].reproduce)
+        assert ("php_fatal", line) in [(error.code, error.line) for error in again.errors]
+
+
+@pytest.mark.parametrize("code", [RECIPES, SCRIPTED], ids=["records", "scripts"])
+async def test_the_sound_plugin_passes(run, make_plugin, code):
+    defined = "".join(f"function {name}() {{}}\n" for name in places_in(code))
+    result = await run(make_plugin(defined + code.replace("UNSLASH", "wp_unslash")), audit=True)
+    assert (result.errors, result.audit.complete) == ([], True)
+
+
+async def test_files_need_a_post(run, make_plugin):
+    sending = {"name": "a", "type": "endpoint", "url": "/", "files": {"f": {"name": "a.txt"}}}
+    result = await run(make_plugin(), sending | {"method": "PUT"})
+    assert result.status == "invalid" and "only from a POST" in result.errors[0].message
+
+
+async def test_a_redirect_from_inside_an_admin_page_is_the_plugins(run, make_plugin):
+    plugin = make_plugin("""
+        add_action( 'admin_menu', fn() => add_options_page( 'A', 'A', 'read', 'late', function () {
+            wp_safe_redirect( admin_url() );
+            echo 'Done';
+        } ) );
+    """)
+    url = "options-general.php?page=late"
+    result = await run(plugin, {"name": "a", "type": "admin_page", "url": url})
+    late = [(w.source, w.line) for w in result.warnings if w.code == "header_too_late"]
+    assert late == [("plugin", line_of(plugin, "wp_safe_redirect"))]
