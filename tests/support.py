@@ -1,5 +1,6 @@
 """What tests share besides fixtures."""
 
+import os
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -63,3 +64,9 @@ def private_home(folder):
 def but_weak(warnings):
     """For a test whose scenarios only drive the site, and are rightly called weak."""
     return [warning for warning in warnings if warning.code != "scenario_weak"]
+
+
+def required_plugin(slug):
+    """The real one where a variable names its folder, or else its stand-in."""
+    real = os.environ.get(f"PLUGINCOMPASS_TEST_{slug.upper().replace('-', '_')}")
+    return {"plugin_slug": slug, "source_url": real or str(ROOT / "tests/fixtures" / slug)}

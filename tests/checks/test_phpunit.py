@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.support import codes, line_of, only, step
+from tests.support import ROOT, codes, line_of, only, step
 
 LIBRARIES = {
     "WP_TESTS_DIR": os.environ.get("PLUGINCOMPASS_TEST_WP_PHPUNIT"),
@@ -99,13 +99,9 @@ async def test_no_suite_or_no_sandbox_is_said(run_on_both, make_plugin):
 
 
 @needs_phpunit
-@pytest.mark.skipif(
-    not all(LIBRARIES.values()),
-    reason="PLUGINCOMPASS_TEST_WP_PHPUNIT or PLUGINCOMPASS_TEST_POLYFILLS is not set",
-)
-async def test_with_the_real_test_library(run_suite, monkeypatch):
+async def test_with_the_test_library(run_suite, monkeypatch):
     for name, folder in LIBRARIES.items():
-        monkeypatch.setenv(name, folder)
+        monkeypatch.setenv(name, folder or str(ROOT / "tests/fixtures/wp-phpunit"))
     tests = """
         function test_post() {
             $id = self::factory()->post->create( array( 'post_title' => 'Ada' ) );

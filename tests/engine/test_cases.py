@@ -4,7 +4,6 @@ tests/fixtures/cases/README.md describes a case.
 """
 
 import json
-import os
 import re
 import shutil
 
@@ -13,7 +12,7 @@ import pytest
 from plugincompass.hosts.embedded.archive import archive_dir
 from plugincompass.plugins.spec_file import read_spec
 from plugincompass.reports.reproduction import reproduction
-from tests.support import CACHE, ROOT
+from tests.support import CACHE, ROOT, required_plugin
 
 
 class Case:
@@ -70,13 +69,6 @@ def each_case(applies, *, crashes_on_both=False):
         for host in hosts(case)
     ]
     return pytest.mark.parametrize(("case", "host"), chosen)
-
-
-def required_plugin(slug):
-    variable = f"PLUGINCOMPASS_TEST_{slug.upper().replace('-', '_')}"
-    if not (folder := os.environ.get(variable)):
-        pytest.skip(f"{variable} is not set")
-    return {"plugin_slug": slug, "source_url": folder}
 
 
 @pytest.fixture

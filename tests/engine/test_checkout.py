@@ -1,10 +1,10 @@
-"""The checkout scenario, with the real WooCommerce: name its folder to run these."""
+"""The checkout scenario."""
 
 import pytest
 from pydantic import ValidationError
 
 from plugincompass.models.scenario import Scenario
-from tests.engine.test_store import FOLDER, WOOCOMMERCE
+from tests.engine.test_store import WOOCOMMERCE
 from tests.support import custom, step
 
 GATEWAY = """
@@ -30,7 +30,6 @@ def checkout(name, **keys):
     return {"name": name, "type": "checkout", **keys}
 
 
-@pytest.mark.skipif(not FOLDER, reason="PLUGINCOMPASS_TEST_WOOCOMMERCE is not set")
 async def test_a_gateway_is_proved_end_to_end(run, make_plugin):
     result = await run(
         make_plugin(GATEWAY),

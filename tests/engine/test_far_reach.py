@@ -48,7 +48,8 @@ RECIPES = """
         add_options_page( 'Tips', 'Tips', 'manage_options', 'tips', function () {
             global $wpdb;
             if ( isset( $_GET['approve'] ) && check_admin_referer( 'tips' ) ) {
-                $wpdb->update( "{$wpdb->prefix}tips", array( 'approved' => 1 ), array( 'id' => (int) $_GET['approve'] ) );
+                $wpdb->update( "{$wpdb->prefix}tips", array( 'approved' => 1 ),
+                    array( 'id' => (int) $_GET['approve'] ) );
             }
             foreach ( $wpdb->get_col( "SELECT id FROM {$wpdb->prefix}tips" ) as $id ) {
                 echo '<a href="' . wp_nonce_url( "?page=tips&approve=$id", 'tips' ) . '">Approve</a>';
@@ -58,23 +59,30 @@ RECIPES = """
                 $row  = array_combine( fgetcsv( $file ), fgetcsv( $file ) );
                 if ( ! empty( $row['dish_name'] ) ) { at_import(); }
             }
-            echo '<form method="post" enctype="multipart/form-data">' . wp_nonce_field( 'tips', '_wpnonce', true, false );
+            echo '<form method="post" enctype="multipart/form-data">';
+            wp_nonce_field( 'tips' );
             echo '<input type="file" name="table" accept=".csv"><button>Import</button></form>';
         } );
     } );
 """
 SCRIPTED = """
-    add_action( 'init', fn() => register_post_type( 'dish', array( 'show_ui' => true, 'rewrite' => false ) ) );
+    add_action( 'init', fn() => register_post_type( 'dish',
+        array( 'show_ui' => true, 'rewrite' => false ) ) );
     add_action( 'add_meta_boxes_dish', fn() => add_meta_box( 'steps', 'Steps', function () { ?>
-        <input name="dish_note"><div id="dish-steps"></div><button type="button" id="dish-add">Add a step</button>
-        <script>document.getElementById( 'dish-add' ).onclick = () => document.getElementById( 'dish-steps' ).insertAdjacentHTML( 'beforeend', '<input name="dish_steps[]">' );</script>
+        <input name="dish_note"><div id="dish-steps"></div>
+        <button type="button" id="dish-add">Add a step</button>
+        <script>document.getElementById( 'dish-add' ).onclick = () =>
+            document.getElementById( 'dish-steps' ).insertAdjacentHTML(
+                'beforeend', '<input name="dish_steps[]">' );</script>
     <?php } ) );
     add_action( 'save_post_dish', function () {
         if ( ! empty( $_POST['dish_steps'][0] ) ) { at_added_row(); }
     } );
     add_action( 'wp_ajax_dish_photo', function () {
         check_ajax_referer( 'dish', 'nonce' );
-        if ( 'front' === ( $_POST['side'] ?? '' ) && getimagesize( $_FILES['photo']['tmp_name'] ) ) { at_upload(); }
+        if ( 'front' === ( $_POST['side'] ?? '' ) && getimagesize( $_FILES['photo']['tmp_name'] ) ) {
+            at_upload();
+        }
         wp_send_json_success();
     } );
     add_action( 'wp_ajax_dish_motto', function () {
@@ -82,7 +90,8 @@ SCRIPTED = """
         isset( $_POST['motto'] ) && update_option( 'dish_motto', UNSLASH( $_POST['motto'] ) );
         wp_send_json( get_option( 'dish_motto', '' ) );
     } );
-    add_action( 'admin_menu', fn() => add_options_page( 'Dishes', 'Dishes', 'manage_options', 'dishes', function () { ?>
+    add_action( 'admin_menu', fn() => add_options_page( 'Dishes', 'Dishes', 'manage_options', 'dishes',
+    function () { ?>
         <div id="dish-zone">Drop a photo <input type="file" id="dish-file" accept="image/*" hidden></div>
         <button id="dish-tab">Motto</button>
         <div id="dish-panel" hidden><input id="dish-motto"><button id="dish-save">Save</button></div>
@@ -90,15 +99,18 @@ SCRIPTED = """
         const dishPart = ( name ) => document.getElementById( `dish-${ name }` );
         function dishSend( fields ) {
             const body = new FormData();
-            Object.entries( { nonce: '<?php echo wp_create_nonce( 'dish' ); ?>', ...fields } ).forEach( ( pair ) => body.append( ...pair ) );
+            Object.entries( { nonce: '<?php echo wp_create_nonce( 'dish' ); ?>', ...fields } )
+                .forEach( ( pair ) => body.append( ...pair ) );
             return fetch( ajaxurl, { method: 'POST', body } ).then( ( reply ) => reply.json() );
         }
-        dishPart( 'file' ).onchange = ( event ) => dishSend( { action: 'dish_photo', side: 'front', photo: event.target.files[ 0 ] } );
+        dishPart( 'file' ).onchange = ( event ) =>
+            dishSend( { action: 'dish_photo', side: 'front', photo: event.target.files[ 0 ] } );
         dishPart( 'tab' ).onclick = async () => {
             dishPart( 'motto' ).value = await dishSend( { action: 'dish_motto' } );
             dishPart( 'panel' ).hidden = false;
         };
-        dishPart( 'save' ).onclick = () => dishSend( { action: 'dish_motto', motto: dishPart( 'motto' ).value } );
+        dishPart( 'save' ).onclick = () =>
+            dishSend( { action: 'dish_motto', motto: dishPart( 'motto' ).value } );
         </script>
     <?php } ) );
 """
