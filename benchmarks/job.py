@@ -22,10 +22,10 @@ REFERENCE = {
 
 class McpServer:
     def __init__(self, client, process):
-        self._client, self.process = client, process
+        self.client, self.process = client, process
 
     async def test(self, **changes):
-        reply = await self._client.call_tool("test_plugin_external_wp", REFERENCE | changes)
+        reply = await self.client.call_tool("test_plugin_external_wp", REFERENCE | changes)
         return reply.structured_content
 
     async def passes(self, **changes):

@@ -40,8 +40,8 @@ async def embedded(place):
         process = await begin()
         memory.append(await peak_memory(process.pid, output_of(process)))
     print(f"  Playground: {memory[0]:.0f} MiB; command: {memory[1]:.0f} MiB")
-    judge("MCP, times faster than Playground", seconds["Playground"] / seconds["MCP"], least=25)
-    judge("Command, times faster", seconds["Playground"] / seconds["command"], least=12)
+    judge("MCP, times faster than Playground", seconds["Playground"] / seconds["MCP"], least=30)
+    judge("Command, times faster", seconds["Playground"] / seconds["command"], least=15)
     judge("Command, share of Playground's memory", memory[1] / memory[0], most=1 / 3)
 
 

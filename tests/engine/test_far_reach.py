@@ -1,4 +1,4 @@
-"""Code that only runs after an import, an approval, a deletion, an upload or a check for updates."""
+"""Code that only runs after an import, an approval, a deletion, an upload or the like."""
 
 import re
 
@@ -24,6 +24,14 @@ RECIPES = """
     } );
     add_action( 'before_delete_post', function ( $id ) {
         if ( 'recipe' === get_post_type( $id ) ) { at_deletion(); }
+    } );
+    add_filter( 'the_content', function ( $text ) {
+        if ( is_single() && substr_count( $text, '<h2' ) > 2 ) { at_long_post(); }
+        return $text;
+    } );
+    add_shortcode( 'contents', function () {
+        if ( strpos( get_post()->post_content, '<h3' ) ) { at_long_page(); }
+        return 'Contents';
     } );
     add_action( 'delete_attachment', function () { at_image_deletion(); } );
     add_filter( 'pre_set_site_transient_update_plugins', function ( $updates ) {
