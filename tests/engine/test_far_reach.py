@@ -166,3 +166,18 @@ async def test_a_redirect_from_inside_an_admin_page_is_the_plugins(run, make_plu
     result = await run(plugin, {"name": "a", "type": "admin_page", "url": url})
     late = [(w.source, w.line) for w in result.warnings if w.code == "header_too_late"]
     assert late == [("plugin", line_of(plugin, "wp_safe_redirect"))]
+
+
+async def test_an_unflushed_rule_is_placed_at_the_call_that_names_it_by_a_constant(
+    run, make_plugin
+):
+    plugin = make_plugin("""
+        const AREA = 'area';
+        add_action( 'init', function () {
+            register_post_type( 'stop', array( 'rewrite' => false ) );
+            register_taxonomy( AREA, 'stop' );
+        } );
+    """)
+    result = await run(plugin, enable_checks=["rewrite-rules"])
+    placed = [(error.code, error.line) for error in result.errors]
+    assert placed == [("rewrite_not_flushed", line_of(plugin, "register_taxonomy"))]

@@ -3,7 +3,9 @@
 from plugincompass.checks.actions.action import Basis
 from plugincompass.checks.rules.crash import crash
 from plugincompass.findings.policy import Doubt
-from tests.judging.support import fatal
+from plugincompass.findings.records import SqlError
+from plugincompass.source.dependence import Trust
+from tests.judging.support import fatal, own
 from tests.rules.support import action, trace, verdicts
 
 DIVISION = fatal("Uncaught DivisionByZeroError: Division by zero")
@@ -31,3 +33,11 @@ async def test_a_crash_after_a_guess_is_a_note_unless_no_value_could_prevent_it(
 async def test_a_crash_in_a_form_that_a_script_sends_is_a_warning():
     seen = trace(action("form", doubt=Doubt.SCRIPT_OWNS_IT), DIVISION)
     assert await verdicts(crash, seen) == [("php_fatal", "warning")]
+
+
+async def test_a_foreign_key_that_refuses_an_id_of_ours_is_no_error():
+    message = "Cannot add or update a child row: a foreign key constraint fails"
+    refusal = SqlError(message=message, query="INSERT", silenced=False, sqlite=False, stack=[own()])
+    made_up = action("call", trust={"item_id": Trust.DECLARED}, other_trust=Trust.DECLARED)
+    assert await verdicts(crash, trace(made_up, refusal)) == [("sql_error", "note")]
+    assert await verdicts(crash, trace(action("form"), refusal)) == [("sql_error", "error")]

@@ -102,7 +102,9 @@ def _doubt_of(fault: Fault, trace: Trace) -> Doubt | None:
         return Doubt.NEEDS_SERVICE
     if fault.type is types.SQL_ERROR and trace.lacked_service:
         return Doubt.NEEDS_SERVICE
-    if DUPLICATE_KEY.search(fault.subject):
+    # An id that we made up names no row, however well it fits the schema.
+    is_unknown_id = action.trust and "foreign key constraint fail" in fault.subject.lower()
+    if is_unknown_id or DUPLICATE_KEY.search(fault.subject):
         return Doubt.GUESSED_INPUT
     is_about_a_value = not fault.php or fault.php.may_come_from_input
     if is_about_a_value and any(step.basis is Basis.GUESSED for step in trace.journey):

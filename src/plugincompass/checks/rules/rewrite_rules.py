@@ -52,7 +52,13 @@ def rewrite_rules(trace: Trace) -> Iterator[Suspicion]:
         path = sample_path(first, lambda word: any(source.strings(word))) or first
         registering = list(source.calls(*REWRITE_REGISTRARS))
         word = next(iter(re.findall(r"[\w-]{3,}", path)), "")
-        by_name = [spot for spot in registering if word in tree.text(spot.node)]
+        declared = (tree.enclosing(spot.node, "const_element") for spot in source.strings(word))
+        constants = {tree.text(one.named_children[0]) for one in declared if one}
+        by_name = [spot for spot in registering if word in tree.text(spot.node)] or [
+            spot
+            for spot in registering
+            if tree.text(tree.argument(spot.node, 0)).rpartition("::")[2] in constants
+        ]
         origin = first_origin(by_name or registering) or trace.blame.main_file
         message = (
             f"/{path} answers 404: its rewrite rule is not in the stored table after activation."
