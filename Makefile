@@ -23,7 +23,7 @@ bench: test-tools
 # For example: make real-plugins PLUGINS=~/plugins FLAGS='--jobs 2 --require ~/woocommerce'
 real-plugins: test-tools
 	@test -n "$(PLUGINS)" || { echo "Name a folder of plugins: make real-plugins PLUGINS=folder"; exit 2; }
-	scripts/without-network $(BIN)/python -m benchmarks.real_plugins $(PLUGINS) $(FLAGS)
+	$(BIN)/python -m benchmarks.real_plugins $(PLUGINS) $(FLAGS)
 
 # For example: make host HOST_OPTIONS='--web apache --https'
 host: test-tools

@@ -6,14 +6,13 @@ import shutil
 import time
 from pathlib import Path
 from statistics import median
-from tempfile import mkdtemp
 
 from benchmarks.job import REFERENCE, mcp_server
 from benchmarks.measuring import judge, mebibytes, quiet, timed
 from benchmarks.real_plugins import at_commit, audit
 from benchmarks.servers import RELEASE
 from tests.stack.client import environment
-from tests.support import EXAMPLE, private_home
+from tests.support import EXAMPLE
 
 _CRASHING_TAB = """
 add_action( 'admin_menu', fn() => add_options_page( 'Log', 'Log', 'manage_options', 'log', function () {
@@ -27,8 +26,7 @@ async def audits(place):
         print("  Not measured: set PLUGINCOMPASS_TEST_PLUGINS to a folder of ten small plugins.")
         return
     now = environment(place.embedded.model_copy(update={"cleanup_delay": 0}))
-    home = {"PLUGINCOMPASS_HOME": str(private_home(Path(mkdtemp(dir=place.scratch), "home")))}
-    released = at_commit(RELEASE, place.scratch, now | home)
+    released = at_commit(RELEASE, place.scratch, now)
     ways = [
         ([], now),
         (["--mode=both"], released),
@@ -37,10 +35,12 @@ async def audits(place):
     ]
     for way in ways[2:]:
         # Builds the template, which the first plugin should not pay for.
-        audit(EXAMPLE, *way)
+        assert audit(EXAMPLE, *way)["ok"]
     rows = []
     for plugin in sorted(Path(folder).iterdir()):
-        rows.append([audit(plugin, *way)["duration"] / 1000 for way in ways])
+        results = [audit(plugin, *way) for way in ways]
+        assert all(one["status"] in ("passed", "failed") for one in results), results
+        rows.append([one["duration"] / 1000 for one in results])
         print(f"  {plugin.name}: {' '.join(f'{seconds:.1f}' for seconds in rows[-1])} s")
     default, both, cli, old_cli = map(median, zip(*rows, strict=True))
     print(
@@ -84,12 +84,19 @@ async def retest(place):
 
 
 async def memory(place):
-    """200 audits through one MCP server, two at a time."""
+    """200 audits through one MCP server, two at a time. Each is of a plugin that it has not seen."""
+
+    def audited(server, number):
+        (plugin := place.scratch / f"count-{number}").mkdir()
+        code = f"add_shortcode( 'count', fn() => '{number}' );"
+        (plugin / "count.php").write_text(f"<?php\n/* Plugin Name: Count */\n{code}\n")
+        return server.passes(plugin_path=str(plugin), test_scenarios=[], audit=True)
+
     async with mcp_server(place.embedded.model_copy(update={"cleanup_delay": 0})) as server:
         marks = []
-        for _ in range(4):
-            for _ in range(25):
-                await asyncio.gather(server.passes(audit=True), server.passes(audit=True))
+        for first in range(0, 200, 50):
+            for number in range(first, first + 50, 2):
+                await asyncio.gather(audited(server, number), audited(server, number + 1))
             await asyncio.sleep(2)
             marks.append(mebibytes(server.process.pid))
             print(

@@ -1,6 +1,6 @@
 """`make real-plugins PLUGINS=folder`: audit each plugin in a folder, and print what was found.
 
-Some plugins call outside hosts with raw cURL, so the Makefile runs this with no network.
+Some plugins call outside hosts with raw cURL, so each is run with no network.
 """
 
 import argparse
@@ -11,7 +11,7 @@ from compileall import compile_dir
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 
 from plugincompass import Settings
 from tests.stack.client import environment
@@ -20,7 +20,9 @@ from tests.support import EXAMPLE, ROOT, private_home
 
 def audit(plugin, flags, env):
     command = [sys.executable, "-m", "plugincompass", "test", plugin, "--json", *flags]
-    return json.loads(subprocess.run(command, env=env, capture_output=True).stdout)
+    # Our own example goes first, and may have to fetch WordPress.
+    offline = [ROOT / "scripts/without-network"] * (plugin != EXAMPLE)
+    return json.loads(subprocess.run([*offline, *command], env=env, capture_output=True).stdout)
 
 
 def at_commit(commit, scratch, env):
@@ -30,7 +32,8 @@ def at_commit(commit, scratch, env):
     )
     subprocess.run(["tar", "-x", "-C", scratch], input=archive.stdout, check=True)
     compile_dir(f"{scratch}/src", quiet=1)
-    return env | {"PYTHONPATH": f"{scratch}/src"}
+    # In one home, the two versions would replace each other's WordPress and templates.
+    return env | {"PYTHONPATH": f"{scratch}/src", "PLUGINCOMPASS_HOME": mkdtemp(dir=scratch)}
 
 
 def ran(*results):

@@ -18,8 +18,7 @@ RELEASE = "63e46b3"
 
 async def servers(place):
     settings = place.embedded.model_copy(update={"cleanup_delay": 0})
-    # In one home, the two versions would replace each other's templates and spare sites.
-    released = at_commit(RELEASE, place.scratch, {"PLUGINCOMPASS_HOME": mkdtemp(dir=place.scratch)})
+    released = at_commit(RELEASE, place.scratch, {})
 
     async def command(env, program=COMMAND):
         arguments = ("test", EXAMPLE, "--no-audit", "--json")
