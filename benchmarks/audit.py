@@ -33,8 +33,8 @@ async def audits(place):
         (["--mode=cli"], now),
         (["--mode=cli"], released),
     ]
-    for way in ways[2:]:
-        # Builds the template, which the first plugin should not pay for.
+    for way in ways:
+        # Fetches and builds what is needed, which the first plugin should not pay for.
         assert audit(EXAMPLE, *way)["ok"]
     rows = []
     for plugin in sorted(Path(folder).iterdir()):
