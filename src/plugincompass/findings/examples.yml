@@ -73,6 +73,9 @@ hang: |
   while ( $query->have_posts() ) {
       the_title(); // Nothing calls $query->the_post(), so the loop never moves on.
   }
+header_too_late: |
+  // In an admin page's callback, after WordPress has printed the menu.
+  wp_safe_redirect( admin_url( 'admin.php?page=shop' ) );
 hook_arguments: |
   // Without a count, WordPress passes one argument.
   add_action( 'save_post', function ( $post_id, $post ) {} );
@@ -174,6 +177,9 @@ sql_missing_table: |
 stylesheet_never_loaded: |
   // It is registered, and wp_enqueue_style( 'shop' ) is never called.
   wp_register_style( 'shop', plugins_url( 'shop.css', __FILE__ ) );
+table_not_created: |
+  // When a plugin is activated, plugins_loaded has already passed.
+  add_action( 'plugins_loaded', fn() => register_activation_hook( __FILE__, 'shop_install' ) );
 text_domain_mismatch: |
   // The header says "Text Domain: corner-shop".
   esc_html_e( 'Add to cart', 'corner_shop' );
