@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import gc
 import os
 import traceback
 from collections.abc import Awaitable, Callable, Mapping
@@ -40,7 +41,7 @@ from plugincompass.run.unused_ignores import unused_ignores
 from plugincompass.run.verdict import new_session_id, not_started, refusal
 from plugincompass.storage.history import History
 from plugincompass.storage.listings import save_listings
-from plugincompass.storage.shared_resources import hold_shared_resources
+from plugincompass.storage.shared_resources import expects_more_runs, hold_shared_resources
 from plugincompass.storage.stopping import stoppable, stopped
 
 Work = Callable[[Settings, Caller, RunFolder, Recording], Awaitable[RunResult]]
@@ -80,6 +81,9 @@ async def recorded_run(
             finally:
                 if folder.result:
                     await asyncio.shield(recording.end(folder.result))
+                # An audit leaves cycles that hold parsed pages, whose size the collector cannot see.
+                if folder.result and folder.result.audit and expects_more_runs():
+                    gc.collect()
 
 
 def secrets_of(settings: Settings) -> Secrets:
