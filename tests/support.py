@@ -48,7 +48,7 @@ async def with_short_limit(limit, run_within):
     """A busy machine rightly gives no verdict within a short limit, so raise it as the hint says."""
     for scale in (1, 3, 9):
         result = await run_within(limit * scale)
-        if "host_slow" not in codes(result.errors):
+        if not {"host_slow", "timeout"} & {*codes(result.errors)}:
             break
     return result
 

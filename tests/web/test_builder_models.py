@@ -2,6 +2,8 @@
 
 import json
 import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from playwright.async_api import expect
@@ -120,3 +122,19 @@ def test_the_remedy_fits_the_cause(name, status, message, remedy):
 def test_a_retry_after_silence_says_so():
     cause, _ = explain_retry("Provider response headers timed out after 300000ms", 2, 4)
     assert "did not answer in time. Retry 2 follows in 4 s" in cause
+
+
+@pytest.mark.server
+def test_a_request_that_outlasts_the_server_is_told_so_and_is_no_crash(cli_env, tmp_path):
+    slow, started = tmp_path / "slow-opencode", tmp_path / "started"
+    slow.write_text(f"#!/bin/sh\ntouch '{started}'\nexec sleep 600\n")
+    slow.chmod(0o755)
+    env = cli_env | {"PLUGINCOMPASS_OPENCODE": str(slow)}
+    with serving(env, tmp_path) as server, ThreadPoolExecutor() as pool:
+        asking = pool.submit(server.client.get, "/api/models")
+        while not (started.exists() or asking.done()):
+            time.sleep(0.05)
+        server.process.terminate()
+        reply = asking.result()
+        server.process.wait(60)
+    assert (reply.status_code, "stopping" in reply.text) == (503, True)

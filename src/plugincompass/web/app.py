@@ -23,6 +23,7 @@ from plugincompass.web import builder_routes, operator_routes, runs_api
 from plugincompass.web.guard import Guard
 from plugincompass.web.rendering import render
 from plugincompass.web.services import Services
+from plugincompass.web.stopping import AnswerWhenStopping
 
 
 def build_app(settings: Settings, token: str, host_names: Collection[str] = ()) -> FastAPI:
@@ -62,6 +63,7 @@ def build_app(settings: Settings, token: str, host_names: Collection[str] = ()) 
     app.add_api_route("/theme.css", _theme, include_in_schema=False)
     app.add_exception_handler(Problem, _explain)
     app.add_exception_handler(404, _no_such_address)
+    app.add_middleware(AnswerWhenStopping)
     app.add_middleware(Guard, token=token, host_names=host_names)
     return app
 
