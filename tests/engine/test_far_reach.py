@@ -122,13 +122,62 @@ SCRIPTED = """
         </script>
     <?php } ) );
 """
+# A wizard that ends with a mailed code, a login, and a reset of the password by mail.
+STEPS = """
+    add_action( 'init', fn() => register_post_type( 'tour',
+        array( 'public' => true, 'has_archive' => true, 'rewrite' => false ) ) );
+    add_action( 'template_redirect', function () {
+        if ( is_post_type_archive( 'tour' ) && current_user_can( 'edit_posts' ) ) { at_own_archive(); }
+    } );
+    add_shortcode( 'wizard', function () {
+        $form = fn( $step, $fields ) => "<form method='post'>$fields
+            <input type='hidden' name='step' value='$step'><button>Go to $step</button></form>";
+        switch ( $_POST['step'] ?? '' ) {
+            case 'address':
+                return $form( 'code', '<input type="email" name="guest_email">' );
+            case 'code':
+                at_second_step();
+                return '';
+        }
+        return $form( 'address', '<input name="guest_name">' );
+    } );
+    add_shortcode( 'verify', function () {
+        if ( isset( $_POST['digits'] ) && get_transient( 'code' ) === $_POST['digits'] ) { at_code(); }
+        if ( ! is_email( $_POST['to'] ?? '' ) ) {
+            return '<form method="post"><input type="email" name="to"><button>Ask</button></form>';
+        }
+        set_transient( 'code', $code = (string) random_int( 100000, 999999 ), 600 );
+        wp_mail( $_POST['to'], 'Your code', "<p style='color:#123456'>Enter $code.</p>" );
+        return '<form method="post"><input name="digits"><button>Verify</button></form>';
+    } );
+    add_action( 'template_redirect', function () {
+        if ( isset( $_POST['who'], $_POST['word'] ) ) {
+            $user = wp_signon( array( 'user_login' => $_POST['who'], 'user_password' => $_POST['word'] ) );
+            if ( ! is_wp_error( $user ) ) { at_login(); }
+        }
+        if ( isset( $_POST['lost'] ) && $user = get_user_by( 'email', $_POST['lost'] ) ) {
+            $query = array( 'reset_key' => get_password_reset_key( $user ), 'for' => $user->user_login );
+            wp_mail( $user->user_email, 'Reset', add_query_arg( $query, home_url( '/' ) ) );
+        }
+        if ( isset( $_GET['reset_key'], $_GET['for'] ) ) {
+            if ( ! is_wp_error( check_password_reset_key( $_GET['reset_key'], $_GET['for'] ) ) ) {
+                at_reset();
+                wp_die( 'Choose a password.', '', 200 );
+            }
+        }
+    } );
+    add_shortcode( 'gate', fn() => '<form method="post"><input name="who">
+        <input type="password" name="word"><button>Log in</button></form>
+        <form method="post"><input type="email" name="lost"><button>Send a link</button></form>' );
+"""
+PLUGINS = {"records": RECIPES, "scripts": SCRIPTED, "steps": STEPS}
 
 
 def places_in(code):
     return re.findall(r"at_\w+(?=\(\))", code)
 
 
-@pytest.mark.parametrize("code", [RECIPES, SCRIPTED], ids=["records", "scripts"])
+@pytest.mark.parametrize("code", PLUGINS.values(), ids=PLUGINS)
 async def test_each_place_is_reached_and_its_crash_is_reproduced(run, make_plugin, code):
     plugin = make_plugin(code.replace("UNSLASH", "strval"))
     result = await run(plugin, audit=True, disable_checks=["undefined-names"])
@@ -136,13 +185,19 @@ async def test_each_place_is_reached_and_its_crash_is_reproduced(run, make_plugi
     missed = [name for name in places_in(code) if line_of(plugin, f"{name}()") not in crashes]
     assert missed == [], result.audit.notes
     assert ("text_gains_slashes" in codes(result.errors)) == ("UNSLASH" in code)
-    for name in {"at_import", "at_added_row", "at_upload"} & {*places_in(code)}:
+    for name in {*places_in(code)} & {
+        "at_import",
+        "at_added_row",
+        "at_upload",
+        "at_code",
+        "at_login",
+    }:
         line = line_of(plugin, f"{name}()")
         again = await run(plugin, *crashes[line].reproduce)
         assert ("php_fatal", line) in [(error.code, error.line) for error in again.errors]
 
 
-@pytest.mark.parametrize("code", [RECIPES, SCRIPTED], ids=["records", "scripts"])
+@pytest.mark.parametrize("code", PLUGINS.values(), ids=PLUGINS)
 async def test_the_sound_plugin_passes(run, make_plugin, code):
     defined = "".join(f"function {name}() {{}}\n" for name in places_in(code))
     result = await run(make_plugin(defined + code.replace("UNSLASH", "wp_unslash")), audit=True)

@@ -168,12 +168,13 @@ def other_uses(visit: Visit, site: SiteMap) -> Iterator[Plan]:
 
 
 @follow_up
-def own_post_as_member(visit: Visit, site: SiteMap) -> Iterator[Journey]:
+def own_posts_logged_in(visit: Visit, site: SiteMap) -> Iterator[Journey]:
     action = visit.action
     is_visitors = visit.is_page and action.user == ANONYMOUS and visit.state.pages is None
-    is_due = is_visitors and action.label.startswith("post type ") and _asks_who(visit)
-    if is_due and site.is_new("as a member", action.label, visit.state.is_fresh):
-        yield (*visit.journey[:-1], replace(action.with_keys(user="subscriber"), check="roles"))
+    is_due = is_visitors and action.label.startswith(("post type ", "archive of "))
+    if is_due and _asks_who(visit) and site.is_new("logged in", action.label, visit.state.is_fresh):
+        for role in ("subscriber", ADMINISTRATOR):
+            yield (*visit.journey[:-1], replace(action.with_keys(user=role), check="roles"))
 
 
 def _asks_who(visit: Visit) -> bool:

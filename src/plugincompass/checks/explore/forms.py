@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from urllib.parse import urlsplit
 
-from plugincompass.checks.actions.action import ANY_ANSWER, Action, Basis, Change, scenario
+from plugincompass.checks.actions.action import ANY_ANSWER, Action, Basis, Change, page_of, scenario
+from plugincompass.checks.explore.admin_menu import slug_of
 from plugincompass.checks.explore.links import Link, is_own_page
 from plugincompass.checks.explore.plans import Plan, Steps, follow_up
 from plugincompass.checks.explore.site_map import SiteMap, Visit
@@ -18,6 +20,7 @@ from plugincompass.checks.forms.ownership import (
     is_scripted,
     is_site_specific,
     is_store_form,
+    is_store_screen,
 )
 from plugincompass.checks.forms.parsing import Control, Form, forms_in, quoted_for_css
 from plugincompass.checks.forms.sample_files import is_picture, upload_of
@@ -33,14 +36,18 @@ _FIRST = re.compile(r"\b(save|update)", re.I)
 _LAST = re.compile(r"reset|restore|delete|remove|clear|default|export|cancel", re.I)
 _CORE_BULK_ACTIONS = ("edit", "trash", "delete", "resetpassword", "approve", "unapprove", "spam")
 _OWN_CHECKS = ("meta-boxes", "roles", "orders", "store-settings")
+_MOST_STEPS = 8
 
 
 @dataclass(frozen=True)
 class Refill(Change):
     """The form is sent otherwise than with all its fields and its first button."""
 
-    # "button", "least", "edge", "off", "choice", "emoji", "many", "lookup" or "alone".
+    # "button", "least", "edge", "off", "choice", "emoji", "many", "lookup", "secret" or "alone".
     how: str
+
+
+_GOES_ON = (None, Refill("button"), Refill("secret"))
 
 
 @check("forms", "behaviour", reads_pages=True)
@@ -62,6 +69,35 @@ def forms(visit: Visit, site: SiteMap) -> Iterator[Plan]:
     found = _forms_on(visit) if visit.action.may_add_fields else []
     if found and site.is_new("fields", visit.trace.url, *(OwnForm(one).shape for one in found)):
         yield _additions(visit, site, found)
+
+
+@follow_up
+def next_steps(visit: Visit, site: SiteMap) -> Iterator[Plan]:
+    """The forms that only the answer to a form holds, as in a wizard or after a preview."""
+    action, trace, page = visit.action, visit.trace, visit.trace.page
+    if not (action.form and action.form.added is None and action.change in _GOES_ON):
+        return
+    is_shown = trace.is_sound and page.status == 200 and page.is_html and not page.is_login
+    is_own = not visit.is_admin or (slug_of(page.url) and not is_store_screen(page.url))
+    if not (is_shown and is_own) or action.doubt or visit.state.pages is not None:
+        return
+    way = page_of(visit.leg)
+    earlier = [one.start for one in islice(trace.history, len(visit.leg) - len(way))]
+    place = f" in step {len(earlier) + 1} on the {way[-1].label}"
+    known = [OwnForm(form) for one in earlier for form in forms_in(one.text, one.url)]
+    for own in map(OwnForm, _forms_on(visit) if len(earlier) < _MOST_STEPS else ()):
+        # One that asks for the same again is that form, shown for correction or for its new record.
+        is_known = any(own.shape == one.shape or _asks_the_same(own, one) for one in known)
+        if is_known or is_bulk(own.form) or site.is_known("had effect", own.shape):
+            continue
+        if site.is_new("next step", own.shape, action.user, visit.state):
+            for press in _presses(visit, site, own):
+                label = press.label.removesuffix(f" on the {action.label}") + place
+                yield (*visit.journey, replace(press, label=label, check="forms"))
+
+
+def _asks_the_same(one: OwnForm, other: OwnForm) -> bool:
+    return 2 * len({*one.names} & {*other.names}) > len(one.names)
 
 
 def _forms_on(visit: Visit) -> list[Form]:

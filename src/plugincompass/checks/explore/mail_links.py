@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from plugincompass.checks.actions.action import Action, Basis, Journey, scenario
+from plugincompass.checks.explore.forms import Refill
 from plugincompass.checks.explore.links import Link
 from plugincompass.checks.explore.plans import follow_up
 from plugincompass.checks.explore.site_map import SiteMap, Visit
@@ -22,7 +23,8 @@ _MOST_LINKS = 4
 def mail_links(visit: Visit, site: SiteMap) -> Iterator[Journey]:
     """Follows each link to the site in the mail that a form or a request sent."""
     action, trace, url = visit.action, visit.trace, visit.trace.blame.site.url
-    if action.change or action.doubt or action.basis is not Basis.OFFERED or not trace.is_sound:
+    is_plain = action.change in (None, Refill("secret")) and action.basis is Basis.OFFERED
+    if action.doubt or not (is_plain and trace.is_sound):
         return
     for mail in trace.records.of(Mail):
         for found in re.findall(rf"{re.escape(url)}(/[^\s\"'<>]*[\w/=])", mail.text)[:_MOST_LINKS]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from rstr.xeger import Xeger
 
 from plugincompass.checks.forms.parsing import Control, Form
-from plugincompass.checks.forms.sample_files import file_for
+from plugincompass.checks.forms.sample_files import file_for, is_picture
 from plugincompass.checks.forms.sample_values import (
     IMPOSSIBLE_DATE,
     TOKEN,
@@ -18,6 +18,7 @@ from plugincompass.checks.forms.sample_values import (
     token_for,
 )
 from plugincompass.checks.forms.sending import Entries, Value
+from plugincompass.checks.site.request import File
 
 _FREE_TEXT = ("text", "textarea", "search")
 # Ticking these loses data, or asks for a reset in place of a save.
@@ -51,6 +52,8 @@ def fill_in(form: Form, style: Style, only: Collection[str] | None = None) -> En
     fields: dict[str, Value] = {}
     files = {}
     has_required = any("required" in control.attributes for control in form.controls)
+    uploads = (_file(control) for control in form.controls if control.kind == "file")
+    is_import = only is None and not style.choice and not all(is_picture(u.name) for u in uploads)
     for name, controls in form.fields.items():
         first, is_required = controls[0], any("required" in c.attributes for c in controls)
         is_left_alone = first.is_concealed and not style.fills_concealed
@@ -64,10 +67,17 @@ def fill_in(form: Form, style: Style, only: Collection[str] | None = None) -> En
         if any(c.sets_others for c in controls) and (form.shown(name) or not is_required):
             continue
         if first.kind == "file":
-            files[name] = file_for(first.attributes.get("accept", ""), f"{name} {first.label}")
+            files[name] = _file(first)
+        # Another choice may name another source or format than that of the file.
+        elif is_import and first.kind in ("select", "radio") and any(form.shown(name)):
+            continue
         elif (value := _value(controls, form.shown(name), style)) is not None:
             fields[name] = value
     return Entries(fields, files)
+
+
+def _file(control: Control) -> File:
+    return file_for(control.attributes.get("accept", ""), f"{control.name} {control.label}")
 
 
 def entry_for(control: Control) -> str | bool | None:

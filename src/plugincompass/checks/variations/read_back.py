@@ -30,7 +30,9 @@ def read_back(visit: Visit, _: SiteMap) -> Iterator[Journey]:
     is_saved = action.kind == "form" and trace.request.method == "POST" and trace.is_sound
     is_saved |= bool(action.exchange and trace.writes and trace.is_sound)
     is_plain = action.change in (None, Refill("off"), Refill("least")) and action.check != "roles"
-    if is_saved and is_plain and has_entries(action):
+    # The page that a wizard starts on need not show what a later step saved.
+    is_first_step = not any(one.kind == "form" for one in visit.leg[:-1])
+    if is_saved and is_plain and is_first_step and has_entries(action):
         yield (*visit.journey, *reopened(visit.journey, Reopening(action)))
 
 
