@@ -170,7 +170,59 @@ STEPS = """
         <input type="password" name="word"><button>Log in</button></form>
         <form method="post"><input type="email" name="lost"><button>Send a link</button></form>' );
 """
-PLUGINS = {"records": RECIPES, "scripts": SCRIPTED, "steps": STEPS}
+# Short links with an export and two imports, and hooks into more of WordPress's own features.
+LINKS = """
+    register_activation_hook( __FILE__, fn() => $GLOBALS['wpdb']->query( "CREATE TABLE IF NOT EXISTS
+        {$GLOBALS['wpdb']->prefix}shorts ( id int AUTO_INCREMENT PRIMARY KEY, slug text )" ) );
+    function shorts() {
+        return $GLOBALS['wpdb']->get_col( "SELECT slug FROM {$GLOBALS['wpdb']->prefix}shorts" );
+    }
+    function is_export( $text ) { return ! empty( json_decode( $text, true )['short_links'] ); }
+    add_action( 'template_redirect', function () {
+        if ( is_404() && in_array( basename( $_SERVER['REQUEST_URI'] ), shorts(), true ) ) { at_address(); }
+    } );
+    add_action( 'admin_post_shorts_export', function () {
+        check_admin_referer( 'shorts' );
+        header( 'Content-Disposition: attachment; filename="shorts.json"' );
+        wp_send_json( array( 'short_links' => shorts() ) );
+    } );
+    add_action( 'wp_ajax_shorts_merge', function () {
+        check_ajax_referer( 'shorts', 'nonce' );
+        if ( is_export( wp_unslash( $_POST['text'] ?? '' ) ) ) { at_scripted_import(); }
+        wp_send_json_success();
+    } );
+    add_action( 'admin_menu', fn() => add_options_page( 'Shorts', 'Shorts', 'manage_options', 'shorts',
+    function () {
+        global $wpdb;
+        if ( ! empty( $_POST['slug'] ) && check_admin_referer( 'shorts' ) ) {
+            $wpdb->insert( "{$wpdb->prefix}shorts", array( 'slug' => sanitize_key( $_POST['slug'] ) ) );
+        }
+        if ( ! empty( $_FILES['backup']['tmp_name'] ) && check_admin_referer( 'shorts' ) ) {
+            if ( is_export( file_get_contents( $_FILES['backup']['tmp_name'] ) ) ) { at_round_trip(); }
+        }
+        foreach ( shorts() as $slug ) { echo '<p>', esc_url( home_url( "/go/$slug" ) ), '</p>'; }
+        $nonce = wp_nonce_field( 'shorts', '_wpnonce', false, false );
+        echo "<form method='post'>$nonce<input name='slug'><button>Add</button></form>
+            <form method='post' enctype='multipart/form-data'>$nonce
+            <input type='file' name='backup' accept='.json'><button>Import</button></form>"; ?>
+        <a href="<?php echo wp_nonce_url( 'admin-post.php?action=shorts_export', 'shorts' ); ?>">Export</a>
+        <input type="file" id="shorts-merge" accept=".json">
+        <script>document.getElementById( 'shorts-merge' ).onchange = async ( event ) => fetch( ajaxurl, {
+            method: 'POST', body: new URLSearchParams( { action: 'shorts_merge',
+                nonce: '<?php echo wp_create_nonce( 'shorts' ); ?>',
+                text: await event.target.files[ 0 ].text() } ) } );</script>
+    <?php } ) );
+    add_filter( 'render_block_core/code', function ( $markup ) { at_core_block(); return $markup; } );
+    add_action( 'customize_register', function () { at_customizer(); } );
+    add_action( 'register_form', function () { echo '<input name="nickname">'; } );
+    add_action( 'register_new_user', function () {
+        if ( ! empty( $_POST['nickname'] ) ) { at_registration(); }
+    } );
+    add_action( 'retrieve_password', function () {
+        if ( 'lostpassword' === ( $_GET['action'] ?? '' ) ) { at_lost_password(); }
+    } );
+"""
+PLUGINS = {"records": RECIPES, "scripts": SCRIPTED, "steps": STEPS, "links": LINKS}
 
 
 def places_in(code):
@@ -191,6 +243,7 @@ async def test_each_place_is_reached_and_its_crash_is_reproduced(run, make_plugi
         "at_upload",
         "at_code",
         "at_login",
+        "at_round_trip",
     }:
         line = line_of(plugin, f"{name}()")
         again = await run(plugin, *crashes[line].reproduce)
@@ -223,15 +276,21 @@ async def test_a_redirect_from_inside_an_admin_page_is_the_plugins(run, make_plu
     assert late == [("plugin", line_of(plugin, "wp_safe_redirect"))]
 
 
-async def test_an_unflushed_rule_is_placed_at_the_call_that_names_it_by_a_constant(
-    run, make_plugin
-):
-    plugin = make_plugin("""
+@pytest.mark.parametrize(
+    "registering",
+    [
+        "register_taxonomy( AREA, 'stop' );",
+        "$args = ['rewrite' => ['slug' => 'zone']]; register_taxonomy( 'z', 'stop', $args );",
+    ],
+    ids=["by a constant", "in a variable"],
+)
+async def test_an_unflushed_rule_is_placed_at_the_call_that_names_it(run, make_plugin, registering):
+    plugin = make_plugin(f"""
         const AREA = 'area';
-        add_action( 'init', function () {
-            register_post_type( 'stop', array( 'rewrite' => false ) );
-            register_taxonomy( AREA, 'stop' );
-        } );
+        add_action( 'init', function () {{
+            register_post_type( 'stop', array( 'rewrite' => false, 'label' => 'zones' ) );
+            {registering}
+        }} );
     """)
     result = await run(plugin, enable_checks=["rewrite-rules"])
     placed = [(error.code, error.line) for error in result.errors]

@@ -88,6 +88,8 @@ class Action:
     exchange: Exchange | None = None
     # In a browser: whether it goes on to use every control that the plugin shows.
     explores: bool = False
+    # What it then uploads in place of a sample, by the sample's name.
+    exported: Mapping[str, str] = field(default_factory=dict)
     change: Change | None = None
     without_plugin: bool = False
     # For one of WordPress's pages: whether the plugin may have added a form or a field to it.
@@ -118,7 +120,7 @@ class Action:
         """The same for two actions that do the same."""
         done = self.scenario | {"name": ""}
         how = (self.takes, self.without_plugin, self.asks, self.explores, self.site, self.in_a_row)
-        return json.dumps([done, *how], sort_keys=True)
+        return json.dumps([done, *how, self.exported], sort_keys=True)
 
     def with_keys(self, **keys: Any) -> "Action":
         """With other keys in its scenario. None removes one."""

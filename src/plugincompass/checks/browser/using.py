@@ -1,5 +1,6 @@
 """The audit's actions in a browser: those that it is given, or every control that the plugin shows."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -51,7 +52,7 @@ async def use_in_browser(
             await tab.page.evaluate(script("stay"))
             given = [page.roots or ":not(*)", NOT_OWN]
             controls = await tab.page.evaluate_handle(script("controls"), given)
-            person = _Person(page, controls, action.user, browsing.uses)
+            person = _Person(page, controls, action.user, browsing.uses, action.exported)
             await person.note(Use(), loading)
             # A bare wait is for those who do not know when the scripts are done.
             for one in (one for one in scenario.actions or () if one.action != "wait"):
@@ -80,6 +81,7 @@ class _Person:
     controls: JSHandle
     user: str
     uses: list[Use]
+    exported: Mapping[str, str]
     # Whether a script has answered to an entry, and so may have done all that its form is for.
     _entries_had_effect: bool = field(default=False, init=False)
     _typed: dict[str, tuple[str, bool]] = field(default_factory=dict, init=False)
@@ -144,7 +146,8 @@ class _Person:
             name = next(filter(None, names), one["label"])
             if one["kind"] == "file":
                 file = file_for(given.get("accept", ""), f"{name} {one['label']}")
-                sample = upload_of(file.name, self.page.tab.step.session.source)
+                source = self.page.tab.step.session.source
+                sample = upload_of(file.name, source, self.exported.get(file.name))
                 if is_picture(file.name) or "content" in sample:
                     uploads.append({"action": "upload", **at, "file": sample})
             elif one["kind"] == "select":

@@ -9,25 +9,41 @@ from plugincompass.checks.explore.site_map import SiteMap, State, Visit
 from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS
 
 _CHECK = "front-pages"
-_PARAGRAPH = f"<p>{'These are some plain words about the week. ' * 12}</p>"
-_PARTS = (
-    '<h2>First part</h2><p><a href="https://example.com/">Outside</a> and '
-    '<a href="{site_url}/sample-page/">inside</a>. Write to reader@example.com.</p>',
-    '<h3>A detail</h3><figure><img src="{site_url}/wp-admin/images/w-logo-blue.png" alt="A logo">'
-    "</figure><ul><li>One</li><li>Two</li></ul>",
-    '<h2 id="second">Second <em>part</em></h2><blockquote><p>A quote.</p></blockquote>',
-    "<h3>A detail</h3><table><tr><th>Day</th></tr><tr><td>Monday</td></tr></table>",
-    "<h2>Café &amp; more</h2><pre><code>echo 1;</code></pre>",
+_PARAGRAPH = ("paragraph", f"<p>{'These are some plain words about the week. ' * 12}</p>")
+_LINKS = (
+    '<a href="https://example.com/">Outside</a> and <a href="{site_url}/sample-page/">inside</a>.'
 )
-_ARTICLE = "".join(part + _PARAGRAPH for part in _PARTS)
+_LOGO = '<img src="{site_url}/wp-admin/images/w-logo-blue.png" alt="A logo">'
+_BLOCKS = (
+    ("heading", "<h2>First part</h2>"),
+    ("paragraph", f"<p>{_LINKS} Write to reader@example.com.</p>"),
+    _PARAGRAPH,
+    ('heading {"level":3}', "<h3>A detail</h3>"),
+    ("image", f'<figure class="wp-block-image">{_LOGO}</figure>'),
+    ("list", "<ul><li>One</li><li>Two</li></ul>"),
+    _PARAGRAPH,
+    ("heading", '<h2 id="second">Second <em>part</em></h2>'),
+    ("quote", '<blockquote class="wp-block-quote"><p>A quote.</p></blockquote>'),
+    _PARAGRAPH,
+    ('heading {"level":3}', "<h3>A detail</h3>"),
+    ("table", "<table><tr><th>Day</th></tr><tr><td>Monday</td></tr></table>"),
+    _PARAGRAPH,
+    ("heading", "<h2>Café &amp; more</h2>"),
+    ("code", '<pre class="wp-block-code"><code>echo 1;</code></pre>'),
+    _PARAGRAPH,
+)
+_ARTICLE = "".join(markup for _, markup in _BLOCKS)
+_AS_THE_EDITOR_SAVES_IT = "".join(
+    f"<!-- wp:{block} -->{markup}<!-- /wp:{block.split()[0]} -->" for block, markup in _BLOCKS
+)
 _READS_THE_POST = ("->post_content", "get_the_content", "get_post_field")
 
 
 @offering()
 def article(state: State, _: SiteMap) -> Iterator[Journey]:
-    callback = state.survey.hooked("the_content")
+    callback = state.survey.hooked("the_content|render_block.*")
     if callback and (state.is_fresh or "configured" in state.when):
-        url, body = "/wp-json/wp/v2/posts/1", {"content": _ARTICLE}
+        url, body = "/wp-json/wp/v2/posts/1", {"content": _AS_THE_EDITOR_SAVES_IT}
         writing = scenario("endpoint", ADMINISTRATOR, url=url, json=body, assertions=ANY_ANSWER)
         reading = opening("long post", "page", _CHECK, "/hello-world/", may_add_fields=True)
         yield state.then(

@@ -111,6 +111,10 @@ def admin_screens(state: State, site: SiteMap) -> Iterator[Journey]:
     if state.is_fresh:
         yield screen("plugins list", "plugins.php")
         yield screen("editor", "post.php?post=1&action=edit")
+    if state.is_fresh and state.survey.hooked("customize_.*"):
+        # Its controls are WordPress's, so it is no page to explore.
+        url = "/wp-admin/customize.php"
+        yield state.then(opening("Customizer", "other", "admin-screens", url, ADMINISTRATOR))
     yield from (screen(*entry) for entry in _SCREENS if state.survey.hooked(entry[2]))
     for name in _SETTINGS_SCREENS if state.is_fresh else ():
         if any(site.source.calls_naming(name, "add_settings_field", "add_settings_section")):
@@ -131,7 +135,8 @@ def post_saving(state: State, _: SiteMap) -> Iterator[Journey]:
 @check("user-actions", "crash")
 @offering()
 def user_actions(state: State, _: SiteMap) -> Iterator[Journey]:
-    """Comments, logs in, adds a user and deletes a page, if the plugin hooks into that."""
+    """Comments, logs in, adds a user and deletes a page, if the plugin hooks into that. The same
+    goes for WordPress's forms to register and to reset a password."""
     for name, hooks, doing in _USER_ACTIONS:
         if state.survey.hooked(f".*({hooks}).*"):
             # Our requests lack the fields that the plugin may have added to those forms.

@@ -47,9 +47,11 @@ def without_browser(exchange: Exchange, browsed: Trace, survey: Survey) -> Actio
     fields, query = ([p for p in pairs if p != (name, nonce)] for pairs in (request.fields, query))
     # A file's field holds its name. One that the script made up itself is none of our samples.
     files = {key: dict(fields).get(key, "") for key, _ in request.files}
+    exported = browsed.action.exported
+    uploads = {key: upload_of(f, browsed.source, exported.get(f)) for key, f in files.items()}
     body: ScenarioData = {
         "data": as_data([pair for pair in fields if pair[0] not in files]) or None,
-        "files": {key: upload_of(file, browsed.source) for key, file in files.items()} or None,
+        "files": uploads or None,
     }
     if request.method in ("GET", "DELETE") and not request.body:
         body, query = {"data": as_data(query) or None}, []
@@ -105,7 +107,7 @@ def without_browser(exchange: Exchange, browsed: Trace, survey: Survey) -> Actio
         "call",
         CHECK,
         written,
-        basis_with(files.values()),
+        basis_with([*files.values(), *exported]),
         handler_of(exchange, survey) or browsed.action.callback,
         continues=True,
         takes=takes | (dict(browsed.action.takes) if path == "{page}" else {}),

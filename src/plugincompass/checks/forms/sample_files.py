@@ -49,8 +49,10 @@ def file_of(upload: str | Upload) -> File:
     return sample_file(upload.name)
 
 
-def upload_of(name: str, source: PluginSource) -> dict[str, str]:
+def upload_of(name: str, source: PluginSource, exported: str | None = None) -> dict[str, str]:
     """A sample file, as a scenario names it. A table has the columns that the plugin reads."""
+    if exported:
+        return {"name": name, "content": exported}
     if not (name.endswith(".csv") and (columns := columns_read(source))):
         return {"name": name}
     rows = ([sample_of(kind_of(one), f"{row} {one}") for one in columns] for row in "ab")

@@ -21,6 +21,7 @@ from plugincompass.findings.fault import Fault
 from plugincompass.findings.finding_type import FindingType
 from plugincompass.findings.policy import Doubt
 from plugincompass.source import tree
+from plugincompass.source.call_graph import function_around
 from plugincompass.source.plugin_source import PluginSource, Spot
 from plugincompass.source.tree import php_string
 from plugincompass.source.wordpress import REWRITE_REGISTRARS
@@ -50,16 +51,7 @@ def rewrite_rules(trace: Trace) -> Iterator[Suspicion]:
     if unstored := [one for one in rules.unstored if one not in listing.without_plugin.unstored]:
         first = min(unstored, key=lambda one: (one not in own, len(one)))
         path = sample_path(first, lambda word: any(source.strings(word))) or first
-        registering = list(source.calls(*REWRITE_REGISTRARS))
-        word = next(iter(re.findall(r"[\w-]{3,}", path)), "")
-        declared = (tree.enclosing(spot.node, "const_element") for spot in source.strings(word))
-        constants = {tree.text(one.named_children[0]) for one in declared if one}
-        by_name = [spot for spot in registering if word in tree.text(spot.node)] or [
-            spot
-            for spot in registering
-            if tree.text(tree.argument(spot.node, 0)).rpartition("::")[2] in constants
-        ]
-        origin = first_origin(by_name or registering) or trace.blame.main_file
+        origin = first_origin(_registering(path, source)) or trace.blame.main_file
         message = (
             f"/{path} answers 404: its rewrite rule is not in the stored table after activation."
         )
@@ -87,6 +79,31 @@ def rewrite_rules(trace: Trace) -> Iterator[Suspicion]:
             )
             fault = Fault(QUERY_VAR_UNKNOWN, reader, message, subject=name)
             yield Suspicion(fault, proof=_asserting(_HAS_VARIABLE, name))
+
+
+def _registering(path: str, source: PluginSource) -> list[Spot]:
+    """The calls that name the path's first word: themselves, by a constant, or in their function."""
+    calls = list(source.calls(*REWRITE_REGISTRARS))
+    word = next(iter(re.findall(r"[\w-]{3,}", path)), "")
+    declared = (tree.enclosing(spot.node, "const_element") for spot in source.strings(word))
+    constants = {tree.text(one.named_children[0]) for one in declared if one}
+    whole_word = re.compile(rf"(?<![\w-]){re.escape(word)}(?![\w-])")
+
+    def has_it_before(call: Spot) -> bool:
+        same = (
+            one for one in source.strings(word) if function_around(one) == function_around(call)
+        )
+        starts = [one.node.start_byte for one in same]
+        return bool(starts) and max(starts) < call.node.start_byte
+
+    return (
+        [call for call in calls if whole_word.search(tree.text(call.node))]
+        or [
+            c for c in calls if tree.text(tree.argument(c.node, 0)).rpartition("::")[2] in constants
+        ]
+        or [*filter(has_it_before, calls)]
+        or calls
+    )
 
 
 def _rules_in(trace: Trace) -> Rules:
