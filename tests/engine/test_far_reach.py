@@ -222,7 +222,56 @@ LINKS = """
         if ( 'lostpassword' === ( $_GET['action'] ?? '' ) ) { at_lost_password(); }
     } );
 """
-PLUGINS = {"records": RECIPES, "scripts": SCRIPTED, "steps": STEPS, "links": LINKS}
+# A talk is given a room, and the settings name a room, which only exist later.
+LINKED = """
+    add_action( 'init', function () {
+        register_post_type( 'room', array( 'show_ui' => true, 'rewrite' => false ) );
+        register_post_type( 'talk', array( 'show_ui' => true, 'rewrite' => false ) );
+    } );
+    function rooms( $name, $chosen ) {
+        echo "<select name='$name'><option value=''>None</option>";
+        foreach ( get_posts( array( 'post_type' => 'room' ) ) as $room ) {
+            echo "<option value='$room->ID'", selected( $chosen, $room->ID, false ), '>',
+                esc_html( $room->post_title ), '</option>';
+        }
+        echo '</select>';
+    }
+    add_action( 'add_meta_boxes_talk', fn() => add_meta_box( 'where', 'Where',
+        fn( $talk ) => rooms( 'talk_room', get_post_meta( $talk->ID, 'room', true ) ) ) );
+    add_action( 'save_post_talk', function ( $id ) {
+        isset( $_POST['talk_room'] ) && update_post_meta( $id, 'room', (int) $_POST['talk_room'] );
+    } );
+    add_action( 'admin_init', fn() => register_setting( 'talks', 'main_room' ) );
+    add_action( 'admin_menu', fn() => add_options_page( 'Talks', 'Talks', 'manage_options', 'talks',
+    function () {
+        echo '<form method="post" action="options.php">';
+        settings_fields( 'talks' );
+        rooms( 'main_room', get_option( 'main_room' ) );
+        echo '<button>Save</button></form>';
+    } ) );
+    add_shortcode( 'talks', function () {
+        foreach ( get_posts( array( 'post_type' => 'talk' ) ) as $talk ) {
+            if ( 'room' === get_post_type( (int) $talk->room ?: -1 ) ) { at_talk_in_a_room(); }
+        }
+        return 'Talks';
+    } );
+    add_shortcode( 'related', function () {
+        $post = isset( $_POST['url'], $_POST['text'] ) ? url_to_postid( $_POST['url'] ) : 0;
+        if ( $post && str_contains( get_post( $post )->post_content, $_POST['text'] ) ) { at_post(); }
+        return '<form method="post"><input name="url"><input name="text"><button>Find</button></form>';
+    } );
+    add_shortcode( 'main', function () {
+        if ( get_option( 'main_room' ) ) { at_main_room(); }
+        return 'Main room';
+    } );
+"""
+PLUGINS = {
+    "records": RECIPES,
+    "scripts": SCRIPTED,
+    "steps": STEPS,
+    "links": LINKS,
+    "linked": LINKED,
+}
 
 
 def places_in(code):

@@ -134,6 +134,13 @@ def meta_boxes(state: State, site: SiteMap) -> Iterator[Journey]:
         adding = replace(adding, basis=Basis.DECLARED)
         return state.then(adding, _screen(f"editor of a {name}", check, url.replace("{}", id)))
 
+    # A record of one kind may then be chosen in the editor of another.
+    has_several_kinds = len({record.kind for record in state.records}) > 1
+    if state.is_fresh or (has_several_kinds and site.is_new("editors with records")):
+        has_boxes = site.source.find_text("add_meta_box", "edit_form_")
+        for kind in survey.front.post_types if has_boxes else ():
+            if kind.has_screen:
+                yield editing("post", kind.name, "post.php?post={}&action=edit")
     if not state.is_fresh:
         return
     for name, id in (("post", 1), ("page", 2)):
@@ -141,11 +148,6 @@ def meta_boxes(state: State, site: SiteMap) -> Iterator[Journey]:
             yield state.then(
                 _screen(f"editor of a {name}", check, f"post.php?post={id}&action=edit")
             )
-    for kind in (
-        survey.front.post_types if site.source.find_text("add_meta_box", "edit_form_") else ()
-    ):
-        if kind.has_screen:
-            yield editing("post", kind.name, "post.php?post={}&action=edit")
     for hook in survey.hooks:
         name, _, form = hook.removesuffix("_form_fields").rpartition("_")
         if hook.endswith("_form_fields") and form == "edit":

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from plugincompass.checks.actions.action import Action, Basis, Journey, joined, legs_of
-from plugincompass.checks.explore.forms import Refill, refilled
+from plugincompass.checks.explore.forms import LINKING, Refill, refilled
 from plugincompass.checks.explore.routes import capturing_id
-from plugincompass.checks.explore.site_map import SiteMap, Visit
+from plugincompass.checks.explore.site_map import SiteMap, State, Visit
 from plugincompass.checks.forms.filling import Style
 from plugincompass.checks.forms.request_texts import texts_of_request
 from plugincompass.checks.rules.saved_values import Reopening
@@ -109,6 +109,16 @@ def chained(visits: Iterable[Visit]) -> Journey:
     # A script's second request comes with its first.
     begun = {key[:end] for key, leg in legs.items() if leg[-1].exchange for end in range(len(key))}
     return joined(leg for key, leg in legs.items() if not (leg[-1].exchange and key in begun))
+
+
+def with_linked_records(site: SiteMap) -> State | None:
+    """After the forms in which a record was chosen. Its id holds only in the state that had it."""
+    saves = [v for v in site.visits if v.action.detail == LINKING and _has_added(v)]
+    if not saves:
+        return None
+    state = saves[0].state
+    journey = state.then(*chained(visit for visit in saves if visit.state is state))
+    return State(journey, state.survey, " once records are linked")
 
 
 def sparser_entries(site: SiteMap) -> Iterator[tuple[str, list[Journey]]]:

@@ -149,6 +149,8 @@ class Explorer:
             await self._tour(
                 State(journey, fresh.survey, f" once there are {len(records)} records")
             )
+        if linked := deeper.with_linked_records(site):
+            await self._tour(linked)
         for state in [*after_decisions(site)]:
             await self._tour(state)
         for when, journeys in deeper.sparser_entries(site):

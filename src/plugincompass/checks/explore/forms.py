@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from plugincompass.checks.actions.action import ANY_ANSWER, Action, Basis, Change, page_of, scenario
 from plugincompass.checks.explore.admin_menu import slug_of
+from plugincompass.checks.explore.content_types import SAMPLE_TITLE
 from plugincompass.checks.explore.links import Link, is_own_page
 from plugincompass.checks.explore.plans import Plan, Steps, follow_up
 from plugincompass.checks.explore.site_map import SiteMap, Visit
@@ -24,7 +25,7 @@ from plugincompass.checks.forms.ownership import (
 )
 from plugincompass.checks.forms.parsing import Control, Form, forms_in, quoted_for_css
 from plugincompass.checks.forms.sample_files import is_picture, upload_of
-from plugincompass.checks.forms.sample_values import sample_of
+from plugincompass.checks.forms.sample_values import TOKEN, sample_of
 from plugincompass.checks.forms.sending import Entries
 from plugincompass.checks.registry import check
 from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS, Page, ScenarioData
@@ -37,6 +38,7 @@ _LAST = re.compile(r"reset|restore|delete|remove|clear|default|export|cancel", r
 _CORE_BULK_ACTIONS = ("edit", "trash", "delete", "resetpassword", "approve", "unapprove", "spam")
 _OWN_CHECKS = ("meta-boxes", "roles", "orders", "store-settings")
 _MOST_STEPS = 8
+LINKING = " with a record chosen"
 
 
 @dataclass(frozen=True)
@@ -132,6 +134,18 @@ def _uses(visit: Visit, site: SiteMap, found: Sequence[OwnForm]) -> Iterator[tup
         if site.is_new("form", own.shape, is_of_a_row, *occasion, is_bulk(own.form)):
             presses = _bulk_actions(visit, own) if is_bulk(own.form) else _presses(visit, site, own)
             yield from ((*visit.journey, action) for action in presses)
+        elif _offers_records(visit, own) and site.is_new("linking", own.shape, screen):
+            yield (*visit.journey, replace(next(_presses(visit, site, own)), detail=LINKING))
+
+
+def _offers_records(visit: Visit, own: OwnForm) -> bool:
+    """Whether an administrator can now choose a record in it, which was not there at first."""
+    form, is_admins = own.form, visit.is_admin and visit.action.user == ADMINISTRATOR
+    if not (is_admins and visit.state.records and form.method == "POST") or is_bulk(form):
+        return False
+    lists = (control for name in own.names for control in form.fields[name] if control.options)
+    texts = (text for one in lists for text in (*one.options.values(), one.label))
+    return any(SAMPLE_TITLE in text or TOKEN.search(text) for text in texts)
 
 
 def _sender(visit: Visit, own: OwnForm, site: SiteMap) -> str:
