@@ -213,6 +213,15 @@ LINKS = """
                 text: await event.target.files[ 0 ].text() } ) } );</script>
     <?php } ) );
     add_filter( 'render_block_core/code', function ( $markup ) { at_core_block(); return $markup; } );
+    add_action( 'add_meta_boxes_attachment', fn() => add_meta_box( 'credit', 'Credit', fn( $image ) =>
+        printf( '<input name="photo_credit" value="%s">', esc_attr( $image->credit ) ) ) );
+    add_action( 'edit_attachment', function ( $id ) {
+        if ( isset( $_POST['photo_credit'] ) ) {
+            at_image_editor();
+            update_post_meta( $id, 'credit', $_POST['photo_credit'] );
+        }
+    } );
+    add_action( 'template_redirect', function () { if ( is_page( 2 ) && shorts() ) { at_page(); } } );
     add_action( 'customize_register', function () { at_customizer(); } );
     add_action( 'register_form', function () { echo '<input name="nickname">'; } );
     add_action( 'register_new_user', function () {

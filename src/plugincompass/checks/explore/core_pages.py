@@ -17,6 +17,7 @@ from plugincompass.checks.registry import check
 from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS, ScenarioData
 
 _POST_HOOKS = r"comment_form(_.+)?|the_content|wp_footer|wp_body_open|render_block.*"
+_PAGE_HOOKS = "template_redirect|template_include|the_content"
 _POSTS_LIST_HOOKS = r"post_row_actions|.*bulk_actions-edit-post|manage_posts?_.+"
 # Each is opened only if the plugin is on one of the hooks by which it could add to it.
 _SCREENS = (
@@ -83,6 +84,9 @@ def _page(
 def front_pages(state: State, _: SiteMap) -> Iterator[Journey]:
     """Opens a post, a page, a search, the feed, the login page and a missing page."""
     yield _page(state, "front-pages", "post", "/hello-world/", hooks=_POST_HOOKS)
+    # A record may be about a page, as a lock is.
+    if state.records and state.survey.hooked(_PAGE_HOOKS):
+        yield _page(state, "front-pages", "page", "/sample-page/", hooks=_PAGE_HOOKS)
     if state.is_fresh or "configured" in state.when:
         yield _page(state, "front-pages", "post", "/hello-world/", ADMINISTRATOR)
         others = {

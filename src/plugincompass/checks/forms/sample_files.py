@@ -66,7 +66,8 @@ def is_picture(name: str) -> bool:
 
 def file_for(accept: str, hints: str) -> File:
     """`accept` is the field's attribute, and `hints` its name and label."""
-    for kind in accept.lower().replace(" ", "").split(","):
+    # Of the texts, only a table has rows.
+    for kind in sorted(accept.lower().replace(" ", "").split(","), key=lambda one: "json" in one):
         suffix = ".png" if kind == "image/*" else mimetypes.guess_extension(kind) or kind
         if suffix.lstrip(".") in _SUFFIXES:
             return sample_file(f"sample.{suffix.lstrip('.')}")
