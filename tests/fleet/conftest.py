@@ -22,12 +22,19 @@ class Fleet:
         program = conda_prefix(CACHE, "temporalio-cli") / "bin/temporal"
         command = [program, "server", "start-dev", "--headless", "--ip=127.0.0.1", f"--port={port}"]
         self.server = Server(command, port, folder / "temporal.log")
+        self._asking = [program, "operator", "namespace", "describe", "--namespace=default"]
+        self._asking.append(f"--address=127.0.0.1:{port}")
         self._joined = {
             "temporal_address": f"127.0.0.1:{port}",
             "artifact_url": SecretStr(str(self.store)),
         }
         self.settings = settings.model_copy(update=self._joined)
         self.workers = {}
+
+    def start_server(self):
+        """Its port opens before it serves."""
+        self.server.start()
+        eventually(lambda: subprocess.run(self._asking, capture_output=True).returncode == 0)
 
     def start_worker(self, name, host=None, **changes):
         changes |= {**self._joined, "home": private_home(self._folder / name)}
@@ -50,7 +57,7 @@ class Fleet:
 @pytest.fixture
 def fleet(settings, tmp_path):
     fleet = Fleet(settings, tmp_path)
-    fleet.server.start()
+    fleet.start_server()
     yield fleet
     for worker in fleet.workers.values():
         worker.kill()

@@ -222,7 +222,9 @@ async def test_a_run_that_waits_for_a_worker_is_queued_and_its_options_travel(fl
         compare_with=str(old),
         site={"timezone": "Asia/Kolkata"},
     )
+    run.add_done_callback(lambda _: waiting.set())
     await waiting.wait()
+    assert not run.done(), run.result().errors
     (folder,) = (fleet.settings.state_dir / "runs").iterdir()
     assert read_progress(folder).is_queued
     fleet.start_worker("one")
