@@ -353,3 +353,17 @@ async def test_an_unflushed_rule_is_placed_at_the_call_that_names_it(run, make_p
     result = await run(plugin, enable_checks=["rewrite-rules"])
     placed = [(error.code, error.line) for error in result.errors]
     assert placed == [("rewrite_not_flushed", line_of(plugin, "register_taxonomy"))]
+
+
+async def test_a_wizard_that_outlasts_the_limit_leaves_the_audit_incomplete(run, make_plugin):
+    plugin = make_plugin("""
+        add_shortcode( 'endless', function () {
+            $step = (int) ( $_POST['step'] ?? 0 ) + 1;
+            $name = 'answer_' . chr( 96 + $step );
+            return "<form method='post'><input type='hidden' name='step' value='$step'>
+                <input name='$name'><button>Next</button></form>";
+        } );
+    """)
+    audit = (await run(plugin, audit=True)).audit
+    assert not audit.complete
+    assert any("in step 9" in line and "limit of 8" in line for line in audit.skipped)

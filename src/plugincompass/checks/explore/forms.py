@@ -87,12 +87,14 @@ def next_steps(visit: Visit, site: SiteMap) -> Iterator[Plan]:
     earlier = [one.start for one in islice(trace.history, len(visit.leg) - len(way))]
     place = f" in step {len(earlier) + 1} on the {way[-1].label}"
     known = [OwnForm(form) for one in earlier for form in forms_in(one.text, one.url)]
-    for own in map(OwnForm, _forms_on(visit) if len(earlier) < _MOST_STEPS else ()):
+    for own in map(OwnForm, _forms_on(visit)):
         # One that asks for the same again is that form, shown for correction or for its new record.
         is_known = any(own.shape == one.shape or _asks_the_same(own, one) for one in known)
         if is_known or is_bulk(own.form) or site.is_known("had effect", own.shape):
             continue
-        if site.is_new("next step", own.shape, action.user, visit.state):
+        if len(earlier) >= _MOST_STEPS:
+            site.skip(f"the form{place}", f"over the limit of {_MOST_STEPS} steps", is_untried=True)
+        elif site.is_new("next step", own.shape, action.user, visit.state):
             for press in _presses(visit, site, own):
                 label = press.label.removesuffix(f" on the {action.label}") + place
                 yield (*visit.journey, replace(press, label=label, check="forms"))

@@ -31,7 +31,7 @@ def read_back(visit: Visit, _: SiteMap) -> Iterator[Journey]:
     is_saved |= bool(action.exchange and trace.writes and trace.is_sound)
     is_plain = action.change in (None, Refill("off"), Refill("least")) and action.check != "roles"
     # The page that a wizard starts on need not show what a later step saved.
-    is_first_step = not any(one.kind == "form" for one in visit.leg[:-1])
+    is_first_step = not (trace.previous and action.form and trace.previous.action.form)
     if is_saved and is_plain and is_first_step and has_entries(action):
         yield (*visit.journey, *reopened(visit.journey, Reopening(action)))
 
