@@ -36,8 +36,9 @@ RECIPES = """
     add_action( 'delete_attachment', function () { at_image_deletion(); } );
     add_filter( 'pre_set_site_transient_update_plugins', function ( $updates ) {
         if ( ! empty( $updates->checked ) ) {
-            $reply = wp_remote_get( 'https://updates.example.com/latest' );
+            $reply = wp_remote_get( 'https://api.github.com/repos/cooks/recipes/releases/latest' );
             if ( 500 === wp_remote_retrieve_response_code( $reply ) ) { at_update(); }
+            if ( isset( json_decode( wp_remote_retrieve_body( $reply ) )->assets[0] ) ) { at_release(); }
         }
         return $updates;
     } );
@@ -93,6 +94,11 @@ SCRIPTED = """
         }
         wp_send_json_success();
     } );
+    add_action( 'wp_ajax_dish_order', fn() =>
+        wp_send_json_success( array( 'next' => admin_url( 'admin-post.php?action=dish_receipt&n=7' ) ) ) );
+    add_action( 'admin_post_dish_receipt', function () {
+        if ( 7 == ( $_GET['n'] ?? 0 ) ) { at_address_in_reply(); }
+    } );
     add_action( 'wp_ajax_dish_motto', function () {
         check_ajax_referer( 'dish', 'nonce' );
         isset( $_POST['motto'] ) && update_option( 'dish_motto', UNSLASH( $_POST['motto'] ) );
@@ -101,6 +107,7 @@ SCRIPTED = """
     add_action( 'admin_menu', fn() => add_options_page( 'Dishes', 'Dishes', 'manage_options', 'dishes',
     function () { ?>
         <div id="dish-zone">Drop a photo <input type="file" id="dish-file" accept="image/*" hidden></div>
+        <button id="dish-order">Order</button>
         <button id="dish-tab">Motto</button>
         <div id="dish-panel" hidden><input id="dish-motto"><button id="dish-save">Save</button></div>
         <script>
@@ -113,6 +120,7 @@ SCRIPTED = """
         }
         dishPart( 'file' ).onchange = ( event ) =>
             dishSend( { action: 'dish_photo', side: 'front', photo: event.target.files[ 0 ] } );
+        dishPart( 'order' ).onclick = () => dishSend( { action: 'dish_order' } );
         dishPart( 'tab' ).onclick = async () => {
             dishPart( 'motto' ).value = await dishSend( { action: 'dish_motto' } );
             dishPart( 'panel' ).hidden = false;
@@ -267,6 +275,7 @@ LINKED = """
     add_shortcode( 'related', function () {
         $post = isset( $_POST['url'], $_POST['text'] ) ? url_to_postid( $_POST['url'] ) : 0;
         if ( $post && str_contains( get_post( $post )->post_content, $_POST['text'] ) ) { at_post(); }
+        if ( strpos( get_post( 1 )->post_content, '<h3' ) ) { at_long_post_with_records(); }
         return '<form method="post"><input name="url"><input name="text"><button>Find</button></form>';
     } );
     add_shortcode( 'main', function () {
@@ -274,7 +283,67 @@ LINKED = """
         return 'Main room';
     } );
 """
+# Routes behind a key, and code that waits for a parameter, a header, a flag or a ticked box.
+REQUESTS = """
+    add_action( 'rest_api_init', fn() => register_rest_route( 'desk/v1', '/notes', array(
+        'callback'            => function () { at_keyed_route(); return array(); },
+        'permission_callback' => function ( $request ) {
+            return get_option( 'desk_key' ) === $request->get_header( 'X-Desk-Key' );
+        },
+    ) ) );
+    add_action( 'admin_menu', fn() => add_options_page( 'Desk', 'Desk', 'manage_options', 'desk',
+    function () {
+        $task = isset( $_POST['task'] ) && check_admin_referer( 'desk' ) ? $_POST['task'] : '';
+        if ( 'issue' === $task ) {
+            update_option( 'desk_key', $key = 'k1' . wp_generate_password( 30, false ) );
+            echo "<p>Your new key is <code>$key</code></p>";
+        }
+        if ( 'revoke' === $task ) { at_other_row_form(); }
+        if ( 'purge' === $task ) { update_option( 'desk_purge', isset( $_POST['purge_on_uninstall'] ) ); }
+        if ( 'hours' === $task ) {
+            if ( strtotime( $_POST['end_time'] ) > strtotime( $_POST['start_time'] ) ) { at_later_end(); }
+        }
+        if ( 'note' === $task && '' === $_POST['note'] ) { at_blank_form(); }
+        if ( 'archived' === ( $_GET['view'] ?? '' ) && isset( $_GET['token'] ) ) { at_sorted_link(); }
+        $form = fn( $task, $fields = '' ) => print "<form method='post'>$fields<button>Go</button>
+            <input type='hidden' name='task' value='$task'>"
+            . wp_nonce_field( 'desk', '_wpnonce', false, false ) . '</form>';
+        $form( 'issue' );
+        $form( 'revoke' );
+        $form( 'note', '<input name="note">' );
+        $form( 'hours', '<input type="time" name="start_time"><input type="time" name="end_time">' );
+        $form( 'purge', '<input type="checkbox" name="purge_on_uninstall">' );
+        echo '<a href="?page=desk&orderby=name">Name</a>
+            <a href="?page=desk&orderby=name&view=archived&token=1">Archived</a>';
+    } ) );
+    function desk_uninstall() { if ( get_option( 'desk_purge' ) ) { at_thorough_removal(); } }
+    register_uninstall_hook( __FILE__, 'desk_uninstall' );
+    add_filter( 'query_vars', fn( $names ) => array_merge( $names, array( 'as_text', 'shape' ) ) );
+    function desk_rules() {
+        add_rewrite_rule( '([^/]+)-as-text$', 'index.php?pagename=$matches[1]&as_text=1', 'top' );
+    }
+    add_action( 'init', 'desk_rules' );
+    register_activation_hook( __FILE__, function () { desk_rules(); flush_rewrite_rules(); } );
+    add_action( 'template_redirect', function () {
+        if ( get_query_var( 'as_text' ) && is_page() ) { at_named_page(); }
+        if ( is_single() && 'plain' === get_query_var( 'shape' ) ) { at_parameter(); }
+        if ( str_contains( $_SERVER['HTTP_ACCEPT'] ?? '', 'text/markdown' ) ) { at_header(); }
+        if ( is_author() ) { at_author_archive(); }
+    } );
+    add_action( 'wp_login_failed', function () { at_failed_login(); } );
+    add_action( 'wp_logout', function () { at_logout(); } );
+    add_filter( 'wp_sitemaps_post_types', function ( $types ) { at_sitemap(); return $types; } );
+    add_action( 'add_meta_boxes_post', function ( $post ) {
+        if ( 'draft' === $post->post_status ) { at_draft(); }
+    } );
+    if ( defined( 'WP_CLI' ) ) {
+        WP_CLI::add_command( 'desk', function ( $words, $flags ) {
+            if ( isset( $flags['dry-run'] ) ) { at_flag(); }
+        }, array( 'synopsis' => '[--dry-run]' ) );
+    }
+"""
 PLUGINS = {
+    "requests": REQUESTS,
     "records": RECIPES,
     "scripts": SCRIPTED,
     "steps": STEPS,
@@ -293,7 +362,7 @@ async def test_each_place_is_reached_and_its_crash_is_reproduced(run, make_plugi
     result = await run(plugin, audit=True, disable_checks=["undefined-names"])
     crashes = {error.line: error for error in result.errors if error.code == "php_fatal"}
     missed = [name for name in places_in(code) if line_of(plugin, f"{name}()") not in crashes]
-    assert missed == [], result.audit.notes
+    assert missed == [], (missed, result.audit.notes)
     assert ("text_gains_slashes" in codes(result.errors)) == ("UNSLASH" in code)
     for name in {*places_in(code)} & {
         "at_import",
@@ -302,6 +371,7 @@ async def test_each_place_is_reached_and_its_crash_is_reproduced(run, make_plugi
         "at_code",
         "at_login",
         "at_round_trip",
+        "at_keyed_route",
     }:
         line = line_of(plugin, f"{name}()")
         again = await run(plugin, *crashes[line].reproduce)
@@ -367,3 +437,29 @@ async def test_a_wizard_that_outlasts_the_limit_leaves_the_audit_incomplete(run,
     audit = (await run(plugin, audit=True)).audit
     assert not audit.complete
     assert any("in step 9" in line and "limit of 8" in line for line in audit.skipped)
+
+
+async def test_a_handler_whose_nonce_no_page_gives_out_runs_and_is_not_blamed(run, make_plugin):
+    plugin = make_plugin("""
+        add_action( 'wp_ajax_resume', function () {
+            check_ajax_referer( 'resume', 'nonce' );
+            if ( current_user_can( 'manage_options' ) ) { get_option( 'job' )->resume(); }
+        } );
+    """)
+    result = await run(plugin, enable_checks=["handlers"])
+    assert (result.status, result.warnings) == ("passed", [])
+    assert any("resume() on bool" in note for note in result.audit.notes)
+
+
+async def test_rows_that_are_named_by_words_are_acted_on_once(run, make_plugin):
+    plugin = make_plugin("""
+        add_action( 'admin_menu', fn() => add_options_page( 'A', 'A', 'read', 'rows', function () {
+            foreach ( range( 'a', 'z' ) as $letter ) {
+                foreach ( array( 'lock', 'hide' ) as $task ) {
+                    echo "<a href='?page=rows&task=$task&view=all&row=row_$letter'>$task</a>";
+                }
+            }
+        } ) );
+    """)
+    steps = (await run(plugin, enable_checks=["screens"])).audit.exercised
+    assert [name.split("'")[1] for name in steps if name.startswith("link")] == ["lock", "hide"]

@@ -311,3 +311,23 @@ async def test_a_lost_field_that_only_a_script_could_show_is_not_proved(
     result = await run(plugin, enable_checks=["settings"])
     assert codes(result.errors) == errors
     assert "value_lost" in codes(result.errors + result.warnings)
+
+
+async def test_what_a_browser_once_sent_is_no_save_of_an_unchanged_form(run, make_plugin):
+    plugin = make_plugin("""
+        add_action( 'admin_init', fn() => register_setting( 'look', 'heading' ) );
+        add_action( 'admin_menu', fn() => add_options_page( 'L', 'L', 'manage_options', 'look',
+            function () { ?>
+            <form method="post" action="options.php"><?php settings_fields( 'look' ); ?>
+            <input type="hidden" name="look_tab" id="look-tab" value="first">
+            <input name="heading" value="<?= esc_attr( get_option( 'heading' ) ) ?>">
+            <button>Save</button></form>
+            <script>document.getElementById( 'look-tab' ).value = 'the tab that is open';</script>
+        <?php } ) );
+    """)
+    result = await run(plugin, audit=True)
+    assert any(
+        name.startswith("form 'Save'") and "browser" in name for name in result.audit.exercised
+    )
+    assert not any("browser, unchanged" in name for name in result.audit.exercised)
+    assert result.errors == []

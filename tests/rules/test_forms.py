@@ -33,6 +33,14 @@ async def test_a_form_that_its_nonce_check_refuses_fails():
     assert await verdicts(refused, turned_away) == []
 
 
+@pytest.mark.parametrize(("slug", "found"), [("users", []), ("usres", FORM_FAILED)])
+async def test_whoever_gives_up_a_role_is_rightly_kept_out_of_its_page(slug, found):
+    page = trace(action("own page", "/wp-admin/tools.php?page=users"))
+    sent = action("form", f"/wp-admin/tools.php?page={slug}", continues=True)
+    records = (write("wp_capabilities", "x", table="usermeta"), WpDie(stack=[CORE]))
+    assert await verdicts(refused, trace(sent, *records, after=page, status=403)) == found
+
+
 async def test_a_form_whose_action_has_no_handler_fails():
     stop, url = WpDie(stack=[CORE]), "/wp-admin/admin-post.php"
     seen = sending(form(), {"action": "add"}, stop, url=url, status=400)

@@ -4,8 +4,13 @@ import re
 from collections.abc import Callable
 
 
-def sample_path(pattern: str, prefers: Callable[[str], bool] = lambda _: False) -> str | None:
-    """A path that a rule or route matches, where a simple guess does. `prefers` picks alternatives."""
+def sample_path(
+    pattern: str, prefers: Callable[[str], bool] = lambda _: False, name: str = "1"
+) -> str | None:
+    """A path that a rule or route matches, where a simple guess does.
+
+    `prefers` picks alternatives, and `name` goes wherever it fits.
+    """
 
     def choose(group: re.Match[str]) -> str:
         alternatives = group[1].split("|")
@@ -13,7 +18,7 @@ def sample_path(pattern: str, prefers: Callable[[str], bool] = lambda _: False) 
         return options if re.fullmatch(r"[\w/-]*", options) else guess(options)
 
     def guess(inner: str) -> str:
-        tries = ("1", "2024", "01", "sample", "ab")
+        tries = (name, "1", "2024", "01", "sample", "ab")
         return next((text for text in tries if _matches(inner, text)), "1")
 
     path = pattern.removeprefix("^").removesuffix("$").replace("/?", "/")

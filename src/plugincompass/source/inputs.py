@@ -11,7 +11,7 @@ from plugincompass.source import tree
 from plugincompass.source.call_graph import reachable
 from plugincompass.source.plugin_source import PluginSource, Spot
 
-Carrier = Literal["query", "body", "either", "file"]
+Carrier = Literal["query", "body", "either", "file", "header", "variable"]
 Shape = Literal["text", "integer", "email", "url", "list", "json", "colour", "date", "nonce"]
 
 _CARRIERS: dict[str, Carrier] = {
@@ -27,6 +27,7 @@ _READERS = ("filter_input", "filter_input_array", "func_get_arg", "func_get_args
 REST_BAGS = ("get_params", "get_json_params", "get_body_params", "get_query_params")
 _NONCE_CHECKS = ("check_ajax_referer", "check_admin_referer")
 _TIDIES = re.compile(r"sanitize_\w+|wp_unslash|stripslashes|trim|strtolower")
+_FINDS_IN_TEXT = ("strpos", "stripos", "str_contains", "str_starts_with")
 _SHAPES: dict[Shape, str] = {
     "nonce": "wp_verify_nonce",
     "integer": "absint intval floatval is_numeric ctype_digit int integer float get_post get_userdata",
@@ -75,10 +76,29 @@ def inputs_of(source: PluginSource, start: Spot, *, is_rest: bool = False) -> li
     return [one for name, one in found.items() if not any(n.startswith(f"{name}[") for n in found)]
 
 
-def query_keys(code: Node) -> list[str]:
-    """The query parameters that this very code reads."""
-    reads = _reads(code, is_rest=False)
-    return [name for name, carrier, _ in reads if carrier in ("query", "either")]
+def inputs_at(source: PluginSource, file: str, line: int) -> list[Input]:
+    """What the function on this line reads by itself, headers too. Line 0 stands for a template."""
+    code, found = source.function_at(file, line) if line else source.root(file), dict[str, Input]()
+    if code:
+        for name, carrier, node in (*_reads(code, is_rest=False), *_page_reads(code)):
+            known = found.setdefault(name, Input(name, carrier))
+            _learn(known, node, *_uses_of_variable(node, code))
+    return list(found.values())
+
+
+def _page_reads(code: Node) -> Iterator[tuple[str, Carrier, Node]]:
+    """The headers, and WordPress's query variables."""
+    for node in tree.find_all(code, "subscript_expression"):
+        key = tree.string_value(node.named_children[-1]) or ""
+        if tree.text(node.named_children[0]) == "$_SERVER" and key.startswith("HTTP_"):
+            yield key[5:].lower().replace("_", "-"), "header", node
+    for call in tree.find_all(code, *tree.CALLS):
+        called, name = tree.called_name(call), tree.string_value(tree.argument(call, 0))
+        if name and called == "get_query_var":
+            yield name, "variable", call
+        # A function of that name prints the theme's header.
+        elif name and called == "get_header" and call.type in tree.METHOD_CALLS:
+            yield name.lower().replace("_", "-"), "header", call
 
 
 def attributes_read(source: PluginSource, start: Spot) -> list[Input]:
@@ -127,7 +147,8 @@ def _defaults(given: Node | None, function: Node) -> Iterator[tuple[str, str | N
 def _learn(known: Input, *uses: Node) -> None:
     for use in uses:
         known.shape = _shape(use) if known.shape == "text" else known.shape
-        known.choices += [c for c in dict.fromkeys(_compared_with(use)) if c not in known.choices]
+        choices = dict.fromkeys(_compared_with(use, finds_words=known.carrier == "header"))
+        known.choices += [choice for choice in choices if choice not in known.choices]
 
 
 def _reads(function: Node, *, is_rest: bool) -> Iterator[tuple[str, Carrier, Node]]:
@@ -206,12 +227,26 @@ def _argument_of(use: Node) -> Node | None:
     return tree.enclosing(use, "argument")
 
 
-def _compared_with(use: Node) -> Iterator[str]:
-    # Tidying a value leaves it the same choice.
-    while (around := use.parent and use.parent.parent and use.parent.parent.parent) and (
-        around.type == "function_call_expression" and _TIDIES.fullmatch(tree.called_name(around))
-    ):
-        use = around
+def _same_choice(use: Node) -> Node | None:
+    """What tidies the value, or gives it a default."""
+    parent = use.parent
+    if not parent or tree.text(parent.child_by_field_name("operator")) == "??":
+        return parent
+    if parent.type == "parenthesized_expression":
+        is_condition = parent.parent and parent.parent.child_by_field_name("condition") == parent
+        return None if is_condition else parent
+    call = parent.parent and parent.parent.parent
+    is_tidied = (
+        call
+        and call.type == "function_call_expression"
+        and _TIDIES.fullmatch(tree.called_name(call))
+    )
+    return call if is_tidied else None
+
+
+def _compared_with(use: Node, *, finds_words: bool) -> Iterator[str]:
+    while same := _same_choice(use):
+        use = same
     parent, others = use.parent, list[Node | None]()
     if not parent:
         return
@@ -228,4 +263,9 @@ def _compared_with(use: Node) -> Iterator[str]:
     elif (call := tree.enclosing(use, *tree.CALLS)) and tree.called_name(call) == "in_array":
         listed = tree.argument(call, 1)
         others = list(tree.find_all(listed, *tree.STRINGS)) if listed else []
+    elif call and tree.called_name(call) in _FINDS_IN_TEXT and tree.argument(call, 0) == use:
+        is_word = re.fullmatch(
+            r"[A-Za-z][\w/+.-]+", tree.string_value(tree.argument(call, 1)) or ""
+        )
+        others = [tree.argument(call, 1)] if is_word and finds_words else []
     yield from filter(None, map(tree.string_value, others))

@@ -47,7 +47,8 @@ def admin_pages(state: State, _: SiteMap) -> Iterator[Journey]:
 def roles(state: State, site: SiteMap) -> Iterator[Plan]:
     """Opens the dashboard, a post and the plugin's pages as subscriber, author and editor, and in
     the plugin's own roles."""
-    if not state.is_fresh:
+    # Settings may say what a role is allowed.
+    if not (state.is_fresh or ("configured" in state.when and site.source.find_text("->roles"))):
         return
     screens = [("post", "/hello-world/", role) for role in ROLES]
     screens.append(("posts list", "/wp-admin/edit.php", "author"))
@@ -56,7 +57,7 @@ def roles(state: State, site: SiteMap) -> Iterator[Plan]:
     if state.survey.hooked("add_meta_boxes.*"):
         screens.append(("editor", "/wp-admin/post-new.php", "author"))
     yield from (state.then(opening(name, "page", "roles", *where)) for name, *where in screens)
-    if state.survey.hooked("(admin_)?init|wp_loaded"):
+    if state.is_fresh and state.survey.hooked("(admin_)?init|wp_loaded"):
         beat = {"action": "heartbeat", "nonce_action": "heartbeat-nonce", "nonce_field": "_nonce"}
         for user in (ANONYMOUS, "subscriber"):
             asking = scenario("ajax", user, assertions=ANY_ANSWER, **beat)

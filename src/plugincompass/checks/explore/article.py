@@ -36,18 +36,29 @@ _ARTICLE = "".join(markup for _, markup in _BLOCKS)
 _AS_THE_EDITOR_SAVES_IT = "".join(
     f"<!-- wp:{block} -->{markup}<!-- /wp:{block.split()[0]} -->" for block, markup in _BLOCKS
 )
-_READS_THE_POST = ("->post_content", "get_the_content", "get_post_field")
+READS_THE_POST = ("->post_content", "get_the_content", "get_post_field")
+_WRITTEN = {"content": _AS_THE_EDITOR_SAVES_IT, "excerpt": "Some words about the week."}
+WRITING = Action(
+    "writing a long post",
+    "other",
+    _CHECK,
+    scenario(
+        "endpoint",
+        ADMINISTRATOR,
+        url="/wp-json/wp/v2/posts/1",
+        json=_WRITTEN,
+        assertions=ANY_ANSWER,
+    ),
+)
 
 
 @offering()
 def article(state: State, _: SiteMap) -> Iterator[Journey]:
     callback = state.survey.hooked("the_content|render_block.*")
     if callback and (state.is_fresh or "configured" in state.when):
-        url, body = "/wp-json/wp/v2/posts/1", {"content": _AS_THE_EDITOR_SAVES_IT}
-        writing = scenario("endpoint", ADMINISTRATOR, url=url, json=body, assertions=ANY_ANSWER)
         reading = opening("long post", "page", _CHECK, "/hello-world/", may_add_fields=True)
         yield state.then(
-            Action("writing a long post", "other", _CHECK, writing),
+            WRITING,
             replace(reading, callback=callback),
         )
 
@@ -59,7 +70,7 @@ def content_in_an_article(visit: Visit, site: SiteMap) -> Iterator[Journey]:
     is_bare = visit.is_page and action.user == ANONYMOUS and not action.detail
     if not (is_bare and visit.state.is_fresh and action.check in ("shortcodes", "blocks")):
         return
-    reads = visit.state.survey.hooked("the_content") or site.source.find_text(*_READS_THE_POST)
+    reads = visit.state.survey.hooked("the_content") or site.source.find_text(*READS_THE_POST)
     if reads and action.callback and site.has_more_to_reach(action.callback):
         others = tuple(_before_article(other) for other in action.alternatives)
         within = replace(action, scenario=_before_article(action.scenario), alternatives=others)

@@ -15,6 +15,7 @@ from plugincompass.source.dependence import Trust
 from plugincompass.source.inputs import Input
 
 _LISTING = """wp eval 'require PLUGINCOMPASS_CODE . "/wp-cli/own-commands.php";' 2>/dev/null"""
+_MOST_FLAGS = 3
 
 
 class _Argument(ProbeData):
@@ -35,8 +36,9 @@ class _Commands(ProbeData):
 @check("cli-commands", "crash")
 @offering("calls")
 def cli_commands(state: State, site: SiteMap) -> Iterator[Steps]:
-    """Runs each of the plugin's WP-CLI commands, with only the arguments that it requires."""
-    if state.is_fresh and site.source.find_text("add_command"):
+    """Runs each of the plugin's WP-CLI commands, with the arguments that it requires, and then with
+    each of its flags."""
+    if site.source.find_text("add_command"):
         yield _each_command(state, site)
 
 
@@ -44,18 +46,23 @@ def _each_command(state: State, site: SiteMap) -> Steps:
     listing = Action(
         "listing WP-CLI's commands", "other", "cli-commands", command(_LISTING), is_lookup=True
     )
-    told = (yield state.then(listing)).trace.output.text.rpartition("\n")[2]
+    told = (yield (listing,)).trace.output.text.rpartition("\n")[2]
     try:
         commands = _Commands.model_validate_json(told).commands
     except ValidationError:
         site.skip("the plugin's WP-CLI commands", "they could not be listed", is_untried=True)
         return
     for one in commands:
-        yield state.then(_running(one))
+        flags = [a.name for a in one.arguments if a.type == "flag" and a.name != "yes"]
+        for flag in ("", *flags[:_MOST_FLAGS]):
+            if (state.is_fresh and not flag) or site.has_more_to_reach(one):
+                visit = yield state.then(_running(one, flag))
+                if not visit.trace.is_sound or not (state.is_fresh or visit.has_run_new_code):
+                    break
 
 
-def _running(one: _Command) -> Action:
-    words, is_made_up = ["wp", *one.words], False
+def _running(one: _Command, flag: str) -> Action:
+    words, is_made_up = ["wp", *one.words, *[f"--{flag}"] * bool(flag)], False
     for argument in one.arguments:
         if argument.type == "flag" and argument.name == "yes":
             words.append("--yes")
@@ -72,5 +79,6 @@ def _running(one: _Command) -> Action:
         command(f"{shlex.join(words)} || true"),
         callback=one,
         trust={},
-        other_trust=Trust.DECLARED if is_declared else Trust.GUESSED,
+        other_trust=Trust.DECLARED if is_declared and not flag else Trust.GUESSED,
+        detail=f" with --{flag}" * bool(flag),
     )

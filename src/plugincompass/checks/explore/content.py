@@ -205,6 +205,8 @@ def _with_own_records(state: State, site: SiteMap, content: Content) -> Steps:
     for kind in kinds if state.is_fresh else ():
         adding, id = sample_post(kind.name, site)
         yield state.then(adding, showing(id, Trust.GUESSED, f" with a {kind.name}'s id"))
+    if state.image and site.has_more_to_reach(content.callback):
+        yield state.then(showing(state.image, Trust.GUESSED, " with an image's id"))
     if not state.records:
         return
     # What goes wrong with an id that nothing has says nothing of a real one.

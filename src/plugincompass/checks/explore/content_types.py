@@ -148,6 +148,11 @@ def meta_boxes(state: State, site: SiteMap) -> Iterator[Journey]:
             yield state.then(
                 _screen(f"editor of a {name}", check, f"post.php?post={id}&action=edit")
             )
+    # A box may be meant for posts that are not yet published.
+    if survey.hooked(_BOXES.format("post")) and any(site.source.strings("draft")):
+        line = command("wp post update 1 --post_status=draft --user=admin")
+        editor = _screen("editor of a draft", check, "post.php?post=1&action=edit")
+        yield state.then(Action("making a draft", "other", check, line), editor)
     for hook in survey.hooks:
         name, _, form = hook.removesuffix("_form_fields").rpartition("_")
         if hook.endswith("_form_fields") and form == "edit":

@@ -1,6 +1,7 @@
 """WordPress's own pages, and what people do there."""
 
 from collections.abc import Iterator
+from datetime import date
 
 from plugincompass.checks.actions.action import (
     ANY_ANSWER,
@@ -43,6 +44,21 @@ def _posting(url: str, fields: dict[str, str]) -> ScenarioData:
     return scenario("endpoint", url=url, data=fields, assertions=ANY_ANSWER)
 
 
+_LOGGING_OUT = scenario(
+    "endpoint",
+    "subscriber",
+    url="/wp-login.php?action=logout",
+    nonce_action="log-out",
+    nonce_field="_wpnonce",
+    assertions=ANY_ANSWER,
+)
+# Each is opened only if the plugin asks whether a page is of that kind.
+_ARCHIVES = {
+    "is_author": ("author archive", "/?author=1"),
+    "is_category": ("category archive", "/?cat=1"),
+    "is_archive": ("category archive", "/?cat=1"),
+    "is_date": ("date archive", "/?m={year}"),
+}
 _USER_ACTIONS = (
     (
         "category archive",
@@ -64,8 +80,17 @@ _USER_ACTIONS = (
         "authenticate|^wp_login$|login_redirect",
         _posting("/wp-login.php", {"log": "admin", "pwd": "password"}),
     ),
+    (
+        "failed login",
+        "wp_login_failed|login_errors",
+        _posting("/wp-login.php", {"log": "admin", "pwd": "wrong"}),
+    ),
+    ("logging out", "wp_logout|logout_redirect", _LOGGING_OUT),
+    ("sitemap", "wp_sitemaps_", scenario("endpoint", url="/?sitemap=index", assertions=ANY_ANSWER)),
+    ("robots.txt", "robots_txt|do_robots", scenario("endpoint", url="/?robots=1")),
+    ("trashing a page", "trash(ed)?_post$", _rest("DELETE", "pages/2", {"force": "false"})),
     ("adding a user", "user_register", _rest("POST", "users", _USER)),
-    ("deleting a page", "(delete|trash)e?d?_post$", _rest("DELETE", "pages/2", {"force": "true"})),
+    ("deleting a page", "deleted?_post$", _rest("DELETE", "pages/2", {"force": "true"})),
 )
 
 
@@ -81,7 +106,7 @@ def _page(
 
 @check("front-pages", "crash")
 @offering()
-def front_pages(state: State, _: SiteMap) -> Iterator[Journey]:
+def front_pages(state: State, site: SiteMap) -> Iterator[Journey]:
     """Opens a post, a page, a search, the feed, the login page and a missing page."""
     yield _page(state, "front-pages", "post", "/hello-world/", hooks=_POST_HOOKS)
     # A record may be about a page, as a lock is.
@@ -99,6 +124,10 @@ def front_pages(state: State, _: SiteMap) -> Iterator[Journey]:
     if state.is_fresh:
         yield _page(state, "front-pages", "front page", "/", ADMINISTRATOR)
         yield _page(state, "front-pages", "posts in REST", "/wp-json/wp/v2/posts")
+        for name, url in (page for test, page in _ARCHIVES.items() if any(site.source.calls(test))):
+            yield state.then(
+                opening(name, "other", "front-pages", url.format(year=date.today().year))
+            )
         yield state.then(opening("missing page", "other", "front-pages", "/nothing-is-here/"))
 
 
@@ -139,8 +168,8 @@ def post_saving(state: State, _: SiteMap) -> Iterator[Journey]:
 @check("user-actions", "crash")
 @offering()
 def user_actions(state: State, _: SiteMap) -> Iterator[Journey]:
-    """Comments, logs in, adds a user and deletes a page, if the plugin hooks into that. The same
-    goes for WordPress's forms to register and to reset a password."""
+    """Comments, logs in and out, adds a user, deletes a page and opens the sitemap, if the plugin
+    hooks into that. The same goes for WordPress's forms to register and to reset a password."""
     for name, hooks, doing in _USER_ACTIONS:
         if state.survey.hooked(f".*({hooks}).*"):
             # Our requests lack the fields that the plugin may have added to those forms.

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from plugincompass.checks.actions.action import PAGES, Journey
 from plugincompass.checks.actions.replay import Replayer
-from plugincompass.checks.explore import deeper
+from plugincompass.checks.explore import api_keys, deeper
 from plugincompass.checks.explore.focus import Focus
 from plugincompass.checks.explore.frontier import Frontier
 from plugincompass.checks.explore.moderation import after_decisions
-from plugincompass.checks.explore.own_records import records_made
+from plugincompass.checks.explore.own_records import image_made, records_made
 from plugincompass.checks.explore.plans import (
     FOLLOW_UPS,
     OFFERINGS,
@@ -18,6 +18,7 @@ from plugincompass.checks.explore.plans import (
     Plan,
     Steps,
 )
+from plugincompass.checks.explore.routes import rest_routes
 from plugincompass.checks.explore.scripts import scripts
 from plugincompass.checks.explore.site_map import SiteMap, State, Visit
 from plugincompass.checks.explore.surroundings import after_records, before_records, lists_others
@@ -29,6 +30,7 @@ from plugincompass.checks.site.request import ANONYMOUS
 # In units of work, of which a request is about one.
 BUDGETS = {"once": 2000, "scripts": 400, "deeper": 500, "variations": 500, "trials": 400}
 _MOST_ROUNDS = 3
+_MOST_CHOICES = 8
 # Their pages are opened for any check that reads pages.
 _FIND_PAGES = {"admin-pages", "admin-screens", "blocks", "front-pages", "rewrite-rules"}
 _FIND_PAGES |= {"content-types", "screens", "shortcodes", "widgets"}
@@ -122,7 +124,9 @@ class Explorer:
             return
         if state.journey:
             trace = await self._replayer.replay(state.journey)
-            state = replace(state, records=records_made(trace, state.survey))
+            state = replace(
+                state, records=records_made(trace, state.survey), image=image_made(trace)
+            )
         for turn in ("pages", "calls"):
             offerings = (offers for its_turn, offers in OFFERINGS if its_turn == turn)
             await self._carry_out(
@@ -149,19 +153,27 @@ class Explorer:
             await self._tour(
                 State(journey, fresh.survey, f" once there are {len(records)} records")
             )
+        await self._use_key()
         if linked := deeper.with_linked_records(site):
             await self._tour(linked)
         for state in [*after_decisions(site)]:
             await self._tour(state)
         for when, journeys in deeper.sparser_entries(site):
             await self._look_after(journeys, when)
-        for choice in range(1, _MOST_ROUNDS + 1):
+        for choice in range(1, _MOST_CHOICES + 1):
             reached = len(site.coverage.reached)
             await self._look_after(
                 deeper.other_choices(settings, choice), f" with other choices ({choice})"
             )
             if choice > 1 and len(site.coverage.reached) == reached:
                 break
+
+    async def _use_key(self) -> None:
+        for state, call in api_keys.with_keys(self.site):
+            (visit,) = await self.try_all(state, [call])
+            if visit and visit.trace.page.status not in (0, *api_keys.REFUSALS):
+                await self._carry_out(state, rest_routes(state, self.site))
+                return
 
     async def _look_after(self, journeys: list[Journey], when: str) -> None:
         """Sends these forms, and opens the pages that may show what all of them stored."""

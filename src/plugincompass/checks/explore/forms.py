@@ -45,7 +45,8 @@ LINKING = " with a record chosen"
 class Refill(Change):
     """The form is sent otherwise than with all its fields and its first button."""
 
-    # "button", "least", "edge", "off", "choice", "emoji", "many", "lookup", "secret" or "alone".
+    # "button", "least", "blank", "edge", "off", "choice", "emoji", "many", "lookup", "secret"
+    # or "alone".
     how: str
 
 
@@ -133,11 +134,20 @@ def _uses(visit: Visit, site: SiteMap, found: Sequence[OwnForm]) -> Iterator[tup
         if _check_of(visit, own) == "settings":
             site.is_new("settings page", link.shape)
         occasion = (_sender(visit, own, site), _state_for(visit, own, site), screen)
-        if site.is_new("form", own.shape, is_of_a_row, *occasion, is_bulk(own.form)):
+        kind = (own.shape, _hidden_commands(own, site), is_of_a_row, is_bulk(own.form))
+        if site.is_new("form", *kind, *occasion):
             presses = _bulk_actions(visit, own) if is_bulk(own.form) else _presses(visit, site, own)
             yield from ((*visit.journey, action) for action in presses)
         elif _offers_records(visit, own) and site.is_new("linking", own.shape, screen):
             yield (*visit.journey, replace(next(_presses(visit, site, own)), detail=LINKING))
+
+
+def _hidden_commands(own: OwnForm, site: SiteMap) -> frozenset[str]:
+    """The forms of rows look alike, and may tell their handler what to do in any hidden field."""
+    hidden = (c for c in own.form.controls if c.kind == "hidden" and c.name not in ("page", "tab"))
+    words = (one.values[0] for one in hidden if re.fullmatch(r"[a-z][a-z_-]{3,}", one.values[0]))
+    is_row = not own.names and own.added is None
+    return frozenset(word for word in words if is_row and site.is_in_source(f"'{word}'"))
 
 
 def _offers_records(visit: Visit, own: OwnForm) -> bool:
@@ -198,14 +208,15 @@ def _presses(visit: Visit, site: SiteMap, own: OwnForm) -> Iterator[Action]:
     least = replace(
         fill_in(form, replace(style, is_minimal=True, ticks=False), own.added), button=first
     )
-    if (
-        least != entries
-        and own.added is None
-        and form.method == "POST"
-        and _check_of(visit, own) == "forms"
-    ):
+    if own.added is not None or form.method != "POST" or _check_of(visit, own) != "forms":
+        return
+    if least != entries:
         action = sending(visit, own, least)
         yield replace(action, change=Refill("least"), detail=" with only what is required")
+    # Where nothing is marked as required, a browser also lets it go as it stands.
+    if least.fields and not any("required" in one.attributes for one in form.controls):
+        action = sending(visit, own, Entries({}, button=first))
+        yield replace(action, change=Refill("blank"), detail=" with nothing entered")
 
 
 def _turn(button: Control) -> tuple[bool, bool]:

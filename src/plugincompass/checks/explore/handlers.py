@@ -24,6 +24,7 @@ from plugincompass.checks.explore.values import (
 )
 from plugincompass.checks.forms.sample_files import file_for, upload_of
 from plugincompass.checks.registry import check
+from plugincompass.checks.rules.crash import Unoffered
 from plugincompass.checks.rules.locating import code_of
 from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS, ScenarioData
 from plugincompass.findings.policy import Doubt
@@ -62,6 +63,9 @@ class _Handler:
     # The scenario's keys for its nonce, once a call has shown which it checks.
     nonce: dict[str, str] = field(default_factory=dict)
 
+    # False while no page has given out that nonce.
+    is_offered: bool = True
+
     def calls(self) -> Steps:
         site, source = self.site, self.site.source
         code = code_of(source, self.callback)
@@ -77,10 +81,9 @@ class _Handler:
         trace = known or (yield self._after_its_page(first)).trace
         if refusals := [check for check in trace.nonce_checks if not check.is_valid]:
             site.first_calls[self.callback.hook] = trace
-            if not (
-                use := next((u for u in refusals if site.gives_nonce(u.action, self.user)), None)
-            ):
-                site.skip(f"the rest of {first.name}", "no page of a fresh site gave out its nonce")
+            given = [use for use in refusals if site.gives_nonce(use.action, self.user)]
+            use, self.is_offered = (given or refusals)[0], bool(given)
+            if not (given or site.has_more_to_reach(self.callback)):
                 return
             self.nonce = {"nonce_action": use.action}
             self.nonce |= {"nonce_field": marks[use.value]} if use.value in marks else {}
@@ -110,7 +113,7 @@ class _Handler:
                 value = replace(value, sent=shown, trust=value.trust if is_id else Trust.FITTING)
             is_trap = self.user == ANONYMOUS and is_trap_for_robots(self.site, read.name)
             values[read.name] = Value("", Trust.FITTING) if is_trap else value
-        return with_own_ids(values, self.state.records, self.action)
+        return with_own_ids(values, self.state.records, self.action, self.state.image)
 
     def _action(self, values: Values, marks: Values | None = None) -> Action:
         code, other = code_of(self.site.source, self.callback), other_guesses(values)
@@ -125,7 +128,8 @@ class _Handler:
             trust=trust_by_key(values),
             other_trust=Trust.DECLARED if takes_nothing else Trust.GUESSED,
             alternatives=(self._scenario(other | (marks or {})),) * (other != values),
-            doubt=None if self.nonce or self._has_a_caller() else Doubt.NO_CALLER,
+            doubt=None if self._has_a_caller() else Doubt.NO_CALLER,
+            change=None if self.is_offered else Unoffered(),
         )
 
     def _scenario(self, values: Values) -> ScenarioData:
@@ -152,6 +156,8 @@ class _Handler:
 
     def _has_a_caller(self) -> bool:
         """False if only scripts that no page loaded name it: they wait for a state that this site lacks."""
+        if self.nonce:
+            return self.is_offered
         scripts = self.site.scripts_naming(self.action)
         return bool(
             not scripts

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from plugincompass.checks.actions.action import Action, Journey, command, opening, plugins_link
-from plugincompass.checks.explore.plans import Steps, offering
-from plugincompass.checks.explore.site_map import SiteMap, State
+from plugincompass.checks.explore.plans import Steps, offering, variation
+from plugincompass.checks.explore.site_map import SiteMap, State, Visit
 from plugincompass.checks.registry import check
 from plugincompass.checks.rules.reactivation_duplicates import Contents, Reactivated
 from plugincompass.checks.site.replies import StoredNames
@@ -45,6 +45,28 @@ def removal(state: State, site: SiteMap) -> Iterator[Steps]:
         yield _removing(site)
 
 
+def _uninstalling(site: SiteMap) -> Action:
+    code = _UNINSTALL % php_string(site.source.plugin.basename)
+    line = command(f"wp eval {shlex.quote(code)} --user=admin")
+    return Action("uninstall", "other", "removal", line, continues=True)
+
+
+@variation
+def thorough_removal(visit: Visit, site: SiteMap) -> Iterator[Journey]:
+    """Many plugins remove their data only if a box was ticked, which no other journey does."""
+    action = visit.action
+    fields = action.form.form.fields if action.form and not action.change else {}
+    boxes = {n: True for n, c in fields.items() if c[0].kind == "checkbox" and "uninstall" in n}
+    if boxes and visit.trace.is_sound and site.is_new("thorough removal"):
+        ticking = action.with_keys(fields=action.scenario.get("fields", {}) | boxes)
+        yield (
+            *visit.journey[:-1],
+            replace(ticking, alternatives=()),
+            switching("deactivate", "deactivation", "removal", site),
+            replace(_uninstalling(site), detail=" with its data"),
+        )
+
+
 def _removing(site: SiteMap) -> Steps:
     off = switching("deactivate", "deactivation", "removal", site)
     if not (yield (off,)).trace.is_sound:
@@ -55,9 +77,7 @@ def _removing(site: SiteMap) -> Steps:
         off,
         Action("activation under WP-CLI", "other", "removal", activating, doubt=Doubt.ONLY_IN_CLI),
     )
-    code = _UNINSTALL % php_string(site.source.plugin.basename)
-    line = command(f"wp eval {shlex.quote(code)} --user=admin")
-    journey: Journey = (off, Action("uninstall", "other", "removal", line, continues=True))
+    journey: Journey = (off, _uninstalling(site))
     if (
         site.source.find_text("register_uninstall_hook")
         or "uninstall.php" in site.source.plugin.files

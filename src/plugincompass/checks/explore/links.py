@@ -2,8 +2,9 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
 
@@ -27,6 +28,7 @@ from plugincompass.findings.policy import Doubt
 _ACTION_HOOKS = ("admin_post_", "admin_post_nopriv_", "admin_action_", "wp_ajax_")
 _CONTENT = "#wpbody-content, main, .entry-content"
 _CORE_KEYS = {"action", "_wpnonce", "post", "post_type", "p", "s", "id"}
+_MOST_WORDS = 8
 _OTHERS_FILES = re.compile(r"/wp-(includes|admin)/|/themes/|/uploads/")
 
 
@@ -36,6 +38,8 @@ class Link:
     url: str
     text: str = ""
     attributes: Mapping[str, str] = field(default_factory=dict)
+    # The keys whose words name a row, as an id would.
+    row_keys: frozenset[str] = frozenset()
 
     @cached_property
     def query(self) -> dict[str, str]:
@@ -50,14 +54,19 @@ class Link:
             for k, v in words.items()
             if is_site_specific(v) or TOKEN.search(v) or re.search(r"\d{4}", v)
         }
-        return {k: v for k, v in self.query.items() if k == "page" or k in words.keys() - varying}
+        fixed = words.keys() - varying - self.row_keys
+        return {k: v for k, v in self.query.items() if k == "page" or k in fixed}
 
     @property
     def shape(self) -> tuple[object, ...]:
-        keys = self.query.keys() - {"order", "paged", "_wp_http_referer"}
-        # A list is sorted by each column once, however it is filtered.
-        keys = keys & {"page", "orderby"} if "orderby" in keys else keys
+        """The same however its list is sorted or paged."""
+        keys = self.query.keys() - {"orderby", "order", "paged", "_wp_http_referer"}
         return (urlsplit(self.url).path, frozenset((key, self.constants.get(key)) for key in keys))
+
+    @property
+    def sorting(self) -> tuple[object, ...]:
+        """A list is sorted by each column once, however it is filtered."""
+        return (urlsplit(self.url).path, self.query.get("page"), self.query.get("orderby"))
 
     def action(self, visit: Visit) -> Action:
         start, tests = visit.action, [f"{key}={self.constants.get(key, '')}" for key in self.query]
@@ -100,9 +109,10 @@ def is_own_page(visit: Visit) -> bool:
 
 
 def own_links(visit: Visit) -> list[Link]:
-    """Those within the site that have a query. One of each shape."""
+    """Those within the site that have a query. One of each shape and sorting."""
     page, site = visit.trace.page, visit.trace.blame.site.url
-    found = {Link(page.url.removeprefix(site)).shape: Link("")}
+    here = Link(page.url.removeprefix(site))
+    found, links = {(here.shape, here.sorting): Link("")}, []
     content = page.document.css_first(_CONTENT)
     for node in content.css("a[href*='?']") if content else ():
         try:
@@ -110,9 +120,22 @@ def own_links(visit: Visit) -> list[Link]:
         except ValueError:
             continue
         if url.startswith(f"{site}/") and url.isprintable() and "{" not in url:
-            link = Link(url.removeprefix(site), plain(node.text())[:40], attributes_of(node))
-            found.setdefault(link.shape, link)
+            links.append(Link(url.removeprefix(site), plain(node.text())[:40], attributes_of(node)))
+    for link in _with_row_keys(links):
+        found.setdefault((link.shape, link.sorting), link)
     return [link for link in found.values() if link.query and _is_own(link, visit)]
+
+
+def _with_row_keys(links: Sequence[Link]) -> Iterator[Link]:
+    """A key that has many words in links of one kind. Where they say little else, it names a tab."""
+    words: defaultdict[tuple[frozenset[str], str], set[str]] = defaultdict(set)
+    for link in links:
+        for key, word in link.constants.items():
+            words[frozenset(link.query), key].add(word)
+    for link in links:
+        keys = link.query.keys() - {"page", "post_type"}
+        many = {key for key in keys if len(words[frozenset(link.query), key]) > _MOST_WORDS}
+        yield replace(link, row_keys=frozenset(many)) if many and len(keys) > 2 else link
 
 
 def _is_own(link: Link, visit: Visit) -> bool:
@@ -148,18 +171,21 @@ def links(visit: Visit, site: SiteMap) -> Iterator[Journey]:
     if not visit.is_page or action.asks or state.pages is not None:
         return
     # A page that is two links away and shows nothing new leads only to more of the same.
-    if action.kind == "link" and (
-        "orderby" in visit.trace.url or (len(visit.leg) > 2 and not visit.has_run_new_code)
-    ):
+    is_far = len(visit.leg) > 2 or "orderby" in visit.trace.url
+    if action.kind == "link" and is_far and not visit.has_run_new_code:
+        return
+    if visit.is_admin and action.user != ADMINISTRATOR:
         return
     menu = {Link(url).shape for url in state.survey.own_menu_links}
     for link in own_links(visit):
-        if link.shape in menu or (visit.is_admin and action.user != ADMINISTRATOR):
-            continue
-        is_first = site.is_new("link", link.shape)
+        traits = [link.shape] * (link.shape not in menu)
+        traits += [link.sorting] * ("orderby" in link.query)
+        is_first = site.has_new("link", traits)
         is_due = "orderby" not in link.query or "configured" not in state.when
         is_due = is_due and not site.is_known("settings page", link.shape)
-        if site.is_new("link", state, link.shape) and (is_first or is_due):
+        if site.has_new(("link", state), traits) and (is_first or is_due):
+            for pair in link.constants.items():
+                site.is_new("said by a link", *pair)
             yield (*visit.journey, link.action(visit))
 
 

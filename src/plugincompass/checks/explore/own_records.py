@@ -40,6 +40,12 @@ def records_made(trace: Trace, survey: Survey) -> tuple[OwnRecord, ...]:
     return tuple(record for same in found.values() for record in same[:2])
 
 
+def image_made(trace: Trace) -> int:
+    """The id of the last one that the journey uploaded, or 0."""
+    added = (w for one in trace.history for w in one.writes if w.table == "posts" and w.id)
+    return next((write.id for write in added if "'attachment'" in write.query), 0)
+
+
 def named_by(records: Sequence[OwnRecord], *names: str) -> OwnRecord | None:
     """The one whose kind ends in a word of these names, trying each name in turn."""
     for name in names:
@@ -50,8 +56,13 @@ def named_by(records: Sequence[OwnRecord], *names: str) -> OwnRecord | None:
     return None
 
 
-def with_own_ids(values: Values, records: Sequence[OwnRecord], subject: str) -> Values:
-    """In place of each id that we could only guess. `subject` is the route or the action."""
+def with_own_ids(
+    values: Values, records: Sequence[OwnRecord], subject: str, image: int = 0
+) -> Values:
+    """In place of each id that we could only guess. `subject` is the route or the action.
+
+    Where no record bears its name, the image and one record of each kind are tried in turn.
+    """
     posts = [record for record in records if record.is_post]
     changed = dict(values)
     for name, value in values.items():
@@ -59,6 +70,9 @@ def with_own_ids(values: Values, records: Sequence[OwnRecord], subject: str) -> 
             posts[0] if posts and len({one.kind for one in records}) == 1 else None
         )
         is_id = str(value.sent) == "1" and (value.trust is Trust.GUESSED or "id" in words_of(name))
-        if record and is_id:
-            changed[name] = replace(value, sent=type(value.sent)(record.id))
+        if is_id:
+            of_each_kind = {one.kind: one.id for one in records[::-1]}.values()
+            ids = [record.id] if record else [1, *filter(None, [image]), *of_each_kind]
+            first, *others = map(type(value.sent), dict.fromkeys(ids))
+            changed[name] = replace(value, sent=first, others=(*value.others, *others))
     return changed

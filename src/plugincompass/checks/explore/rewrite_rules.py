@@ -4,10 +4,13 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
 from plugincompass.checks.actions.action import Basis, opening
 from plugincompass.checks.explore.plans import Steps, offering
 from plugincompass.checks.explore.site_map import SiteMap, State
+from plugincompass.checks.forms.request_texts import texts_of_request
+from plugincompass.checks.forms.sample_values import TOKEN
 from plugincompass.checks.inventory import Inventory, Rules
 from plugincompass.checks.json_paths import NotThere, parse_json, value_at
 from plugincompass.checks.registry import check
@@ -18,6 +21,7 @@ from plugincompass.checks.url_patterns import sample_path
 from plugincompass.source.wordpress import REWRITE_REGISTRARS
 
 _CHECK = "rewrite-rules"
+_MOST_NAMES = 2
 
 
 @check(_CHECK, "behaviour")
@@ -54,9 +58,25 @@ def _rules(state: State, site: SiteMap) -> Steps:
             continue
         if path := sample_path(rule):
             basis = Basis.GUESSED if "(" in rule else Basis.DECLARED
-            yield state.then(opening(f"page /{path}", "own page", _CHECK, f"/{path}", basis=basis))
+            # A group may stand for a page or a record, without which there is nothing to show.
+            named = (sample_path(rule, name=name) for name in _names(state))
+            for one in dict.fromkeys(filter(None, [path, *named])):
+                page = opening(f"page /{one}", "own page", _CHECK, f"/{one}", basis=basis)
+                if (yield state.then(page)).trace.page.status == 200 and one != path:
+                    break
         else:
             site.skip(f"rewrite rule {rule}", "no URL could be guessed", is_untried=True)
+
+
+def _names(state: State) -> list[str]:
+    if state.is_fresh:
+        return ["sample-page"]
+    typed = (text for one in state.journey for text in texts_of_request(one.scenario).values())
+    slugs = (
+        text.lower().replace(" ", "-") for text in typed if TOKEN.fullmatch(text.rpartition(" ")[2])
+    )
+    own = [*(str(record.id) for record in state.records[:1]), "audit-sample"] * bool(state.records)
+    return [*own, *islice(slugs, _MOST_NAMES), "hello-world"]
 
 
 def _published_pages(state: State) -> Steps:

@@ -76,7 +76,11 @@ class _Endpoint:
             else [("", values), (" with only what it requires", required)]
         )
         tries = [*tries[: 1 + (required != values)], *islice(variations(values), _MOST_VARIATIONS)]
-        if site.is_known("for administrators", route.hook, self.method):
+        is_closed = site.is_known("for administrators", route.hook, self.method)
+        if self.state.headers and not (is_closed and site.has_more_to_reach(route)):
+            return
+        # Whoever has the plugin's key is no mere visitor.
+        if is_closed:
             user = ADMINISTRATOR
         for number, (detail, given) in enumerate(tries):
             # What a schema lists can go wrong without a branch of its own.
@@ -112,7 +116,7 @@ class _Endpoint:
             known = values.get(name, Value("1", Trust.GUESSED))
             text = matching(pattern, str(known.sent), "1", "sample", *pattern.split("|"))
             values[name] = Value(text, known.trust if text == str(known.sent) else Trust.GUESSED)
-        values = with_own_ids(values, self.state.records, route.hook)
+        values = with_own_ids(values, self.state.records, route.hook, self.state.image)
         made = _id_name(route.hook)
         if groups and any(
             made in action.scenario.get("capture", ()) for action in self.state.journey
@@ -145,7 +149,13 @@ class _Endpoint:
         body = {"data" if self.method in ("GET", "DELETE") else "json": data or None}
         url = f"/wp-json{_path(self.route.hook, values)}"
         return scenario(
-            "endpoint", user, url=url, method=self.method, assertions=ANY_ANSWER, **body
+            "endpoint",
+            user,
+            url=url,
+            method=self.method,
+            headers=dict(self.state.headers) or None,
+            assertions=ANY_ANSWER,
+            **body,
         )
 
 

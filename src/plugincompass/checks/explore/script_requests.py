@@ -72,7 +72,7 @@ def without_browser(exchange: Exchange, browsed: Trace, survey: Survey) -> Actio
     def portable(_: str, text: str) -> str:
         if not (text in nonces or (is_site_specific(text) and re.fullmatch(r"[\w.-]+", text))):
             return text.replace(site, "{site_url}")
-        if pattern := _pattern_for(text, start.text):
+        if pattern := pattern_for(text, start.text):
             takes[key := f"token_{token_for(pattern)[2:]}"] = {"regex": pattern}
             return f"{{{key}}}"
         unknown.extend([text] * any(text in one for one in (browsed.page.text, *replies)))
@@ -133,7 +133,7 @@ def other_entries(written: ScenarioData) -> tuple[ScenarioData, ...]:
     return tuple(json.loads(other) for other in others if other != text)
 
 
-def _pattern_for(value: str, page: str) -> str | None:
+def pattern_for(value: str, page: str) -> str | None:
     """What finds the value in this page on any site."""
     at = page.find(value)
     before = re.search(r"[^\d/\n]{4,40}$", page[max(0, at - 40) : at]) if at > 0 else None

@@ -65,7 +65,7 @@ def is_worth_a_browser(visit: Visit, site: SiteMap) -> bool:
     # The editor takes long to load, and has a check of its own for all but meta boxes.
     if is_block_editor(visit):
         marks = _marks_named(visit, scripts.values(), "#metaboxes .inside")
-        return action.check == "meta-boxes" and _has_new(site, True, marks)
+        return action.check == "meta-boxes" and site.has_new(("in a browser", True), marks)
     is_own, name = is_own_page(visit), visit.leg[0].label
     place = name if is_own else visit.is_admin
     marks = _marks_named(visit, scripts.values(), "#wpbody-content" if visit.is_admin else "body")
@@ -78,11 +78,7 @@ def is_worth_a_browser(visit: Visit, site: SiteMap) -> bool:
     if site.is_known("fetches", name) and action.kind != "link" and not action.detail:
         is_done = site.is_known("stores", name) and not visit.state.is_fresh
         traits.append("later" if is_done else visit.state.when)
-    return _has_new(site, place, traits)
-
-
-def _has_new(site: SiteMap, place: object, traits: Iterable[str]) -> bool:
-    return sum(site.is_new("in a browser", place, trait) for trait in traits) > 0
+    return site.has_new(("in a browser", place), traits)
 
 
 def is_block_editor(visit: Visit) -> bool:

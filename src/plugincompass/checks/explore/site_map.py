@@ -1,9 +1,9 @@
 """What the audit has learnt of the plugin so far. It grows in the frontier's order, never a site's."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from plugincompass.checks.actions.action import PAGES, Action, Journey, legs_of
@@ -22,6 +22,7 @@ from plugincompass.findings.records import Callback
 from plugincompass.models.result import Audit
 from plugincompass.source import tree
 from plugincompass.source.call_graph import reachable
+from plugincompass.source.inputs import Input, inputs_at
 from plugincompass.source.plugin_source import PluginSource
 
 
@@ -36,6 +37,10 @@ class State:
     # Where it is set, only these pages are opened, and nothing on them is used.
     pages: tuple[Journey, ...] | None = None
     records: tuple[OwnRecord, ...] = ()
+    # The id of an image in the media library.
+    image: int = 0
+    # What a call of the plugin's routes must carry.
+    headers: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def is_fresh(self) -> bool:
@@ -129,8 +134,8 @@ class SiteMap:
         self.first_calls: dict[str, Trace] = {}
         # Each page has much the same texts to ask about.
         self.is_in_source = cache(lambda text: bool(source.find_text(text)))
-        # By a function's file and line: the query parameters that it reads.
-        self.query_keys: dict[tuple[str, int], list[str]] = {}
+        # Given a function's file and line, or a template's file and 0: what that very code reads.
+        self.inputs_at = cache(partial(inputs_at, source))
         # By its name, the markup that the editor saves for a block that was just inserted.
         self.inserted_blocks: dict[str, str] = {}
         # By a nonce's action: the pages that hold it.
@@ -163,6 +168,10 @@ class SiteMap:
         is_new = key not in self._seen
         self._seen.add(key)
         return is_new
+
+    def has_new(self, subject: Hashable, traits: Iterable[Hashable]) -> bool:
+        """True if it is asked about any of these traits of the subject for the first time."""
+        return sum(self.is_new(subject, trait) for trait in traits) > 0
 
     def is_known(self, *key: Hashable) -> bool:
         return key in self._seen
@@ -205,6 +214,14 @@ class SiteMap:
     def scripts_naming(self, name: str) -> set[str]:
         word, files = name.encode(errors="replace"), self.source.plugin.files
         return {file for file, text in files.items() if file.endswith(".js") and word in text}
+
+    def inputs_read(self, visit: Visit, *, with_templates: bool = False) -> list[Input]:
+        """What the functions that ran for it take from a request."""
+        trace, callback = visit.trace, visit.action.callback
+        places = sorted(trace.coverage.function_lines(trace.records))
+        places += [(callback.file, callback.line)] if callback and callback.own else []
+        places += [(file, 0) for file in self.source.templates] if with_templates else []
+        return [one for place in dict.fromkeys(places) for one in self.inputs_at(*place)]
 
     def has_more_to_reach(self, callback: Callback | None) -> bool:
         """True where we cannot tell."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from plugincompass.checks.actions.action import Action, Journey, command, opening
 from plugincompass.checks.explore.admin_pages import ROLES
+from plugincompass.checks.explore.article import READS_THE_POST, WRITING
 from plugincompass.checks.explore.content_types import SAMPLE_TITLE
 from plugincompass.checks.explore.media import UPLOADING
 from plugincompass.checks.explore.plans import offering
@@ -34,7 +35,7 @@ def before_records(survey: Survey) -> Journey:
 
 
 def after_records(survey: Survey, site: SiteMap) -> Journey:
-    """Members, and an image that each post gets, with a term of each of the plugin's taxonomies."""
+    """Members, a long post, and for each post an image and a term of the plugin's taxonomies."""
     has_image = bool(site.source.find_text(*_USES_IMAGES))
     taxonomies = [f'"{kind.name}"' for kind in survey.front.taxonomies if kind.has_screen]
     kinds = ['"post"', *(f'"{kind.name}"' for kind in survey.front.post_types)]
@@ -45,7 +46,10 @@ def after_records(survey: Survey, site: SiteMap) -> Journey:
         opening("first visit", "other", "roles", "/wp-admin/profile.php", role)
         for role in ROLES * bool(site.source.find_text(*_LISTS_USERS))
     )
-    return members + (UPLOADING,) * has_image + (furnishing,) * bool(has_image or taxonomies)
+    article = (WRITING,) * bool(site.source.find_text(*READS_THE_POST))
+    return (
+        members + article + (UPLOADING,) * has_image + (furnishing,) * bool(has_image or taxonomies)
+    )
 
 
 def lists_others(site: SiteMap) -> bool:

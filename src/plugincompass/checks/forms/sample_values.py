@@ -55,9 +55,10 @@ def kind_of(*names: str) -> str | None:
 def sample_of(kind: str | None, name: str) -> str:
     """`kind` is an input's type, or what `kind_of` gave."""
     token, day = token_for(name), date.today() + timedelta(days=30)
+    is_end = re.search(r"end|out|until|to\b|close", name, re.I)
     if re.search(r"birth|dob|from|since", name, re.I):
         day -= timedelta(days=30 * 365)
-    elif re.search(r"end|out|until|to\b", name, re.I):
+    elif is_end:
         day += timedelta(days=2)
     samples = {
         "email": f"{token}@example.com",
@@ -72,7 +73,7 @@ def sample_of(kind: str | None, name: str) -> str:
         "date-time": f"{day}T10:30:00",
         "month": f"{day:%Y-%m}",
         "week": f"{day:%G-W%V}",
-        "time": "10:30",
+        "time": "12:30" if is_end else "10:30",
         "postcode": "10115",
         "ip": "192.0.2.7",
         "password": "Zq7-sample-Passw0rd",

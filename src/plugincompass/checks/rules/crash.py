@@ -5,11 +5,11 @@ Its control is the same journey with other values wherever we made one up.
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from tree_sitter import Node
 
-from plugincompass.checks.actions.action import Basis
+from plugincompass.checks.actions.action import Basis, Change
 from plugincompass.checks.actions.trace import Trace
 from plugincompass.checks.rules.locating import code_of
 from plugincompass.checks.rules.rule import Control, Suspicion, rule
@@ -37,7 +37,15 @@ from plugincompass.source.plugin_source import Spot
 _MISSING_COLUMN = re.compile(r"(?:Unknown column '|no column named |no such column: )([\w.]+)")
 
 
+@dataclass(frozen=True)
+class Unoffered(Change):
+    """A call with a nonce that no page gave out. Only its crashes count, and nothing builds on it."""
+
+    is_ordinary = False
+
+
 @rule()
+@rule(Unoffered)
 def crash(trace: Trace) -> Iterator[Suspicion]:
     for seen in trace.faults:
         doubt = seen.doubt or doubt_of_others(seen) or _doubt_of(seen, trace) or trace.action.doubt

@@ -4,7 +4,7 @@ Each sign is read from WordPress's own refusal or from the nonce's check, so no 
 """
 
 from collections.abc import Iterator
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 from plugincompass.checks.actions.trace import Trace, nonces_made_for
 from plugincompass.checks.html import visible_text
@@ -100,7 +100,8 @@ def _dead_end(trace: Trace) -> Failure | None:
     answer, blame = trace.page, trace.blame
     redirects = (blame.of_stack(r.stack) for r in answer.first.records.of(Redirect))
     sender = next((origin for origin in redirects if origin.source == "plugin"), None)
-    if "/wp-admin/" in answer.url and "page=" in answer.url and _stopped_by_core(trace, answer):
+    is_refused = "/wp-admin/" in answer.url and "page=" in answer.url
+    if is_refused and _stopped_by_core(trace, answer) and not _has_closed_its_page(trace):
         address = answer.url.removeprefix(blame.site.url)
         what = f"leads to {address[:120]}, which WordPress refuses with HTTP {answer.status}."
         origin = sender or origin_naming(trace, dict(trace.sent).get("page", ""))
@@ -118,6 +119,13 @@ def _dead_end(trace: Trace) -> Failure | None:
         origin = origin_naming(trace, f'name="{taken[0]}"', f"name='{taken[0]}'")
         return Failure(what, origin, "Give the field a name with the plugin's prefix.")
     return None
+
+
+def _has_closed_its_page(trace: Trace) -> bool:
+    """The address is that of the page which offered it, so what was stored keeps the user out."""
+    before, after = (urlsplit(page.url) for page in (trace.start, trace.page))
+    slugs = [parse_qs(address.query).get("page") for address in (before, after)]
+    return bool(trace.writes) and before.path == after.path and slugs[0] == slugs[1]
 
 
 def _is_blank(page: Page) -> bool:

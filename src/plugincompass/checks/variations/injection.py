@@ -7,7 +7,6 @@ from urllib.parse import parse_qsl, quote, urlencode
 
 from plugincompass.checks.actions.action import (
     ANY_ANSWER,
-    ITS_ADDRESS,
     Action,
     Journey,
     as_user,
@@ -17,6 +16,7 @@ from plugincompass.checks.actions.action import (
 )
 from plugincompass.checks.explore.content import Content, content_of
 from plugincompass.checks.explore.links import is_own_page, own_links
+from plugincompass.checks.explore.page_inputs import opened_with
 from plugincompass.checks.explore.plans import Steps, variation
 from plugincompass.checks.explore.scripts import exploring, ways_to
 from plugincompass.checks.explore.site_map import SiteMap, Visit
@@ -36,7 +36,6 @@ from plugincompass.checks.variations.uses import (
     subject_of,
 )
 from plugincompass.source.dependence import Trust
-from plugincompass.source.inputs import query_keys
 
 # These lead the request to its handler.
 _NO_VALUE = re.compile(r"action2?|page|option_page|submit|_wp_\w+|.*nonce.*|post_type|post|p")
@@ -58,7 +57,7 @@ def injection(visit: Visit, site: SiteMap) -> Iterator[Steps]:
     if visit.is_page and visit.action.user in (ANONYMOUS, ADMINISTRATOR) and not visit.action.asks:
         keys = [
             key
-            for key in _query_keys(visit, site.query_keys)
+            for key in _query_keys(visit, site)
             if site.is_new("parameter", visit.leg[0].label * is_own_page(visit), key)
         ]
         marking = Marking(
@@ -181,31 +180,17 @@ def _through_attributes(visit: Visit, content: Content, site: SiteMap) -> Steps:
     return _sending(visit, site, values, marking, marked)
 
 
-def _query_keys(visit: Visit, known: dict[tuple[str, int], list[str]]) -> list[str]:
+def _query_keys(visit: Visit, site: SiteMap) -> list[str]:
     """Those that the code which ran for a page reads."""
-    trace, source = visit.trace, visit.trace.source
     if visit.is_admin and not is_own_page(visit):
         return []
-    lines, callback = sorted(trace.coverage.function_lines(trace.records)), visit.action.callback
-    lines += [(callback.file, callback.line)] if callback and callback.own else []
-    lines += [(file, 0) for file in source.templates] if is_own_page(visit) else []
-    for file, line in (place for place in lines if place not in known):
-        node = source.function_at(file, line) if line else source.root(file)
-        known[file, line] = query_keys(node) if node else []
-    return list(dict.fromkeys(key for place in lines for key in known[place]))
+    reads = site.inputs_read(visit, with_templates=is_own_page(visit))
+    return list(dict.fromkeys(one.name for one in reads if one.carrier in ("query", "either")))
 
 
 def _in_query(visit: Visit, markers: Sequence[Marker]) -> Journey:
-    action, data = visit.action, {marker.key: marker.text() for marker in markers}
-    if action.kind != "content":
-        return (
-            *visit.journey[:-1],
-            action.with_keys(method="GET", data=data, assertions=ANY_ANSWER),
-        )
-    opening = scenario(
-        "endpoint", action.user, url="{page}", method="GET", data=data, assertions=ANY_ANSWER
-    )
-    return (*visit.journey, replace(action, scenario=opening, continues=True, takes=ITS_ADDRESS))
+    data = {marker.key: marker.text() for marker in markers}
+    return opened_with(visit, data=data)
 
 
 def _values_of(visit: Visit) -> dict[str, str]:

@@ -42,6 +42,11 @@ def lookups_of_posts(visit: Visit, site: SiteMap) -> Iterator[Journey]:
             action, scenario=first, alternatives=tuple(others), change=Refill("lookup")
         )
         yield (*visit.journey[:-1], replace(asking, detail=" with a post's address or word"))
+        # A box may keep it to a preview.
+        fields = first.get("fields", {})
+        if unticked := {name: False for name, value in fields.items() if value is True}:
+            acting = replace(asking.with_keys(fields=fields | unticked), alternatives=())
+            yield (*visit.journey[:-1], replace(acting, detail=" with a post's word and no ticks"))
 
 
 def _looks_for_posts(visit: Visit) -> bool:

@@ -58,6 +58,8 @@ def _other_tab(saving: Trace, visit: Visit, site: SiteMap) -> Iterator[Journey]:
             and is_settings
             and _options_of(second) & _options_of(saving)
             and not second.action.doubt
+            # What a browser sent holds the values that its page had then, and cannot be left unchanged.
+            and second.action.form
         ):
             *way, form = legs_of(second.journey)[-1]
             unchanged = form.with_keys(fields=None, files=None)
