@@ -330,6 +330,10 @@ REQUESTS = """
         if ( str_contains( $_SERVER['HTTP_ACCEPT'] ?? '', 'text/markdown' ) ) { at_header(); }
         if ( is_author() ) { at_author_archive(); }
     } );
+    add_action( 'wp_ajax_desk_greet', function () {
+        if ( '' === ( $_POST['title'] ?? null ) ) { at_blank_call(); }
+        wp_send_json_success();
+    } );
     add_action( 'wp_login_failed', function () { at_failed_login(); } );
     add_action( 'wp_logout', function () { at_logout(); } );
     add_filter( 'wp_sitemaps_post_types', function ( $types ) { at_sitemap(); return $types; } );

@@ -35,6 +35,7 @@ from plugincompass.models.scenario import Capture, Scenario
 # Half of what a scenario's page gets, so that a hang costs seconds.
 AUDIT_CPU_SHARE = 1 / 6
 _MOST_CHECKPOINTS = 48
+_USUAL_ROLES = ("subscriber", "author", "editor")
 _VITAL_TABLES = ("options", "users", "usermeta")
 InBrowser = Callable[[Step, Scenario, Action], Awaitable[Output]]
 _WIPED = "it empties WordPress's own tables"
@@ -76,6 +77,7 @@ class _Player:
         self.layout = Layout()
         self._start, self._bare = _Saved(start), _Saved(bare or start)
         self._saved: dict[tuple[str, ...], _Saved] = {}
+        self._logged_in: dict[str, _Saved] = {}
 
     def forget(self) -> None:
         self._saved.clear()
@@ -91,6 +93,8 @@ class _Player:
         if known:
             # It goes to the end, since the first is the next to be replaced.
             saved = self._saved[key[:known]] = self._saved.pop(key[:known])
+        elif saved is self._start and journey:
+            saved = await self._start_as(journey[0].user)
         session.restore(saved.checkpoint)
         session.captured = dict(saved.captured)
         trace = saved.trace and saved.trace.retraced(journey[:known])
@@ -101,6 +105,20 @@ class _Player:
             if number < len(journey) or may_go_on:
                 await self._save(key[:number], trace)
         return trace
+
+    async def _start_as(self, user: str) -> _Saved:
+        """Many journeys begin with the same login."""
+        session, start = self.session, self._start.checkpoint
+        if user not in _USUAL_ROLES or user in start.logins:
+            return self._start
+        if user not in self._logged_in:
+            session.restore(start)
+            try:
+                await session.login(user)
+            except InvalidRequest:
+                return self._start
+            self._logged_in[user] = _Saved(await session.checkpoint(f"start-{user}"))
+        return self._logged_in[user]
 
     async def _save(self, key: tuple[str, ...], trace: Trace) -> None:
         if len(self._saved) == _MOST_CHECKPOINTS and key not in self._saved:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from plugincompass.checks.actions.action import Journey, key_of_journey
 from plugincompass.checks.actions.replay import Replayer
 from plugincompass.checks.actions.trace import Trace
-from plugincompass.checks.explore.plans import Plan, Steps
+from plugincompass.checks.explore.plans import Branching, Plan, Steps
 from plugincompass.checks.explore.site_map import SiteMap, State, Visit
 from plugincompass.findings import types
 from plugincompass.findings.records import End
@@ -38,7 +38,7 @@ def work_of(trace: Trace) -> float:
 class _Offer:
     state: State
     journey: Journey
-    rest: Steps | None
+    rest: Steps | Branching | None
     origin: Visit | None
 
 
@@ -68,23 +68,26 @@ class Frontier:
         for plan in plans:
             if isinstance(plan, tuple):
                 self._queue(state, plan, None, origin)
-            elif journey := next(plan, None):
-                self._queue(state, journey, plan, origin)
+            else:
+                self._go_on(state, plan, None, origin)
 
-    def _go_on(self, state: State, steps: Steps, visit: Visit) -> None:
+    def _go_on(
+        self, state: State, steps: Steps | Branching, sent: Visit | None, origin: Visit | None
+    ) -> None:
         try:
-            journey = steps.send(visit)
-        except StopIteration:
-            return
-        self._queue(state, journey, steps, visit)
+            journey = steps.send(sent) if sent else next(steps)
+        except StopIteration as end:
+            self.add(state, end.value or (), origin)
+        else:
+            self._queue(state, journey, steps, origin)
 
     def _queue(
-        self, state: State, journey: Journey, rest: Steps | None, origin: Visit | None
+        self, state: State, journey: Journey, rest: Steps | Branching | None, origin: Visit | None
     ) -> None:
         if not self._is_wanted(journey):
             return None
         if known := self._tried.get(_key(journey)):
-            return self._go_on(state, rest, known) if rest else None
+            return self._go_on(state, rest, known, known) if rest else None
         named = (*journey[:-1], replace(journey[-1], when=state.when))
         offer = _Offer(state, named, rest, origin)
         self._queues.setdefault(journey[-1].check, deque()).append(offer)
@@ -135,7 +138,7 @@ class Frontier:
         self._tried[_key(offer.journey)] = visit
         await self._take_in(visit)
         if offer.rest:
-            self._go_on(offer.state, offer.rest, visit)
+            self._go_on(offer.state, offer.rest, visit, visit)
 
 
 def _key(journey: Journey) -> object:

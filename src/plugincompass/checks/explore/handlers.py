@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 
 from plugincompass.checks.actions.action import ANY_ANSWER, Action, Basis, Journey, scenario
 from plugincompass.checks.actions.requests import NONCE_FIELDS, form_fields
+from plugincompass.checks.explore.forms import Refill
 from plugincompass.checks.explore.links import is_own_page
 from plugincompass.checks.explore.own_records import with_own_ids
 from plugincompass.checks.explore.page_values import is_trap_for_robots, plain_key, values_in_pages
@@ -91,6 +92,15 @@ class _Handler:
         for detail, varied in islice(variations(values), _MOST_VARIATIONS):
             if site.has_more_to_reach(self.callback):
                 yield self._after_its_page(replace(self._action(varied), detail=detail))
+        if (
+            values
+            and self.is_offered
+            and self.state.is_fresh
+            and site.has_more_to_reach(self.callback)
+        ):
+            empty = {name: Value("", Trust.GUESSED) for name in values}
+            blank = replace(self._action(empty), alternatives=(), change=Refill("blank"))
+            yield self._after_its_page(replace(blank, detail=" with nothing entered"))
 
     def _after_its_page(self, call: Action) -> Journey:
         """Nobody makes the call without opening the page, which may prepare what it needs."""

@@ -1,7 +1,8 @@
 """The four ways to give the frontier work. Each is a function that yields plans.
 
 A plan is a journey to try. Where the next step depends on what came of one, it is a generator that
-yields a journey and is sent its visit. Neither touches a site.
+yields a journey and is sent its visit. It may end by returning further plans, which then run side by
+side. None of them touches a site.
 """
 
 from collections.abc import Callable, Generator, Iterable
@@ -13,7 +14,8 @@ from plugincompass.checks.registry import check
 from plugincompass.models.result import Category
 
 Steps = Generator[Journey, Visit, None]
-Plan = Journey | Steps
+Branching = Generator[Journey, Visit, Iterable[Steps]]
+Plan = Journey | Steps | Branching
 Offering = Callable[[State, SiteMap], Iterable[Plan]]
 Offers = TypeVar("Offers", bound=Offering)
 Sequel = Callable[[Visit, SiteMap], Iterable[Plan]]

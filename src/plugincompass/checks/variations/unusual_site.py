@@ -7,7 +7,7 @@ from typing import Any
 
 from plugincompass.checks.actions.action import Journey, key_of_journey, starting
 from plugincompass.checks.actions.trace import Trace
-from plugincompass.checks.explore.plans import Steps, trial
+from plugincompass.checks.explore.plans import Branching, Steps, trial
 from plugincompass.checks.explore.scripts import LAST_WAIT
 from plugincompass.checks.explore.site_map import SiteMap, Visit
 from plugincompass.checks.forms.sample_values import TOKEN
@@ -19,6 +19,7 @@ from plugincompass.source.sensitivity import WORDS, feels, is_for_networks
 
 _CHECK = "unusual-site"
 _DETAIL = " on an unusual site"
+_SIDE_BY_SIDE = 4
 _UNUSUAL: dict[str, Any] = {
     "locale": "de_DE",
     "theme": "classic",
@@ -39,7 +40,7 @@ Site = dict[str, Any]
 
 
 @trial(_CHECK, "compatibility")
-def unusual_site(site: SiteMap) -> Iterator[Steps]:
+def unusual_site(site: SiteMap) -> Iterator[Branching]:
     """Replays what ran new code with another table prefix, a subfolder, plain permalinks, another
     time zone and language, a classic theme and an object cache, and on a network's second site."""
     felt = _felt(site)
@@ -81,28 +82,37 @@ def _start(conditions: Site) -> Journey:
     return (starting(_CHECK, keys, change=Elsewhere(), detail=_DETAIL),)
 
 
-def _replaying(conditions: Site, visits: list[Visit], site: SiteMap) -> Steps:
+def _replaying(conditions: Site, visits: list[Visit], site: SiteMap) -> Branching:
     while conditions and not (started := (yield _start(conditions)).trace).is_sound:
         yield from _drop_the_obstacle(conditions, started, site)
     felt = conditions.keys() & _felt(site).keys()
     usual = [visit.trace for visit in _worth_replaying(visits, felt, site)]
     for journey in _second_looks(visits) if "object_cache" in felt else ():
         usual.append((yield changed(journey, _CHECK, " once more", change=Condition())).trace)
-    for trace in (*usual, *_in_a_browser(felt, site)):
+    usual += _in_a_browser(felt, site)
+    return [_comparing(conditions, usual[at::_SIDE_BY_SIDE], site) for at in range(_SIDE_BY_SIDE)]
+
+
+def _comparing(conditions: Site, usual: list[Trace], site: SiteMap) -> Steps:
+    """It shares `conditions` with the others, so that none goes on with one that is known to fail."""
+    for trace in usual:
         is_cores = trace.action.kind in ("core page", "other")
         # Once it is known not to be set up there, only harm to WordPress's own pages is news.
         is_known = conditions.keys() == {"subsite"} and "subsite" in _causes(site)
         ahead = [] if is_known and not is_cores else [trace]
         while ahead and conditions and trace.is_sound:
-            before = ahead.pop()
+            before, tried = ahead.pop(), dict(conditions)
             journey = changed(before.journey, _CHECK, _DETAIL, change=Elsewhere(before))
             here = (yield (*_start(conditions), *_as_done(journey, before))).trace
             differing = first_difference(here.previous, before)
-            if differing and site.is_new(_CHECK, *conditions, *key_of_journey(differing.journey)):
+            if differing and site.is_new(_CHECK, *tried, *key_of_journey(differing.journey)):
                 ahead += [before, differing]
             elif len(conditions) > 1 and (causes := _causes(site) & conditions.keys()):
                 # With them, the other conditions would not get their turn.
-                conditions = {k: v for k, v in conditions.items() if k not in causes}
+                for key in causes:
+                    del conditions[key]
+                ahead.append(before)
+            elif tried != conditions:
                 ahead.append(before)
 
 
