@@ -255,7 +255,13 @@ LINKED = """
     }
     add_action( 'add_meta_boxes_talk', fn() => add_meta_box( 'where', 'Where',
         fn( $talk ) => rooms( 'talk_room', get_post_meta( $talk->ID, 'room', true ) ) ) );
+    add_action( 'add_meta_boxes_talk', fn() => add_meta_box( 'slides', 'Slides', function ( $talk ) {
+        wp_enqueue_media(); ?>
+        <input type="hidden" name="talk_slides" id="talk-slides" value="<?= (int) $talk->slides ?>">
+        <script>const pickSlides = () => wp.media().on( 'select', () => jQuery( '#talk-slides' ) );</script>
+    <?php } ) );
     add_action( 'save_post_talk', function ( $id ) {
+        isset( $_POST['talk_slides'] ) && update_post_meta( $id, 'slides', (int) $_POST['talk_slides'] );
         isset( $_POST['talk_room'] ) && update_post_meta( $id, 'room', (int) $_POST['talk_room'] );
     } );
     add_action( 'admin_init', fn() => register_setting( 'talks', 'main_room' ) );
@@ -271,6 +277,12 @@ LINKED = """
             if ( 'room' === get_post_type( (int) $talk->room ?: -1 ) ) { at_talk_in_a_room(); }
         }
         return 'Talks';
+    } );
+    add_shortcode( 'slides', function () {
+        foreach ( get_posts( array( 'post_type' => 'talk' ) ) as $talk ) {
+            if ( wp_get_attachment_url( (int) $talk->slides ?: -1 ) ) { at_chosen_media(); }
+        }
+        return 'Slides';
     } );
     add_shortcode( 'related', function () {
         $post = isset( $_POST['url'], $_POST['text'] ) ? url_to_postid( $_POST['url'] ) : 0;
@@ -467,3 +479,36 @@ async def test_rows_that_are_named_by_words_are_acted_on_once(run, make_plugin):
     """)
     steps = (await run(plugin, enable_checks=["screens"])).audit.exercised
     assert [name.split("'")[1] for name in steps if name.startswith("link")] == ["lock", "hide"]
+
+
+async def test_a_table_that_only_a_call_fills_is_listed_with_its_row(run, make_plugin):
+    plugin = make_plugin("""
+        register_activation_hook( __FILE__, fn() => $GLOBALS['wpdb']->query(
+            'CREATE TABLE wp_trials ( id int AUTO_INCREMENT PRIMARY KEY, kind text, target text )' ) );
+        function kinds() { return array( 'split' => 'Split' ); }
+        add_action( 'wp_ajax_add_trial', function () {
+            $row = array( 'kind' => $_POST['kind'] ?? '', 'target' => $_POST['target'] ?? '' );
+            isset( kinds()[ $row['kind'] ] ) && $GLOBALS['wpdb']->insert( 'wp_trials', $row );
+            wp_send_json_success();
+        } );
+        add_action( 'admin_menu', fn() => add_options_page( 'T', 'T', 'read', 'trials', function () {
+            echo '<select name="kind"><option value="">Choose<option value="split">Split</select>';
+            if ( $GLOBALS['wpdb']->get_var( 'SELECT id FROM wp_trials' ) ) { list_trials(); }
+        } ) );
+    """)
+    result = await run(plugin, enable_checks=["handlers", "admin-pages"])
+    assert [(e.code, e.line) for e in result.errors] == [
+        ("php_fatal", line_of(plugin, "list_trials"))
+    ]
+
+
+async def test_a_php_function_that_is_given_as_a_callback_is_blamed_there(run, make_plugin):
+    plugin = make_plugin("""
+        $prices = array_map( 'floatval', array( '1' ) );
+        add_action( 'rest_api_init', fn() => register_rest_route( 'a/v1', '/pay', array(
+            'callback' => fn() => 1, 'permission_callback' => '__return_true',
+            'args'     => array( 'sum' => array( 'sanitize_callback' => 'floatval' ) ),
+        ) ) );
+    """)
+    (error,) = (await run(plugin, enable_checks=["rest-routes"])).errors
+    assert (error.code, error.line) == ("php_fatal", line_of(plugin, "sanitize_callback"))

@@ -331,3 +331,19 @@ async def test_what_a_browser_once_sent_is_no_save_of_an_unchanged_form(run, mak
     )
     assert not any("browser, unchanged" in name for name in result.audit.exercised)
     assert result.errors == []
+
+
+async def test_a_row_whose_list_a_script_must_fill_may_be_dropped(run, make_plugin):
+    plugin = make_plugin("""
+        add_action( 'admin_init', fn() => register_setting( 'look', 'rows', array( 'sanitize_callback' =>
+            fn( $rows ) => array_filter( (array) $rows, fn( $row ) => ! empty( $row['column'] ) ) ) ) );
+        add_action( 'admin_menu', fn() => add_options_page( 'L', 'L', 'manage_options', 'look',
+            function () { ?>
+            <form method="post" action="options.php"><?php settings_fields( 'look' ); ?>
+            <select name="rows[0][column]"><option value="">Choose</option></select>
+            <input name="rows[0][title]" value="<?= esc_attr( get_option( 'rows' )[0]['title'] ?? '' ) ?>">
+            <button>Save</button></form>
+        <?php } ) );
+    """)
+    result = await run(plugin, enable_checks=["settings"])
+    assert (result.errors, codes(result.warnings)) == ([], ["value_lost"])

@@ -3,10 +3,18 @@
 import json
 import random
 import re
+from datetime import datetime
+
+import pytest
 
 from plugincompass.checks.explore.content import block_text
 from plugincompass.checks.explore.values import Value, nested, value_for_schema
+from plugincompass.checks.forms.filling import Style, fill_in
+from plugincompass.checks.forms.parsing import forms_in
+from plugincompass.checks.forms.sample_values import sample_of
 from plugincompass.source.dependence import Trust
+from plugincompass.source.inputs import inputs_of
+from tests.judging.support import source_of
 
 
 def test_a_number_keeps_to_its_limits():
@@ -44,3 +52,21 @@ def test_no_value_ends_a_blocks_comment():
         inner = block_text("a/b", {"text": Value(text, Trust.FITTING)})[len("<!-- wp:a/b ") : -5]
         assert "-->" not in inner
         assert json.loads(inner) == {"text": text}
+
+
+@pytest.mark.parametrize("listed", ["$kinds", "$this->kinds", "self::KINDS", "array( 'a', 'b' )"])
+def test_choices_are_found_wherever_their_list_is_written(listed):
+    source = source_of(f"""class A {{ const KINDS = array( 'a', 'b' ); private $more = [ 'c' ];
+        private $kinds = [ 'a', 'b' ]; function save() {{ {"$kinds = [ 'a', 'b' ];" * (listed == "$kinds")}
+        return in_array( sanitize_key( $_POST['kind'] ?? '' ), {listed} ); }} }}""")
+    (read,) = inputs_of(source, next(source.functions_named("save")))
+    assert read.choices == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("shown", "format"), [("dd.mm.yyyy", "%d.%m.%Y"), ("MM/DD/YYYY", "%m/%d/%Y")]
+)
+def test_a_date_is_typed_as_its_placeholder_shows(shown, format):
+    (form,) = forms_in(f'<form><input name="day" placeholder="{shown}"></form>', "http://s/")
+    typed = datetime.strptime(fill_in(form, Style()).fields["day"], format)
+    assert typed.date().isoformat() == sample_of("date", "day")

@@ -72,6 +72,14 @@ async def test_json_with_a_stray_zero_is_broken_and_plain_text_is_not():
     assert await verdicts(json_broken, trace(action("call"), text="Saved")) == []
 
 
+async def test_a_refusal_in_plain_words_only_has_the_wrong_content_type():
+    def answering(status):
+        return trace(action("call"), text="No rows", status=status, content_type="application/json")
+
+    assert await verdicts(json_broken, answering(404)) == [("json_broken", "warning")]
+    assert await verdicts(json_broken, answering(200)) == [("json_broken", "error")]
+
+
 async def test_an_event_needs_a_callback():
     def running(has_callback):
         event = CronEvent(hook="night", has_callback=has_callback)

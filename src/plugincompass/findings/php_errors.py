@@ -119,9 +119,18 @@ def _likely_place(record: Fatal, php: PhpMessage, origin: Origin, blame: Blame) 
     place = None
     if php.other_place:
         place = blame.of_frame(php.other_place)
-    elif record.running:
+    elif php.cause is Cause.WRONG_ARGUMENT_COUNT:
+        place = first_origin(filter(_is_given_as_callback, blame.source.strings(php.name)))
+    if not place and record.running:
         place = blame.of_callback(record.running[0])
     return Origin(origin.source, place.file, place.line) if place else origin
+
+
+def _is_given_as_callback(name: Spot) -> bool:
+    """To a hook, or under a key such as sanitize_callback."""
+    call, parent = tree.enclosing(name.node, *tree.CALLS), name.node.parent
+    is_hooked = call and tree.called_name(call) in ("add_action", "add_filter")
+    return bool(is_hooked or (parent and parent.type == "array_element_initializer"))
 
 
 def survived_fault(record: PhpError, blame: Blame) -> Fault:

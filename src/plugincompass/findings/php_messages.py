@@ -20,6 +20,8 @@ class Cause(Enum):
     # Private, not static, or with no $this.
     WRONG_METHOD_USE = auto()
     TOO_FEW_ARGUMENTS = auto()
+    # Given to one of PHP's own functions.
+    WRONG_ARGUMENT_COUNT = auto()
     MISSING_FILE = auto()
     SYNTAX = auto()
     OUT_OF_MEMORY = auto()
@@ -46,6 +48,7 @@ _PATTERNS = {
     Cause.REDECLARED: r"Cannot (?:re)?declare (?:class |function )?([\w\\]+)",
     Cause.WRONG_METHOD_USE: r"(?:private|protected|Non-static) method (\S+)\(|\$this when not",
     Cause.TOO_FEW_ARGUMENTS: r"Too few arguments to function (\S+)\(",
+    Cause.WRONG_ARGUMENT_COUNT: r"ArgumentCountError: (\w+)\(\) expects",
     Cause.MISSING_FILE: r"Failed opening required '([^']*)'",
     Cause.SYNTAX: r"syntax error|Unclosed|Unmatched",
     Cause.OUT_OF_MEMORY: r"Allowed memory size|call stack size",

@@ -28,6 +28,8 @@ REST_BAGS = ("get_params", "get_json_params", "get_body_params", "get_query_para
 _NONCE_CHECKS = ("check_ajax_referer", "check_admin_referer")
 _TIDIES = re.compile(r"sanitize_\w+|wp_unslash|stripslashes|trim|strtolower")
 _FINDS_IN_TEXT = ("strpos", "stripos", "str_contains", "str_starts_with")
+_NAMES_OF_LISTS: tuple[str, ...] = ("variable_name", "name", "member_access_expression")
+_NAMES_OF_LISTS += ("class_constant_access_expression", "scoped_property_access_expression")
 _SHAPES: dict[Shape, str] = {
     "nonce": "wp_verify_nonce",
     "integer": "absint intval floatval is_numeric ctype_digit int integer float get_post get_userdata",
@@ -261,7 +263,7 @@ def _compared_with(use: Node, *, finds_words: bool) -> Iterator[str]:
         arms = tree.find_all(parent.parent, "match_condition_list")
         others = [value for arm in arms for value in arm.named_children]
     elif (call := tree.enclosing(use, *tree.CALLS)) and tree.called_name(call) == "in_array":
-        listed = tree.argument(call, 1)
+        listed = _as_written(tree.argument(call, 1))
         others = list(tree.find_all(listed, *tree.STRINGS)) if listed else []
     elif call and tree.called_name(call) in _FINDS_IN_TEXT and tree.argument(call, 0) == use:
         is_word = re.fullmatch(
@@ -269,3 +271,22 @@ def _compared_with(use: Node, *, finds_words: bool) -> Iterator[str]:
         )
         others = [tree.argument(call, 1)] if is_word and finds_words else []
     yield from filter(None, map(tree.string_value, others))
+
+
+def _as_written(listed: Node | None) -> Node | None:
+    """The list that a variable, property or constant is given in its file, if it is given just one."""
+    if not listed or listed.type not in _NAMES_OF_LISTS:
+        return listed
+    name = re.split(r"\W", tree.text(listed))[-1]
+    scope = tree.enclosing(listed, *tree.FUNCTIONS) if listed.type == "variable_name" else None
+    around = scope or tree.enclosing(listed, "program") or listed
+    given = [
+        one.named_children[-1]
+        for one in tree.find_all(
+            around, "assignment_expression", "property_element", "const_element"
+        )
+        if re.split(r"\W", tree.text(one.named_children[0]))[-1] == name
+    ]
+    lists = [one for one in given if one.type == "array_creation_expression"]
+    # In a list with keys, the strings are not all choices.
+    return lists[0] if len(lists) == 1 and "=>" not in tree.text(lists[0]) else None

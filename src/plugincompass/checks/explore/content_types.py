@@ -134,9 +134,10 @@ def meta_boxes(state: State, site: SiteMap) -> Iterator[Journey]:
         adding = replace(adding, basis=Basis.DECLARED)
         return state.then(adding, _screen(f"editor of a {name}", check, url.replace("{}", id)))
 
-    # A record of one kind may then be chosen in the editor of another.
-    has_several_kinds = len({record.kind for record in state.records}) > 1
-    if state.is_fresh or (has_several_kinds and site.is_new("editors with records")):
+    # A record of one kind, or an image, may then be chosen in the editor of another.
+    has_choices = len({record.kind for record in state.records}) > 1
+    has_choices |= bool(state.image and site.source.find_text("wp_enqueue_media"))
+    if state.is_fresh or (has_choices and site.is_new("editors with records")):
         has_boxes = site.source.find_text("add_meta_box", "edit_form_")
         for kind in survey.front.post_types if has_boxes else ():
             if kind.has_screen:

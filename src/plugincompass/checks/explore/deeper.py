@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from plugincompass.checks.actions.action import Action, Basis, Journey, joined, legs_of
 from plugincompass.checks.explore.forms import LINKING, Refill, refilled
+from plugincompass.checks.explore.own_records import record_made_by
 from plugincompass.checks.explore.routes import capturing_id
 from plugincompass.checks.explore.site_map import SiteMap, State, Visit
 from plugincompass.checks.forms.filling import Style
@@ -71,7 +72,20 @@ def making_records(site: SiteMap) -> list[Visit]:
     for visit in filter(is_record, site.visits):
         action = visit.action
         found.setdefault((action.label, action.user, bool(action.change)), visit)
+    # Where nothing that is offered fills a table, a call with values of ours has to do.
+    filled = {write.table for visit in found.values() for write in visit.trace.writes}
+    for visit in filter(_is_guessed_record, site.visits):
+        record = record_made_by(visit.trace, visit.state.survey)
+        if record and not record.is_post and record.kind not in filled:
+            filled.add(record.kind)
+            found[visit.action.label, visit.action.user, False] = visit
     return sorted(found.values(), key=lambda visit: visit.action.kind == "other")
+
+
+def _is_guessed_record(visit: Visit) -> bool:
+    action = visit.action
+    is_call = action.check == "handlers" and action.user == ADMINISTRATOR and not action.doubt
+    return is_call and visit.state.is_fresh and _has_added(visit) and not visit.trace.faults
 
 
 def is_record(visit: Visit) -> bool:

@@ -13,6 +13,7 @@ from plugincompass.checks.explore.links import Link, is_own_page
 from plugincompass.checks.explore.plans import Plan, Steps, follow_up
 from plugincompass.checks.explore.site_map import SiteMap, Visit
 from plugincompass.checks.forms.filling import Style, fill_in, typed_words
+from plugincompass.checks.forms.media_fields import media_entries
 from plugincompass.checks.forms.ownership import (
     OwnForm,
     additions,
@@ -138,8 +139,18 @@ def _uses(visit: Visit, site: SiteMap, found: Sequence[OwnForm]) -> Iterator[tup
         if site.is_new("form", *kind, *occasion):
             presses = _bulk_actions(visit, own) if is_bulk(own.form) else _presses(visit, site, own)
             yield from ((*visit.journey, action) for action in presses)
-        elif _offers_records(visit, own) and site.is_new("linking", own.shape, screen):
-            yield (*visit.journey, replace(next(_presses(visit, site, own)), detail=LINKING))
+        elif visit.is_admin and visit.action.user == ADMINISTRATOR and not is_bulk(own.form):
+            media = _media_for(visit, own, site)
+            if (media or _offers_records(visit, own)) and site.is_new("linking", own.shape, screen):
+                saving = replace(next(_presses(visit, site, own)), detail=LINKING)
+                # The field may be meant for another type of file.
+                guess = replace(saving.with_keys(data=media), basis=Basis.GUESSED)
+                yield (*visit.journey, guess if media else saving)
+
+
+def _media_for(visit: Visit, own: OwnForm, site: SiteMap) -> dict[str, str]:
+    image = visit.state.image if own.form.method == "POST" else 0
+    return media_entries(own, visit.trace.page, site.source.plugin, image) if image else {}
 
 
 def _hidden_commands(own: OwnForm, site: SiteMap) -> frozenset[str]:
@@ -151,9 +162,9 @@ def _hidden_commands(own: OwnForm, site: SiteMap) -> frozenset[str]:
 
 
 def _offers_records(visit: Visit, own: OwnForm) -> bool:
-    """Whether an administrator can now choose a record in it, which was not there at first."""
-    form, is_admins = own.form, visit.is_admin and visit.action.user == ADMINISTRATOR
-    if not (is_admins and visit.state.records and form.method == "POST") or is_bulk(form):
+    """Whether a record can now be chosen in it, which was not there at first."""
+    form = own.form
+    if not (visit.state.records and form.method == "POST"):
         return False
     lists = (control for name in own.names for control in form.fields[name] if control.options)
     texts = (text for one in lists for text in (*one.options.values(), one.label))

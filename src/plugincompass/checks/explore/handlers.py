@@ -11,7 +11,12 @@ from plugincompass.checks.actions.requests import NONCE_FIELDS, form_fields
 from plugincompass.checks.explore.forms import Refill
 from plugincompass.checks.explore.links import is_own_page
 from plugincompass.checks.explore.own_records import with_own_ids
-from plugincompass.checks.explore.page_values import is_trap_for_robots, plain_key, values_in_pages
+from plugincompass.checks.explore.page_values import (
+    choices_in_pages,
+    is_trap_for_robots,
+    plain_key,
+    values_in_pages,
+)
 from plugincompass.checks.explore.plans import Steps, offering
 from plugincompass.checks.explore.site_map import SiteMap, State
 from plugincompass.checks.explore.values import (
@@ -116,6 +121,9 @@ class _Handler:
         for read in self.reads:
             if read.name == "action" or read.carrier == "file" or _is_nonce(read):
                 continue
+            # An id that a page offers may be from another state.
+            offered = [one for one in choices_in_pages(self.site, read.name) if not one.isdigit()]
+            read = replace(read, choices=read.choices or offered)
             value, shown = value_for_input(read), given.get(plain_key(read.name))
             if shown and not read.choices and read.shape not in ("list", "json"):
                 # The page may be from another state, where a row has this id.

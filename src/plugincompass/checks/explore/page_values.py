@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 
+from plugincompass.checks.explore.links import is_own_page
 from plugincompass.checks.explore.site_map import SiteMap
-from plugincompass.checks.forms.parsing import forms_in
+from plugincompass.checks.forms.parsing import forms_in, quoted_for_css
 
 _PLAIN_VALUE = re.compile(r"(?![0-9a-f]{10}$)[\w .,:@-]{1,80}")
 _TAG = re.compile(r"<\w+\s[^<>]*\bdata-[^<>]*>")
@@ -28,6 +29,16 @@ def values_in_pages(site: SiteMap, action: str) -> dict[str, str]:
                 if _PLAIN_VALUE.fullmatch(value):
                     found.setdefault(plain_key(key), value)
     return found
+
+
+def choices_in_pages(site: SiteMap, name: str) -> list[str]:
+    """What a list of this name offers on the plugin's own pages, inside a form or not."""
+    named = f"[name={quoted_for_css(name)}]"
+    for page in filter(is_own_page, site.pages_holding(name)[:_MOST_PAGES]):
+        nodes = page.trace.page.document.css(f"select{named} option, input[type=radio]{named}")
+        if choices := [value for node in nodes if (value := node.attributes.get("value"))]:
+            return choices
+    return []
 
 
 def is_trap_for_robots(site: SiteMap, name: str) -> bool:

@@ -30,6 +30,7 @@ _SWITCHES_OFF = re.compile(
 _REPEATED = re.compile(r"[_-]?(confirm(ation)?|repeat|again|verify|retype)[_-]?|(?<=[a-z])[12]$")
 _PROSE = re.compile(r"[A-Z][a-z]+[\w ,.!?':-]*")
 _KEY_START = re.compile(r"([A-Za-z][\w-]{1,14}?)(\.\.\.|\u2026|[xX*]{4})")
+_DAY_AND_MONTH = re.compile(r"([dm])\1([./-])([dm])\3\2\w{4}", re.I)
 _MOST_OF_A_GROUP = 3
 
 
@@ -161,6 +162,9 @@ def _text(control: Control, salt: str) -> str | None:
     sample = sample_of("words" if value and _PROSE.fullmatch(value) else kind, name)
     if kind in ("date", "time", "datetime-local", "month"):
         sample = min(max(sample, given.get("min") or sample), given.get("max") or "9")
+    if order := _DAY_AND_MONTH.fullmatch(given.get("placeholder", "")):
+        parts = dict(zip("ymd", sample_of("date", name).split("-"), strict=True))
+        sample = order[2].join(parts[letter] for letter in (order[1] + order[3]).lower() + "y")
     # A service's key is checked for the start that the field shows, and for some length.
     if kind in ("slug", "password") and (start := _KEY_START.match(given.get("placeholder", ""))):
         sample = f"{start[1]}{token_for(name) * 8}"

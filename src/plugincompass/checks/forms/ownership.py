@@ -73,8 +73,12 @@ def additions(forms: Sequence[Form], without_plugin: Sequence[Form]) -> Iterator
         if not (_counterpart(form, without_plugin) or _is_core_editor(form)):
             yield OwnForm(form)
         else:
-            added = [n for n in form.fields if n not in theirs and not _CORE_FIELDS.fullmatch(n)]
+            added = [n for n in form.fields if n not in theirs and not is_cores_field(n)]
             yield OwnForm(form, added)
+
+
+def is_cores_field(name: str) -> bool:
+    return bool(_CORE_FIELDS.fullmatch(name))
 
 
 def _is_core_editor(form: Form) -> bool:

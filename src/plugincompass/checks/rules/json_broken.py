@@ -15,6 +15,7 @@ from plugincompass.checks.site.session import head_and_tail
 from plugincompass.findings import types
 from plugincompass.findings.fault import Fault, Origin
 from plugincompass.findings.finding_type import FindingType
+from plugincompass.findings.policy import Doubt
 from plugincompass.findings.records import SqlError, WpDie
 from plugincompass.source import tree
 from plugincompass.source.call_graph import reachable
@@ -51,10 +52,13 @@ def json_broken(trace: Trace) -> Iterator[Suspicion]:
         if any(fault.type is types.EARLY_OUTPUT for fault in trace.faults):
             return
         origin, cause = _printer(trace, text) or origin, "It holds other output."
+    # A refusal in plain words lacks only the right content type.
+    is_refusal = page.status >= 400 and not re.search(r'[{\[]"', text)
+    doubt = action.doubt or (Doubt.LITTLE_HARM if is_refusal else None)
     message = f"The reply to {action.name} is not valid JSON. {cause} It is: {head_and_tail(text, 120, 60)}"
     # This asks only that the reply parses.
     proof = {"assertions": ANY_ANSWER | {"json_absent": ["stray_output"]}}
-    yield Suspicion(Fault(JSON_BROKEN, origin, message, doubt=action.doubt), proof=proof)
+    yield Suspicion(Fault(JSON_BROKEN, origin, message, doubt=doubt), proof=proof)
 
 
 def _says_json(page: Page) -> bool:

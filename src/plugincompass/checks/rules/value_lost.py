@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from tree_sitter import Node
+
 from plugincompass.checks.actions.action import Action
 from plugincompass.checks.actions.trace import Trace
 from plugincompass.checks.forms.ownership import scripts_on
@@ -62,8 +64,17 @@ def value_lost(trace: Trace) -> Iterator[Suspicion]:
         # The page carries the value along in a hidden field, as it does for a tab that is not shown.
         if [c.kind for c in form.controls if c.name == name][-1] == "hidden":
             fault.doubt = Doubt.SCRIPT_OWNS_IT
+        if _row_awaits_script(form, name):
+            fault.doubt = Doubt.SCRIPT_OWNS_IT
         controls = [*_controls(saving, trace, form, name)]
         yield Suspicion(fault, controls, showing(form.fields[name], values), legs=2)
+
+
+def _row_awaits_script(form: Form, name: str) -> bool:
+    """Its row has a list with nothing to choose yet, and may be dropped for want of that."""
+    row = re.match(r".+\[\d+\](?=\[)", name)
+    lists = (c for c in form.controls if row and c.kind == "select" and c.name.startswith(row[0]))
+    return any(not any(one.options) for one in lists)
 
 
 def suspect_fields(saving: Trace, reopening: Trace, *, others_kept: bool) -> list[str]:
@@ -172,10 +183,19 @@ def _origin(saving: Trace, name: str) -> Origin:
     spots = handlers(saving)
     for wanted in (key, *map(key_of, form.fields if form else ())):
         for spot in spots:
-            if reads := reads_of(wanted, spot.node):
+            if reads := [r for r in reads_of(wanted, spot.node) if not _is_stored(r, spot.node)]:
                 line = tree.line_of(reads[0]) if wanted == key else spot.line
                 return Origin("plugin", spot.file, line)
     group, markup = dict(saving.sent).get("option_page"), markup_of(source, name)
     registering = source.calls_naming(group, "register_setting") if group else iter(())
     found = first_origin(functions_run(saving)[0]) or first_origin(registering)
     return found or (markup.origin if markup else origin_naming(saving, key))
+
+
+def _is_stored(read: Node, function: Node) -> bool:
+    """Whether it reads from an option, and so not from what was sent."""
+    variable = tree.text(read).partition("[")[0]
+    return any(
+        tree.text(one.child_by_field_name("left")) == variable and tree.calls(one, "get_option")
+        for one in tree.find_all(function, "assignment_expression")
+    )
