@@ -172,7 +172,7 @@ LIST = """
     } );
     add_shortcode( 'tips', function () {
         $all = $GLOBALS['wpdb']->get_col( 'SELECT message FROM wp_tips' );
-        $from = isset( $_GET['tips_page'] ) && '2' === $_GET['tips_page'] ? tips_offset() : 0;
+        $from = count( $all ) > 10 && isset( $_GET['tips_page'] ) ? tips_offset() : 0;
         return esc_html( implode( array_slice( $all, $from, 10 ) ) ) . paginate_links( [
             'base' => '?tips_page=%#%', 'total' => ceil( count( $all ) / 10 ) ] );
     } );

@@ -104,7 +104,8 @@ class _Handler:
             and site.has_more_to_reach(self.callback)
         ):
             empty = {name: Value("", Trust.GUESSED) for name in values}
-            blank = replace(self._action(empty), alternatives=(), change=Refill("blank"))
+            control = self._scenario(other_guesses(values))
+            blank = replace(self._action(empty), alternatives=(control,), change=Refill("blank"))
             yield self._after_its_page(replace(blank, detail=" with nothing entered"))
 
     def _after_its_page(self, call: Action) -> Journey:
