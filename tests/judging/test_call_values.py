@@ -13,7 +13,7 @@ from plugincompass.checks.forms.filling import Style, fill_in
 from plugincompass.checks.forms.parsing import forms_in
 from plugincompass.checks.forms.sample_values import sample_of
 from plugincompass.source.dependence import Trust
-from plugincompass.source.inputs import inputs_of
+from plugincompass.source.inputs import inputs_at, inputs_of
 from tests.judging.support import source_of
 
 
@@ -70,3 +70,11 @@ def test_a_date_is_typed_as_its_placeholder_shows(shown, format):
     (form,) = forms_in(f'<form><input name="day" placeholder="{shown}"></form>', "http://s/")
     typed = datetime.strptime(fill_in(form, Style()).fields["day"], format)
     assert typed.date().isoformat() == sample_of("date", "day")
+
+
+def test_only_a_header_that_can_be_sent_is_an_input():
+    source = source_of("""function f( $r ) { return $_SERVER['HTTP_X_VIEW'] === 'plain'
+        || $_SERVER[ 'HTTP_' ] === 'a' || $r->get_header( 'X Y' ) || $_SERVER['HTTP_TO'] === 'é'; }""")
+    file, node = next(source.functions_named("f"))
+    reads = inputs_at(source, file, node.start_point.row + 1)
+    assert [(one.name, one.choices) for one in reads] == [("x-view", ["plain"])]

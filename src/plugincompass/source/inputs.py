@@ -85,7 +85,12 @@ def inputs_at(source: PluginSource, file: str, line: int) -> list[Input]:
         for name, carrier, node in (*_reads(code, is_rest=False), *_page_reads(code)):
             known = found.setdefault(name, Input(name, carrier))
             _learn(known, node, *_uses_of_variable(node, code))
-    return list(found.values())
+    return [one for one in found.values() if one.carrier != "header" or _is_sendable(one)]
+
+
+def _is_sendable(header: Input) -> bool:
+    is_named = re.fullmatch(r"[a-z][a-z0-9-]*", header.name)
+    return bool(is_named) and all(one.isascii() and one.isprintable() for one in header.choices)
 
 
 def _page_reads(code: Node) -> Iterator[tuple[str, Carrier, Node]]:
