@@ -465,6 +465,7 @@ async def test_a_handler_whose_nonce_no_page_gives_out_runs_and_is_not_blamed(ru
     result = await run(plugin, enable_checks=["handlers"])
     assert (result.status, result.warnings) == ("passed", [])
     assert any("resume() on bool" in note for note in result.audit.notes)
+    assert any("gave out its nonce" in line for line in result.audit.skipped)
 
 
 async def test_rows_that_are_named_by_words_are_acted_on_once(run, make_plugin):

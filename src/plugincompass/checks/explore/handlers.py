@@ -89,8 +89,13 @@ class _Handler:
             site.first_calls[self.callback.hook] = trace
             given = [use for use in refusals if site.gives_nonce(use.action, self.user)]
             use, self.is_offered = (given or refusals)[0], bool(given)
-            if not (given or site.has_more_to_reach(self.callback)):
-                return
+            if not given:
+                reason = (
+                    "no page of a fresh site gave out its nonce, so a crash in it is only a note"
+                )
+                site.skip(f"the verdict on {first.name}", reason)
+                if not site.has_more_to_reach(self.callback):
+                    return
             self.nonce = {"nonce_action": use.action}
             self.nonce |= {"nonce_field": marks[use.value]} if use.value in marks else {}
             yield self._after_its_page(self._action(values))

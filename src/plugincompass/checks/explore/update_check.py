@@ -15,7 +15,7 @@ _NOTHING_NEW = {
     "url": "*://api.wordpress.org/*",
     "json": {key: [] for key in ("plugins", "themes", "no_update", "translations", "offers")},
 }
-_LABELS = ("checking for updates", "plugin details")
+_CHECKING, _DETAILS = "checking for updates", "plugin details"
 _RELEASES = re.compile(
     r"https://api\.github\.com/repos/([\w.-]+/[\w.-]+)/releases(/latest)?(\?.*)?"
 )
@@ -27,8 +27,8 @@ def update_check(state: State, site: SiteMap) -> Iterator[Journey]:
         return
     details = f"plugin-install.php?tab=plugin-information&plugin={site.source.plugin.slug}"
     for label, hooks, url in (
-        (_LABELS[0], ".*update_plugins.*", "update-core.php?force-check=1"),
-        (_LABELS[1], "plugins_api(_result)?", details),
+        (_CHECKING, ".*update_plugins.*", "update-core.php?force-check=1"),
+        (_DETAILS, "plugins_api(_result)?", details),
     ):
         if callback := state.survey.hooked(hooks):
             network, mocks = "network/" * site.is_multisite, [_NOTHING_NEW] * (url != details)
@@ -46,7 +46,8 @@ def update_check(state: State, site: SiteMap) -> Iterator[Journey]:
 def newer_release(visit: Visit, site: SiteMap) -> Iterator[Journey]:
     """Most of them ask GitHub, whose answer is known. It then names a newer version."""
     action = visit.action
-    if action.label not in _LABELS or action.detail or action.change or not visit.trace.is_sound:
+    is_plain = action.label in (_CHECKING, _DETAILS) and not (action.detail or action.change)
+    if not (is_plain and visit.trace.is_sound):
         return
     for asked in filter(
         None, (_RELEASES.fullmatch(c.url) for c in visit.trace.records.of(HttpCall))
