@@ -15,5 +15,8 @@ def share_of_machine(request, tmp_path_factory):
     session_folder = folder.parent if hasattr(request.config, "workerinput") else folder
     with (session_folder / "machine.lock").open("a") as lock:
         is_alone = request.node.get_closest_marker("alone")
-        fcntl.flock(lock, fcntl.LOCK_EX if is_alone else fcntl.LOCK_SH)
+        # Without a queue, the other workers' tests would overtake one that waits, for many minutes.
+        with (session_folder / "queue.lock").open("a") as queue:
+            fcntl.flock(queue, fcntl.LOCK_EX)
+            fcntl.flock(lock, fcntl.LOCK_EX if is_alone else fcntl.LOCK_SH)
         yield

@@ -6,7 +6,7 @@ site did before. So the audit finds the same on one site as on four.
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -22,7 +22,7 @@ from plugincompass.checks.json_paths import NotThere
 from plugincompass.checks.site.checkpoints import Checkpoint
 from plugincompass.checks.site.control import FailsWithoutPlugin
 from plugincompass.checks.site.judgement import faults_of
-from plugincompass.checks.site.request import ANONYMOUS
+from plugincompass.checks.site.request import ANONYMOUS, is_visitor
 from plugincompass.checks.site.session import SiteSession
 from plugincompass.checks.site.step import Step
 from plugincompass.findings.host_trouble import SqliteGap
@@ -35,7 +35,6 @@ from plugincompass.models.scenario import Capture, Scenario
 # Half of what a scenario's page gets, so that a hang costs seconds.
 AUDIT_CPU_SHARE = 1 / 6
 _MOST_CHECKPOINTS = 48
-_USUAL_ROLES = ("subscriber", "author", "editor")
 _VITAL_TABLES = ("options", "users", "usermeta")
 InBrowser = Callable[[Step, Scenario, Action], Awaitable[Output]]
 _WIPED = "it empties WordPress's own tables"
@@ -77,7 +76,6 @@ class _Player:
         self.layout = Layout()
         self._start, self._bare = _Saved(start), _Saved(bare or start)
         self._saved: dict[tuple[str, ...], _Saved] = {}
-        self._logged_in: dict[str, _Saved] = {}
 
     def forget(self) -> None:
         self._saved.clear()
@@ -88,15 +86,13 @@ class _Player:
 
     async def play(self, journey: Journey, known: int) -> Trace | None:
         """Goes on from the checkpoint after the first `known` actions."""
-        session, key = self.session, key_of_journey(journey)
+        key = key_of_journey(journey)
         saved = self._start if not journey or journey[0].site is None else self._bare
         if known:
-            # It goes to the end, since the first is the next to be replaced.
-            saved = self._saved[key[:known]] = self._saved.pop(key[:known])
-        elif saved is self._start and journey:
-            saved = await self._start_as(journey[0].user)
-        session.restore(saved.checkpoint)
-        session.captured = dict(saved.captured)
+            saved = self._used(key[:known])
+        self._return_to(saved)
+        if known < len(journey) and journey[known].site is None:
+            await self._log_in(journey[known].user, key[:known])
         trace = saved.trace and saved.trace.retraced(journey[:known])
         for number, action in enumerate(journey[known:], known + 1):
             trace = await self._perform(action, trace)
@@ -106,21 +102,28 @@ class _Player:
                 await self._save(key[:number], trace)
         return trace
 
-    async def _start_as(self, user: str) -> _Saved:
-        """Many journeys begin with the same login."""
-        session, start = self.session, self._start.checkpoint
-        if user not in _USUAL_ROLES or user in start.logins:
-            return self._start
-        if user not in self._logged_in:
-            session.restore(start)
-            try:
-                await session.login(user)
-            except InvalidRequest:
-                return self._start
-            self._logged_in[user] = _Saved(await session.checkpoint(f"start-{user}"))
-        return self._logged_in[user]
+    def _used(self, key: tuple[str, ...]) -> _Saved:
+        """It goes to the end, since the first is the next to be replaced."""
+        saved = self._saved[key] = self._saved.pop(key)
+        return saved
 
-    async def _save(self, key: tuple[str, ...], trace: Trace) -> None:
+    def _return_to(self, saved: _Saved) -> None:
+        self.session.restore(saved.checkpoint)
+        self.session.captured = dict(saved.captured)
+
+    async def _log_in(self, user: str, after: tuple[str, ...]) -> None:
+        """Many journeys go on from one state with the same login."""
+        if is_visitor(user) or user in self.session.logins:
+            return
+        if (key := (*after, f"login of {user}")) in self._saved:
+            self._return_to(self._used(key))
+            return
+        # The action itself then says that there is no such user.
+        with suppress(InvalidRequest):
+            await self.session.login(user)
+            await self._save(key)
+
+    async def _save(self, key: tuple[str, ...], trace: Trace | None = None) -> None:
         if len(self._saved) == _MOST_CHECKPOINTS and key not in self._saved:
             self._saved[key] = self._saved.pop(next(iter(self._saved)))
         old = self._saved.pop(key, None)
