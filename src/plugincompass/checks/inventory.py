@@ -105,6 +105,9 @@ class Survey:
         """The plugin's first callback on a hook whose whole name matches."""
         return next((c for hook, c in self.hooks.items() if re.fullmatch(pattern, hook)), None)
 
+    def all_hooked(self, pattern: str) -> list[Callback]:
+        return [c for view in self.views for c in view.hooks if re.fullmatch(pattern, c.hook)]
+
     @property
     def has_woocommerce(self) -> bool:
         return any(view.has_woocommerce for view in self.views)

@@ -132,6 +132,8 @@ class Write(Record):
     rows: int = 1
     # That of the row which it added.
     id: int = 0
+    # The columns whose values the database changed to make them fit. Only the audit is told.
+    altered: list[str] = []
     sqlite: bool
     # It added or removed a page that we made to hold a shortcode.
     ours: bool = False

@@ -194,7 +194,7 @@ def _rest_bags(function: Node) -> dict[str, Carrier]:
             bags[tree.name_of(parameter)] = "either"
     for assignment in tree.find_all(function, "assignment_expression"):
         calls = tree.find_all(assignment, *tree.METHOD_CALLS)
-        if any(tree.called_name(call) in REST_BAGS for call in calls):
+        if any(tree.called_name(call) in (*REST_BAGS, "get_body") for call in calls):
             bags[tree.text(assignment.child_by_field_name("left"))] = "either"
     return bags
 

@@ -26,7 +26,11 @@ def attributes_of(source: PluginSource, subject: Callback | Block, code: Spot | 
             if "source" not in schema and name not in ("lock", "metadata", "style")
         }
     # WordPress puts the names of a shortcode's attributes in lower case.
-    return {n: _of_shortcode(r) for n, r in reads.items() if re.fullmatch(r"[a-z_][a-z\d_-]*", n)}
+    names = [name for name in reads if re.fullmatch(r"[a-z_][a-z\d_-]*", name)]
+    ids = [name for name in names if kind_of(name) == "id"]
+    # One that is 0 unless it is given may bear the name of what it is the id of.
+    ids = ids or [name for name in names if reads[name].default == "0" and not kind_of(name)]
+    return {name: _of_shortcode(reads[name], is_id=name in ids) for name in names}
 
 
 def _of_block(name: str, value: Value, schema: Schema) -> Value:
@@ -38,9 +42,10 @@ def _of_block(name: str, value: Value, schema: Schema) -> Value:
     return replace(value, trust=min(value.trust, Trust.FITTING if is_known else Trust.GUESSED))
 
 
-def _of_shortcode(read: Input) -> Value:
-    is_no_id = read.default == "0" and kind_of(read.name) == "id"
-    default = "" if is_no_id else read.default or ""
+def _of_shortcode(read: Input, *, is_id: bool) -> Value:
+    if is_id and read.default == "0":
+        read = replace(read, default="", shape="integer")
+    default = read.default or ""
     if choices := [choice for choice in read.choices if choice != default]:
         return Value(choices[0], Trust.DECLARED, tuple(choices[1:6]))
     if default in _OPPOSITE:

@@ -9,6 +9,8 @@ from plugincompass.checks.explore.site_map import SiteMap, State
 from plugincompass.checks.explore.values import nested, trust_by_key, value_for_input
 from plugincompass.checks.registry import check
 from plugincompass.checks.rules.locating import code_of
+from plugincompass.source import tree
+from plugincompass.source.dependence import Trust
 from plugincompass.source.inputs import attributes_read
 
 
@@ -26,6 +28,9 @@ def block_bindings(state: State, site: SiteMap) -> Iterator[Journey]:
         if state.is_fresh or site.has_more_to_reach(source):
             showing = scenario("shortcode", shortcode=block)
             label, trust = f"block binding {source.hook}", trust_by_key(values)
+            # WordPress gives the callback its other arguments.
+            parameters = tree.find_all(code.node, "simple_parameter")[1:3] if code else []
+            trust |= {tree.name_of(one)[1:]: Trust.DECLARED for one in parameters}
             yield state.then(
                 Action(label, "other", "block-bindings", showing, callback=source, trust=trust)
             )

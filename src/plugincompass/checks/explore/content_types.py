@@ -144,8 +144,12 @@ def meta_boxes(state: State, site: SiteMap) -> Iterator[Journey]:
                 yield editing("post", kind.name, "post.php?post={}&action=edit")
     if not state.is_fresh:
         return
+    # It may hook its boxes only once an editor loads.
+    is_hooked_late = any(site.source.calls("add_meta_box")) and not survey.hooked(
+        "add_meta_boxes.*"
+    )
     for name, id in (("post", 1), ("page", 2)):
-        if survey.hooked(_BOXES.format(name)):
+        if survey.hooked(_BOXES.format(name)) or is_hooked_late:
             yield state.then(
                 _screen(f"editor of a {name}", check, f"post.php?post={id}&action=edit")
             )

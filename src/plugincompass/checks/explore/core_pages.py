@@ -15,10 +15,15 @@ from plugincompass.checks.actions.action import (
 from plugincompass.checks.explore.plans import offering
 from plugincompass.checks.explore.site_map import SiteMap, State
 from plugincompass.checks.registry import check
+from plugincompass.checks.rules.locating import code_of
 from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS, ScenarioData
+from plugincompass.findings.records import Callback
+from plugincompass.source.call_graph import reachable
+from plugincompass.source.inputs import reads_request
 
 _POST_HOOKS = r"comment_form(_.+)?|the_content|wp_footer|wp_body_open|render_block.*"
 _PAGE_HOOKS = "template_redirect|template_include|the_content"
+_FORM_HOOKS = "(comment|login)_form.*"
 _POSTS_LIST_HOOKS = r"post_row_actions|.*bulk_actions-edit-post|manage_posts?_.+"
 # Each is opened only if the plugin is on one of the hooks by which it could add to it.
 _SCREENS = (
@@ -167,10 +172,18 @@ def post_saving(state: State, _: SiteMap) -> Iterator[Journey]:
 
 @check("user-actions", "crash")
 @offering()
-def user_actions(state: State, _: SiteMap) -> Iterator[Journey]:
+def user_actions(state: State, site: SiteMap) -> Iterator[Journey]:
     """Comments, logs in and out, adds a user, deletes a page and opens the sitemap, if the plugin
     hooks into that. The same goes for WordPress's forms to register and to reset a password."""
     for name, hooks, doing in _USER_ACTIONS:
-        if state.survey.hooked(f".*({hooks}).*"):
+        if callbacks := state.survey.all_hooked(f".*({hooks}).*"):
             # Our requests lack the fields that the plugin may have added to those forms.
-            yield state.then(Action(name, "other", "user-actions", doing, Basis.GUESSED))
+            lacks_fields = any(_may_read_request(one, site) for one in callbacks)
+            lacks_fields |= "data" in doing and bool(state.survey.hooked(_FORM_HOOKS))
+            basis = Basis.GUESSED if lacks_fields else Basis.DECLARED
+            yield state.then(Action(name, "other", "user-actions", doing, basis))
+
+
+def _may_read_request(callback: Callback, site: SiteMap) -> bool:
+    code = code_of(site.source, callback)
+    return not code or any(reads_request(one.node) for one in reachable(site.source, code, depth=4))

@@ -72,14 +72,27 @@ def making_records(site: SiteMap) -> list[Visit]:
     for visit in filter(is_record, site.visits):
         action = visit.action
         found.setdefault((action.label, action.user, bool(action.change)), visit)
-    # Where nothing that is offered fills a table, a call with values of ours has to do.
     filled = {write.table for visit in found.values() for write in visit.trace.writes}
+    for visit in filter(_is_cores_action, site.visits):
+        tables = {write.table for write in visit.trace.own_writes if write.verb == "insert"}
+        if tables - filled - {"options"}:
+            filled |= tables
+            found[visit.action.label, visit.action.user, False] = visit
+    # Where nothing that is offered fills a table, a call with values of ours has to do.
     for visit in filter(_is_guessed_record, site.visits):
         record = record_made_by(visit.trace, visit.state.survey)
         if record and not record.is_post and record.kind not in filled:
             filled.add(record.kind)
             found[visit.action.label, visit.action.user, False] = visit
     return sorted(found.values(), key=lambda visit: visit.action.kind == "other")
+
+
+def _is_cores_action(visit: Visit) -> bool:
+    """Such as a login or a comment, of which a plugin may keep a log."""
+    action = visit.action
+    is_cores = action.check in ("user-actions", "post-saving") and not action.continues
+    is_adding = action.basis is Basis.DECLARED and action.scenario.get("method") != "DELETE"
+    return is_cores and is_adding and visit.state.is_fresh and _has_added(visit)
 
 
 def _is_guessed_record(visit: Visit) -> bool:

@@ -61,7 +61,7 @@ def forms(visit: Visit, site: SiteMap) -> Iterator[Plan]:
     if visit.action.form and (bool(visit.trace.records.of(Mail)) or visit.trace.writes):
         site.is_new("had effect", visit.action.form.shape)
     if (
-        not visit.is_page
+        not (visit.is_page or _stores_as_it_opens(visit))
         or visit.trace.page.is_login
         or visit.action.asks
         or visit.state.pages is not None
@@ -102,6 +102,15 @@ def next_steps(visit: Visit, site: SiteMap) -> Iterator[Plan]:
                 yield (*visit.journey, replace(press, label=label, check="forms"))
 
 
+def _stores_as_it_opens(visit: Visit) -> bool:
+    """A page may count its views or lock its row, and is no row action for that."""
+    trace, action = visit.trace, visit.action
+    is_shown = trace.is_sound and trace.page.status == 200 and trace.page.first is trace.page
+    is_plain = action.kind == "link" and not (action.change or action.without_plugin)
+    removes = any(write.verb in ("delete", "drop") for write in trace.own_writes)
+    return is_shown and is_plain and not (trace.nonce_checks or removes)
+
+
 def _asks_the_same(one: OwnForm, other: OwnForm) -> bool:
     return 2 * len({*one.names} & {*other.names}) > len(one.names)
 
@@ -130,7 +139,7 @@ def _uses(visit: Visit, site: SiteMap, found: Sequence[OwnForm]) -> Iterator[tup
     link = Link(visit.trace.url)
     for own in found:
         # The form that adds a row may also edit it.
-        is_of_a_row = visit.action.kind == "link" and any(map(str.isdigit, link.query.values()))
+        is_of_a_row = visit.action.kind == "link" and link.names_a_row
         screen = visit.action.label if own.added else ""
         if _check_of(visit, own) == "settings":
             site.is_new("settings page", link.shape)
@@ -256,7 +265,7 @@ def _check_of(visit: Visit, own: OwnForm) -> str:
         any(c.values) or c.is_tickable for c in controls
     ) > 0.75 * len(controls)
     is_api = urlsplit(form.action).path.endswith("/options.php")
-    is_of_a_row = any(map(str.isdigit, Link(visit.trace.url).query.values()))
+    is_of_a_row = Link(visit.trace.url).names_a_row
     return (
         "settings"
         if is_api or (is_admins and is_filled and form.method == "POST" and not is_of_a_row)

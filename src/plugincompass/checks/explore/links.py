@@ -64,6 +64,10 @@ class Link:
         return (urlsplit(self.url).path, frozenset((key, self.constants.get(key)) for key in keys))
 
     @property
+    def names_a_row(self) -> bool:
+        return any(map(str.isdigit, self.query.values()))
+
+    @property
     def sorting(self) -> tuple[object, ...]:
         """A list is sorted by each column once, however it is filtered."""
         return (urlsplit(self.url).path, self.query.get("page"), self.query.get("orderby"))
@@ -153,8 +157,9 @@ def _is_own(link: Link, visit: Visit) -> bool:
         return query["page"] in slugs or (is_own and "id" in query)
     if path.endswith(("/admin-post.php", "/admin.php")):
         return is_own or bool(blame.of_name(query.get("action", "")))
-    if is_own and not visit.is_admin:
-        is_candidate = not path.startswith(("/wp-admin/", "/wp-login.php"))
+    is_outside = not path.startswith(("/wp-admin/", "/wp-login.php"))
+    if is_own and (is_outside or not visit.is_admin):
+        is_candidate = is_outside
     else:
         is_action = "action" in query or any(map(is_site_specific, query.values()))
         is_candidate = is_action and not path.endswith(("/plugins.php", "/wp-login.php"))
@@ -183,7 +188,9 @@ def links(visit: Visit, site: SiteMap) -> Iterator[Journey]:
         is_first = site.has_new("link", traits)
         is_due = "orderby" not in link.query or "configured" not in state.when
         is_due = is_due and not site.is_known("settings page", link.shape)
-        if site.has_new(("link", state), traits) and (is_first or is_due):
+        # A member's rows are not those that the administrator is shown.
+        is_members = action.user == "subscriber" and link.names_a_row
+        if site.has_new(("link", state, is_members), traits) and (is_first or is_due):
             for pair in link.constants.items():
                 site.is_new("said by a link", *pair)
             yield (*visit.journey, link.action(visit))

@@ -10,6 +10,7 @@ from plugincompass.checks.inventory import Survey
 from plugincompass.source.dependence import Trust
 
 _NO_RECORDS = ("options", "posts", "users", "comments", "terms", "term_taxonomy")
+_IMAGES = {"attachment", "image", "media"}
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,7 @@ def with_own_ids(
         if is_id:
             of_each_kind = {one.kind: one.id for one in records[::-1]}.values()
             ids = [record.id] if record else [1, *filter(None, [image]), *of_each_kind]
+            ids = [image, *ids] if image and _IMAGES.intersection(words_of(name)) else ids
             first, *others = map(type(value.sent), dict.fromkeys(ids))
             changed[name] = replace(value, sent=first, others=(*value.others, *others))
     return changed

@@ -16,8 +16,14 @@ from plugincompass.checks.inventory import Survey
 from plugincompass.checks.site.request import ADMINISTRATOR
 
 _LISTS_USERS = ("get_users", "WP_User_Query", "wp_dropdown_users")
-_LISTS_IMAGES = ("wp_enqueue_media", "=> 'attachment'", "= 'attachment'", '=> "attachment"')
-_USES_IMAGES = ("post_thumbnail", *_LISTS_IMAGES)
+_LISTS_IMAGES: tuple[str, ...] = (
+    "wp_enqueue_media",
+    "=> 'attachment'",
+    "= 'attachment'",
+    '=> "attachment"',
+)
+_LISTS_IMAGES += ("get_attached_file", "wp_attachment_is")
+_USES_IMAGES = ("post_thumbnail", "wp_get_attachment_", *_LISTS_IMAGES)
 _FURNISH = """$image = current( get_posts( [ "post_type" => "attachment", "fields" => "ids" ] ) );
 foreach ( get_posts( [ "post_type" => [ %s ] ] ) as $post ) {
     $image && post_type_supports( $post->post_type, "thumbnail" ) && set_post_thumbnail( $post, $image );

@@ -125,7 +125,8 @@ def _edge(control: Control) -> str | None:
     if control.kind in ("number", "range"):
         return control.attributes.get("min") or "0"
     is_date = control.kind == "text" and _kind(control) == "date"
-    return IMPOSSIBLE_DATE if is_date and "pattern" not in control.attributes else None
+    fits = _matching(control.attributes.get("pattern") or ".*", IMPOSSIBLE_DATE, control)
+    return IMPOSSIBLE_DATE if is_date and next(fits, None) == IMPOSSIBLE_DATE else None
 
 
 def _kind(control: Control) -> str | None:

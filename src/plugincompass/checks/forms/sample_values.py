@@ -12,6 +12,7 @@ OUR_WORDS = re.compile(f"Sample {TOKEN.pattern}")
 _KINDS = {
     "email": r"e?mails?|recipients?",
     "url": r"urls?|website|link|uri|href|homepage|endpoint|webhook|src",
+    "domain": r"domains?|hosts?|hostname",
     "color": r"colou?rs?|background|bg",
     "tel": r"(tele)?phone|tel|mobile|whatsapp|fax",
     "id": r"ids?",
@@ -63,6 +64,7 @@ def sample_of(kind: str | None, name: str) -> str:
     samples = {
         "email": f"{token}@example.com",
         "url": f"https://example.com/{token}",
+        "domain": "example.com",
         "color": "#1a7f5a",
         "tel": "+15555550123",
         "id": "1",

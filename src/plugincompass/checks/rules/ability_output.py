@@ -1,9 +1,12 @@
 """An ability whose result breaks its own output schema. WordPress itself is the judge."""
 
+import json
 from collections.abc import Iterator
 from contextlib import suppress
 
+from plugincompass.checks.actions.action import Action
 from plugincompass.checks.actions.trace import Trace
+from plugincompass.checks.forms.sample_values import TOKEN, kind_of
 from plugincompass.checks.json_paths import NotThere, parse_json, value_at
 from plugincompass.checks.rules.locating import of_callback
 from plugincompass.checks.rules.rule import Suspicion, rule
@@ -20,6 +23,12 @@ ABILITY_OUTPUT_INVALID = FindingType(
 )
 
 
+def _may_name_nothing(action: Action) -> bool:
+    """Unlike a count or a choice, an id or a text that we made up."""
+    given = json.dumps(action.scenario.get("input"))
+    return bool(TOKEN.search(given) or given == "1" or "id" in map(kind_of, action.trust or ()))
+
+
 @rule()
 def ability_output(trace: Trace) -> Iterator[Suspicion]:
     if trace.action.check != "abilities" or not trace.is_sound:
@@ -30,6 +39,6 @@ def ability_output(trace: Trace) -> Iterator[Suspicion]:
             origin = of_callback(trace.blame, trace.action.callback)
             fault = Fault(ABILITY_OUTPUT_INVALID, origin, str(value_at(reply, "message")))
             fault.subject = trace.action.label
-            fault.doubt = Doubt.FITTING_INPUT if trace.action.scenario.get("input") else None
+            fault.doubt = Doubt.FITTING_INPUT if _may_name_nothing(trace.action) else None
             fault.doubt = Doubt.NEEDS_SERVICE if trace.lacked_service else fault.doubt
             yield Suspicion(fault, proof={"assertions": None})

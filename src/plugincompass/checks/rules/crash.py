@@ -6,6 +6,7 @@ Its control is the same journey with other values wherever we made one up.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from tree_sitter import Node
 
@@ -25,9 +26,11 @@ from plugincompass.findings.records import (
     Hang,
     HttpCall,
     PhpError,
+    Records,
     Redirect,
     SqlError,
 )
+from plugincompass.findings.site_limits import unanswered_calls
 from plugincompass.findings.sql_errors import DUPLICATE_KEY
 from plugincompass.source import tree
 from plugincompass.source.branches import conditions_over
@@ -108,7 +111,7 @@ def _doubt_of(fault: Fault, trace: Trace) -> Doubt | None:
     # Any service can be down, but a real site can be reached in the way that it called itself.
     if fault.lacked_reply and any(c.outcome == "unreachable" for c in trace.records.of(HttpCall)):
         return Doubt.NEEDS_SERVICE
-    if fault.type is types.SQL_ERROR and trace.lacked_service:
+    if fault.type is types.SQL_ERROR and _is_after_unanswered_call(fault, trace):
         return Doubt.NEEDS_SERVICE
     # An id that we made up names no row, however well it fits the schema.
     is_unknown_id = action.trust and "foreign key constraint fail" in fault.subject.lower()
@@ -137,6 +140,12 @@ def _trust_in(fault: Fault, trace: Trace) -> Trust:
     words = fault.php.text if fault.php else ""
     spot = Spot(origin.file, node)
     return least_trust(trace.source, spot, words, action.trust, action.other_trust)
+
+
+def _is_after_unanswered_call(fault: Fault, trace: Trace) -> bool:
+    calls = unanswered_calls(trace.records, trace.blame)
+    before = Records(takewhile(lambda record: record not in calls, trace.records)).of(SqlError)
+    return bool(calls) and fault.origin not in (trace.blame.of_stack(one.stack) for one in before)
 
 
 def _calls_itself_deprecated(trace: Trace) -> bool:

@@ -150,6 +150,13 @@ def building_line(trace: Trace, key: str, stack: Sequence[Frame]) -> Origin | No
     return first_origin([spot for spot in built if spot.file == sender.file] or built) or sender
 
 
+def posts_read(trace: Trace) -> list[Spot]:
+    """The code that ran, and that takes a post's text or else fetches posts."""
+    names = ("post_content", "post_excerpt", "WP_Query", *_READS_POSTS)
+    spots = (spot for name in names for spot in trace.source.identifiers(name))
+    return that_ran(trace, (s for s in spots if tree.enclosing(s.node, *tree.FUNCTIONS)))
+
+
 def reading_line(trace: Trace) -> Origin:
     """Where the callback fetches posts."""
     start = code_of(trace.source, trace.action.callback)
@@ -157,4 +164,5 @@ def reading_line(trace: Trace) -> Origin:
         for node in tree.find_all(function, "object_creation_expression", *tree.CALLS):
             if tree.called_name(node) in _READS_POSTS or "WP_Query" in tree.text(node)[:20]:
                 return Origin("plugin", file, tree.line_of(node))
-    return of_callback(trace.blame, trace.action.callback)
+    found = None if start else first_origin(posts_read(trace))
+    return found or of_callback(trace.blame, trace.action.callback)

@@ -26,7 +26,8 @@ _QUERY_VARIABLES = ("name", "year", "day", "hour", "minute", "author", "p", "err
 
 @rule()
 def refused(trace: Trace) -> Iterator[Suspicion]:
-    if found := first_failure(trace, (_nonce_refused, _no_handler, _not_registered, _dead_end)):
+    signs = (_nonce_refused, _no_handler, _no_route, _not_registered, _dead_end)
+    if found := first_failure(trace, signs):
         yield found
 
 
@@ -74,6 +75,13 @@ def _no_handler(trace: Trace) -> Failure | None:
     who = "visitors" if is_visitor(trace.request.user) else "users"
     what = f"has no handler for {who}: nothing is hooked on {hook}."
     return Failure(what, origin, f"Hook its handler on {hook}, whenever the plugin loads.")
+
+
+def _no_route(trace: Trace) -> Failure | None:
+    if trace.page.status != 404 or not trace.page.text.startswith('{"code":"rest_no_route"'):
+        return None
+    hint = "Register the route on rest_api_init, with that path and method."
+    return Failure("leads to a route that does not exist.", origin_naming(trace), hint)
 
 
 def _not_registered(trace: Trace) -> Failure | None:

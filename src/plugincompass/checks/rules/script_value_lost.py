@@ -28,12 +28,16 @@ def script_value_lost(trace: Trace) -> Iterator[Suspicion]:
     texts = {n: text for n, text in texts_of_request(action.scenario).items() if TOKEN.search(text)}
     lost = [name for name, text in texts.items() if not arrived(trace, text)]
     # Where most are not stored, the request is for something else than to save them.
-    if not trace.own_writes or len(lost) != 1 or len(texts) < 2 or trace.lacked_service:
+    writes = [write for write in trace.writes if TOKEN.search(write.query)]
+    if not writes or len(lost) != 1 or len(texts) < 2 or trace.lacked_service:
         return
     (name,) = lost
     field, showed_a_value = exchange.typed.get(texts[name], ("", False))
     markup = markup_of(trace.source, field) if field else None
-    if not (showed_a_value or (markup and markup.varies)) or may_refuse(
+    # WordPress's own routes answer with what they have saved, and ignore a key that they do not know.
+    is_missed = all((text in trace.page.text) != (n == name) for n, text in texts.items())
+    is_missed &= not trace.own_writes
+    if not (showed_a_value or (markup and markup.varies) or is_missed) or may_refuse(
         trace, key_of(name), {*map(key_of, texts)}, is_choice=False
     ):
         return
@@ -43,9 +47,11 @@ def script_value_lost(trace: Trace) -> Iterator[Suspicion]:
         Control((*trace.journey[:-1], replace(action, scenario=o)), is_used) for o in others
     ]
     message = f"The {action.label} stores its other fields, and loses '{name}'."
-    fault = Fault(VALUE_LOST, of_callback(trace.blame, action.callback), message, subject=name)
+    handler = of_callback(trace.blame, action.callback)
+    origin = handler if trace.own_writes else exchange.sender or handler
+    fault = Fault(VALUE_LOST, origin, message, subject=name)
     # The reply need not hold the value, so the proof asks the database.
-    word, table = TOKEN.findall(texts[name])[0], trace.own_writes[0].table
+    word, table = TOKEN.findall(texts[name])[0], writes[0].table
     query = f"wp db query 'SELECT * FROM {{table_prefix}}{table}' | grep -c {word}"
     yield Suspicion(
         fault, controls, {"wp_cli_command": query, "assertions": {"wp_cli_success": True}}

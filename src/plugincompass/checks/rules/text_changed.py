@@ -1,19 +1,22 @@
 """Text that does not come back as it was typed, in a page, a field or a mail.
 
-It needs no control: the text is our own.
+A changed one needs no control: the text is our own.
 """
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 from plugincompass.checks.actions.action import Action, Change
 from plugincompass.checks.actions.trace import Trace
+from plugincompass.checks.forms.request_texts import rewritten
 from plugincompass.checks.forms.sample_values import token_for
 from plugincompass.checks.html import plain, visible_text
 from plugincompass.checks.rules.locating import of_callback, that_ran
-from plugincompass.checks.rules.rule import Suspicion, rule
+from plugincompass.checks.rules.rule import Control, Suspicion, disproved_if, rule
+from plugincompass.checks.rules.saved_values import trace_of
+from plugincompass.checks.site.request import ADMINISTRATOR
 from plugincompass.findings.blame import first_origin
 from plugincompass.findings.fault import Fault, Origin
 from plugincompass.findings.finding_type import FindingType
@@ -32,8 +35,8 @@ TEXT_LOSES_SLASHES = FindingType(
     "text_loses_slashes",
     "behaviour",
     "error",
-    "A text comes back without a backslash that was typed, or with u00e9 in place of an accent. It "
-    "is a warning if only a typed backslash is lost, in one of WordPress's own functions.",
+    "A text comes back without a backslash that was typed, with u00e9 in place of an accent, or "
+    "not at all. It is a warning if only a typed backslash is lost, in one of WordPress's own functions.",
     "Remove slashes only once. The functions that store posts and meta remove them too, so pass "
     "what you give them through wp_slash().",
 )
@@ -53,6 +56,8 @@ class Typing(Change):
 
     is_ordinary: ClassVar[bool] = False
     sending: Action | None = None
+    # Whether it looks where plain words came back.
+    was_shown: bool = False
 
 
 def stored_with_slash(trace: Trace) -> list[Write]:
@@ -86,6 +91,42 @@ def text_changed(trace: Trace) -> Iterator[Suspicion]:
             return
 
 
+@rule(Typing)
+def text_vanished(trace: Trace) -> Iterator[Suspicion]:
+    """Its control sends plain words, which must be stored in the same places and come back."""
+    change = trace.action.change
+    assert isinstance(change, Typing)
+    sent = trace_of(change.sending, trace) if change.sending and change.was_shown else None
+    is_gone = trace.is_sound and trace.page.status == 200 and WORD not in trace.page.text
+    # Others may not be shown what awaits approval.
+    if not (sent and is_gone and trace.action.user == ADMINISTRATOR):
+        return
+    written = rewritten(sent.action.scenario, lambda _, text: text.replace(TYPED, WORD))
+    plain_one = replace(sent.action, scenario=written)
+
+    def has_other_cause(control: Trace) -> bool:
+        other = trace_of(plain_one, control)
+        is_stored_alike = other and _tables(other) == _tables(sent)
+        return not (is_stored_alike and WORD in control.page.text)
+
+    if any(WORD in write.query for write in sent.own_writes):
+        journey = tuple(plain_one if one.key == sent.action.key else one for one in trace.journey)
+        message = (
+            f"{TYPED.removeprefix(WORD).strip()}, sent by the {sent.action.label}, is stored but "
+            f"does not come back in the {trace.action.label}. A text with no quotes does."
+        )
+        yield Suspicion(
+            Fault(TEXT_LOSES_SLASHES, _storing(sent), message),
+            [Control(journey, disproved_if(has_other_cause))],
+            {"assertions": {"contains": [WORD]}},
+            legs=2,
+        )
+
+
+def _tables(trace: Trace) -> set[tuple[str, str]]:
+    return {(write.table, write.key) for write in trace.own_writes}
+
+
 def _texts_shown(trace: Trace) -> list[str]:
     """A script or a hidden field may rightly hold an escaped text."""
     page = trace.page
@@ -105,11 +146,7 @@ def _storing(sent: Trace) -> Origin:
 def _where_lost(sent: Trace, shown: Trace) -> tuple[Origin, Doubt | None]:
     losing = [write for write in sent.writes if WORD in write.query and "C:dir" in write.query]
     if losing:
-        is_cores = losing[0].table.endswith("meta") or losing[0].table in (
-            "posts",
-            "comments",
-            "terms",
-        )
+        is_cores = losing[0].table.endswith(("meta", "posts", "comments", "terms", "users"))
         return _storing(sent), Doubt.LITTLE_HARM if is_cores else None
     stripping = (Spot(file, call) for file, call in shown.source.calls(*_UNSLASHING))
     not_of_input = (spot for spot in stripping if b"$_" not in (spot.node.text or b""))

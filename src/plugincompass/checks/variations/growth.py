@@ -61,7 +61,8 @@ def _asking(label: str, call: str, **arguments: Any) -> Action:
 def _more_rows(state: State, count: int) -> Action:
     types = ["post", "page", *(kind.name for kind in state.survey.front.post_types)]
     tables = sorted({record.kind for record in state.records if not record.is_post})
-    return _asking(f"{count} more rows", "more-rows", count=count, post_types=types, tables=tables)
+    what = {"post_types": types, "tables": tables, "for_new_users": count > _SOME}
+    return _asking(f"{count} more rows", "more-rows", count=count, **what)
 
 
 def _with_more_rows(visit: Visit, site: SiteMap) -> Steps:

@@ -133,7 +133,7 @@ def _looking(sent: Visit, original: Visit, site: SiteMap, marking: Marking) -> S
         is_shown = any(m.word in seen.trace.page.text for m in marking.markers)
         yield from _looking_in_browser(seen, site, marking)
         if page.kind != "link" and is_own_page(seen) and is_shown:
-            rows = [link for link in own_links(seen) if any(map(str.isdigit, link.query.values()))]
+            rows = [link for link in own_links(seen) if link.names_a_row]
             ahead += [
                 (*way, page, link.action(seen)) for link in rows if "orderby" not in link.query
             ]

@@ -1,10 +1,10 @@
-"""A record of the plugin's own is saved as a draft, and visitors look where they saw it before."""
+"""A record of the plugin's own is saved as a draft, and visitors look and search for it."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from plugincompass.checks.actions.action import Action
+from plugincompass.checks.actions.action import Action, Journey
 from plugincompass.checks.explore.forms import Refill
 from plugincompass.checks.explore.plans import Steps, variation
 from plugincompass.checks.explore.site_map import SiteMap, Visit
@@ -12,6 +12,7 @@ from plugincompass.checks.forms.parsing import forms_in
 from plugincompass.checks.forms.request_texts import texts_of_request, with_texts
 from plugincompass.checks.rules.private_content_shown import HiddenPosts
 from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS
+from plugincompass.checks.variations.privacy import searching_for_all
 from plugincompass.checks.variations.showing import showing, words_in
 from plugincompass.checks.variations.uses import is_handled_by_core, is_use, subject_of
 
@@ -56,5 +57,17 @@ def _looking(visit: Visit, draft: Action, site: SiteMap) -> Steps:
         replace(draft, change=Refill("choice"), detail=" as a draft"),
     )
     looks = (journey for journey in showing(visit, saved, site) if journey[-1].user == ANONYMOUS)
-    for *before, look in islice(looks, _MOST_LOOKS):
+    for *before, look in (*islice(looks, _MOST_LOOKS), *_searches(saved, site)):
         yield (*before, replace(look, check="privacy", change=hidden, detail=" with a draft"))
+
+
+def _searches(saved: Visit, site: SiteMap) -> list[Journey]:
+    """Each form or call into which a visitor types, and which stores nothing."""
+    found: dict[str, Journey] = {}
+    for visit in filter(is_use, site.visits):
+        action, written = visit.action, searching_for_all(visit.action.scenario)
+        is_search = action.user == ANONYMOUS and not visit.trace.writes
+        if is_search and visit.state.is_fresh and written != action.scenario:
+            search = replace(action, scenario=written, alternatives=())
+            found.setdefault(action.label, (*saved.journey, *visit.way[:-1], search))
+    return [*found.values()][:_MOST_LOOKS]

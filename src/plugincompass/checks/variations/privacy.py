@@ -14,6 +14,7 @@ from plugincompass.checks.explore.values import Value
 from plugincompass.checks.forms.sample_values import TOKEN, kind_of, token_for
 from plugincompass.checks.inventory import Survey
 from plugincompass.checks.registry import check
+from plugincompass.checks.rules.locating import posts_read
 from plugincompass.checks.rules.private_content_shown import HiddenPosts
 from plugincompass.checks.site.request import ANONYMOUS, ScenarioData
 from plugincompass.checks.variations.uses import USING_CHECKS, is_use, subject_of
@@ -41,9 +42,7 @@ def privacy(visit: Visit, site: SiteMap) -> Iterator[Journey]:
         return
     adding, ids, hidden = _hidden_posts(visit.state.survey)
     *way, _ = visit.way
-    searching = json.loads(
-        re.sub(rf"(Sample )?{TOKEN.pattern}", _COMMON_WORD, json.dumps(action.scenario))
-    )
+    searching = searching_for_all(action.scenario)
     reading = replace(
         action, scenario=searching, check="privacy", change=hidden, detail=" with hidden posts"
     )
@@ -57,6 +56,26 @@ def privacy(visit: Visit, site: SiteMap) -> Iterator[Journey]:
             asking = _with_id(searching, str(id))
         if asking != searching:
             yield (adding, *way, replace(reading, scenario=asking, detail=f" with the id {id}"))
+
+
+@variation
+def hidden_posts_on_core_pages(visit: Visit, site: SiteMap) -> Iterator[Journey]:
+    """What the plugin adds to a post, such as a description or a list, may come from any post's text."""
+    action = visit.action
+    is_post = action.kind == "core page" and visit.trace.url == "/hello-world/"
+    if not (is_post and action.user == ANONYMOUS and not action.change and posts_read(visit.trace)):
+        return
+    adding, ids, hidden = _hidden_posts(Survey())
+    looking = replace(action, kind="other", check="privacy", change=hidden, callback=None)
+    yield (adding, replace(looking, detail=" with hidden posts"))
+    yield (adding, replace(looking.with_keys(url=f"/?p={ids[-1]}"), label="post with a password"))
+
+
+def searching_for_all(written: ScenarioData) -> ScenarioData:
+    """With the word that all our texts share, in place of each of them."""
+    return dict(
+        json.loads(re.sub(rf"(Sample )?{TOKEN.pattern}", _COMMON_WORD, json.dumps(written)))
+    )
 
 
 def _hidden_posts(survey: Survey) -> tuple[Action, list[int], HiddenPosts]:

@@ -14,6 +14,7 @@ from plugincompass.checks.explore.site_map import SiteMap, Visit
 from plugincompass.checks.forms.request_texts import rewritten, texts_of_request
 from plugincompass.checks.forms.sample_values import OUR_WORDS
 from plugincompass.checks.registry import check
+from plugincompass.checks.rules.saved_values import Reopening
 from plugincompass.checks.rules.text_changed import (
     TYPED,
     WORD,
@@ -66,6 +67,16 @@ def _with_text(action: Action, put: Put, text: str, change: Change, detail: str)
     )
 
 
+def _has_come_back(visit: Visit, site: SiteMap) -> bool:
+    """Whether its page showed our words when it was opened again."""
+    pages = (
+        other.trace.page.text
+        for other in site.visits
+        if isinstance(change := other.action.change, Reopening) and change.saving is visit.action
+    )
+    return any(word in page for page in pages for word in words_in(visit.action))
+
+
 def _typing(visit: Visit, site: SiteMap, put: Put) -> Steps:
     typing = _with_text(visit.action, put, TYPED, Typing(), " with an apostrophe")
     sent = yield (*visit.journey[:-1], typing)
@@ -81,10 +92,12 @@ def _typing(visit: Visit, site: SiteMap, put: Put) -> Steps:
     ways = [page_of(visit.leg)] * (len(visit.leg) > 1)
     ways += pages_showing([visit], site) if has_slash else ()
     pages = (one for one in showing(visit, sent, site) if one[-1].kind != "call")
-    looks = [(*sent.journey, *way) for way in ways]
-    looks[1:1] = islice(pages, _MOST_PAGES if has_slash else 3)
-    for *before, page in looks[:_MOST_PAGES]:
-        looking = replace(page, check=_CHECK, change=Typing(typing), detail=" after it")
+    has_come_back = _has_come_back(visit, site)
+    looks = [((*sent.journey, *way), has_come_back and not at) for at, way in enumerate(ways)]
+    looks[1:1] = ((one, True) for one in islice(pages, _MOST_PAGES if has_slash else 3))
+    for (*before, page), was_shown in looks[:_MOST_PAGES]:
+        change = Typing(typing, was_shown)
+        looking = replace(page, check=_CHECK, change=change, detail=" after it")
         seen = yield (*before, looking)
         name = seen.leg[0].label
         clicks = clicks_before(visit) if name == visit.leg[0].label else []

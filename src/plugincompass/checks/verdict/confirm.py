@@ -70,6 +70,11 @@ async def confirm(
     fault = await controlled(suspicion, replayer.replay)
     if fault.level == "error" and not await again(journey, from_start=True):
         fault.doubt = Doubt.NOT_REPEATED
+    # WordPress tripped over what it was given, so the stack holds none of the plugin's lines.
+    callback = None if journey[-1].may_add_fields else journey[-1].callback
+    if fault.is_plugins and not fault.origin.file and callback and callback.own:
+        fault.origin = trace.blame.of_callback(callback)
+        fault.message += f", in the {journey[-1].label}"
     fault.site = site_of(journey)
     fault.step = f"Audit: {journey[-1].name}"
     fault.reproduce = to_scenarios((*journey[:-1], journey[-1].with_keys(**suspicion.proof)))

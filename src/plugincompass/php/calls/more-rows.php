@@ -5,15 +5,17 @@
 
 namespace PluginCompass;
 
-/** Copies the row `$count` times. `$changed` has the columns that differ, as SQL in which `n` counts. */
-function copy_row( $table, $where, $count, array $changed = array() ) {
+/** Copies the row `$count` times. `$changed` has the columns that differ, as SQL in which `n` counts. Given `$last_user`, the users after that one own the copies. */
+function copy_row( $table, $where, $count, array $changed = array(), $last_user = null ) {
 	global $wpdb;
 	$values = array();
 	foreach ( $wpdb->get_results( "DESCRIBE `$table`" ) as $column ) {
 		$name      = "`$column->Field`";
 		$is_unique = in_array( $column->Key, array( 'PRI', 'UNI' ), true ) && ! $changed;
 		$other     = preg_match( '/int/i', $column->Type ) ? "$name + 1000 + plugincompass.n" : "CONCAT( plugincompass.n, $name )";
-		if ( ! preg_match( '/auto_increment|virtual|stored/i', $column->Extra ) ) {
+		if ( $last_user && preg_match( '/(user|author|owner|member)_id$/', $column->Field ) ) {
+			$values[ $name ] = "IF( $name > 0, $last_user + plugincompass.n, $name )";
+		} elseif ( ! preg_match( '/auto_increment|virtual|stored/i', $column->Extra ) ) {
 			$values[ $name ] = $changed[ $column->Field ] ?? ( $is_unique ? $other : $name );
 		}
 	}
@@ -46,11 +48,13 @@ return static function ( array $arguments ) {
 				$where = $wpdb->prepare( "post_type = %s AND post_status = 'publish'", $type );
 				copy_with_parts( $wpdb->posts, 'ID', $where, $count, array( 'post_name' => "CONCAT( post_name, '-', n )" ), $parts );
 			}
-			$named = array( 'user_login' => 'CONCAT( user_login, n )', 'user_nicename' => 'CONCAT( user_nicename, n )', 'user_email' => 'CONCAT( n, user_email )' );
+			// A site grows by more members, and not by a thousand rows of one.
+			$last_user = $arguments['for_new_users'] ? (int) $wpdb->get_var( "SELECT MAX( ID ) FROM $wpdb->users" ) : null;
+			$named     = array( 'user_login' => 'CONCAT( user_login, n )', 'user_nicename' => 'CONCAT( user_nicename, n )', 'user_email' => 'CONCAT( n, user_email )' );
 			copy_with_parts( $wpdb->users, 'ID', 1, $count, $named, array( $wpdb->usermeta => array( 'user_id', $meta ) ) );
 			copy_row( $wpdb->comments, 1, $count );
 			foreach ( $arguments['tables'] as $table ) {
-				copy_row( $wpdb->prefix . preg_replace( '/\W/', '', $table ), 1, $count );
+				copy_row( $wpdb->prefix . preg_replace( '/\W/', '', $table ), 1, $count, array(), $last_user );
 			}
 			// What was worked out from the few rows would hide the work for many.
 			$wpdb->query( "DELETE FROM $wpdb->options WHERE option_name LIKE '\_transient\_%'" );

@@ -34,7 +34,27 @@ final class Writes {
 			'sqlite' => $GLOBALS['wpdb'] instanceof \WP_SQLite_DB,
 			'ours'   => in_array( dirname( __DIR__ ) . '/calls/page.php', array_column( $backtrace, 'file' ), true ),
 		);
+		if ( ! empty( Site::$config['probe']['audit'] ) ) {
+			$data['altered'] = self::altered_columns();
+		}
 		Journal::write( 'write', $data, '', array_slice( Journal::stack( $backtrace ), 0, 16 ) );
+	}
+
+	/** WordPress turns strict mode off, so MySQL changes a value that does not fit, and only warns. */
+	private static function altered_columns() {
+		$link    = $GLOBALS['wpdb']->dbh;
+		$columns = array();
+		try {
+			$warning = $link instanceof \mysqli && @$link->warning_count ? $link->get_warnings() : false;
+		} catch ( \Error $closed ) {
+			return $columns;
+		}
+		for ( ; $warning; $warning = $warning->next() ? $warning : false ) {
+			if ( preg_match( "/^(?:Data truncated|Out of range value) for column '(\w+)'/", $warning->message, $found ) ) {
+				$columns[] = $found[1];
+			}
+		}
+		return $columns;
 	}
 
 	/** The audit looks for what it typed in what a form stored. */

@@ -1,0 +1,48 @@
+"""A value that the database changes to make it fit its column. The database's own warning proves it."""
+
+import re
+from collections.abc import Iterator
+
+from plugincompass.checks.actions.trace import Trace
+from plugincompass.checks.forms.sample_values import IMPOSSIBLE_DATE
+from plugincompass.checks.rules.rule import Suspicion, rule
+from plugincompass.findings.fault import Fault
+from plugincompass.findings.finding_type import FindingType
+
+VALUE_ALTERED = FindingType(
+    "value_altered",
+    "behaviour",
+    "warning",
+    "The plugin stores a value that its column cannot hold, so the database stores another one.",
+    "Check a date with checkdate() before you store it, and list each value in the column's ENUM.",
+    example="// The column is ENUM( 'open', 'paid' ), so it ends up empty.\n"
+    "$wpdb->update( $table, [ 'status' => 'cancelled' ], [ 'id' => $id ] );",
+)
+_LITERAL = r"'(?:[^'\\]|\\.)*'|[^\s,()']+(?:\(\))?"
+
+
+def value_for(column: str, query: str) -> str:
+    """As it stands in a plain INSERT or UPDATE, without its quotes. Empty for any other query."""
+    pairs = re.findall(rf"(\w+)`?\s*=\s*({_LITERAL})", query, re.S)
+    if insert := re.match(r"[^(]*\(([^)]*)\)\s*VALUES\s*\((.*)", query, re.I | re.S):
+        values = re.findall(_LITERAL, insert[2], re.S)
+        pairs = [*zip(re.findall(r"\w+", insert[1]), values, strict=False)]
+    return next((value.strip("'") for name, value in pairs if name == column), "")
+
+
+@rule()
+def value_altered(trace: Trace) -> Iterator[Suspicion]:
+    """Other values that we made up may be in a format that nobody would enter."""
+    for write in trace.own_writes:
+        for column in write.altered:
+            value = value_for(column, write.query)
+            is_own_word = re.fullmatch(r"[A-Za-z][\w -]+", value) and any(
+                trace.source.strings(value)
+            )
+            if is_own_word or value.startswith(IMPOSSIBLE_DATE):
+                message = (
+                    f"The {trace.action.label} stores {value} in {write.table}.{column}, which "
+                    "cannot hold it. The database stores an empty value in its place."
+                )
+                origin = trace.blame.of_stack(write.stack)
+                yield Suspicion(Fault(VALUE_ALTERED, origin, message, subject=column))
