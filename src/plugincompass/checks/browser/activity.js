@@ -133,7 +133,7 @@
 		const given = ( name ) => button?.getAttribute( `form${ name }` ) ?? form.getAttribute( name ) ?? '';
 		const method = given( 'method' ).toUpperCase() || 'GET';
 		const url = absolute( given( 'action' ) || location.href );
-		seen.letThrough = { method, url, headers: {}, ...bodyOf( new FormData( form, button ) ) };
+		seen.letThrough = method === 'DIALOG' ? null : { method, url, headers: {}, ...bodyOf( new FormData( form, button ) ) };
 	}
 	addEventListener( 'submit', ( event ) => event.defaultPrevented || letThrough( event.target, event.submitter ) );
 	before( HTMLFormElement.prototype, 'submit', function () {

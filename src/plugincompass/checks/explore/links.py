@@ -1,14 +1,14 @@
-"""The plugin's own links on a page, such as tabs and row actions, and the files that it names."""
+"""The plugin's own links on a page, such as tabs and row actions."""
 
-import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
+from urllib.parse import parse_qsl, urljoin, urlsplit
 
 from plugincompass.checks.actions.action import Action, Basis, Journey, scenario
+from plugincompass.checks.actions.trace import Trace
 from plugincompass.checks.explore.admin_menu import slug_of
 from plugincompass.checks.explore.plans import follow_up
 from plugincompass.checks.explore.site_map import SiteMap, Visit
@@ -29,7 +29,6 @@ _ACTION_HOOKS = ("admin_post_", "admin_post_nopriv_", "admin_action_", "wp_ajax_
 _CONTENT = "#wpbody-content, main, .entry-content"
 _CORE_KEYS = {"action", "_wpnonce", "post", "post_type", "p", "s", "id"}
 _MOST_WORDS = 8
-_OTHERS_FILES = re.compile(r"/wp-(includes|admin)/|/themes/|/uploads/")
 
 
 @dataclass(frozen=True)
@@ -40,6 +39,8 @@ class Link:
     attributes: Mapping[str, str] = field(default_factory=dict)
     # The keys whose words name a row, as an id would.
     row_keys: frozenset[str] = frozenset()
+    # Whether it is meant for its own row, and not for the first that has such a link.
+    keeps_ids: bool = False
 
     @cached_property
     def query(self) -> dict[str, str]:
@@ -73,11 +74,17 @@ class Link:
         return (urlsplit(self.url).path, self.query.get("page"), self.query.get("orderby"))
 
     def action(self, visit: Visit) -> Action:
-        start, tests = visit.action, [f"{key}={self.constants.get(key, '')}" for key in self.query]
+        ids = {
+            key: value
+            for key, value in self.query.items()
+            if self.keeps_ids and value.isdigit() and len(value) < 10
+        }
+        start, fixed = visit.action, self.constants | ids
+        tests = [f"{key}={fixed.get(key, '')}" for key in self.query]
         # A repair may change a nonce or an id in it, so the scenario reads it from the page.
         is_fixed = self.constants == self.query and visit.is_admin
         selector = "a" + "".join(f"[href*={quoted_for_css(test)}]" for test in tests)
-        said = "&".join(test if test[-1] != "=" else f"{test}*" for test in tests)
+        said = "&".join(f"{key}={self.constants.get(key, '*')}" for key in self.query)
         handlers = (
             visit.state.survey.hooks.get(p + self.query.get("action", "")) for p in _ACTION_HOOKS
         )
@@ -106,17 +113,22 @@ class Link:
 def is_own_page(visit: Visit) -> bool:
     """Whether all of its content is the plugin's."""
     is_core_screen = visit.is_admin and not slug_of(visit.trace.page.url)
-    kinds = ("own page", "content", "link")
-    return visit.action.kind in kinds and not (
-        is_core_screen or is_store_screen(visit.trace.page.url)
-    )
+    form = visit.action.form
+    is_own = visit.action.kind in ("own page", "content", "link") or (form and form.added is None)
+    return bool(is_own) and not (is_core_screen or is_store_screen(visit.trace.page.url))
 
 
 def own_links(visit: Visit) -> list[Link]:
     """Those within the site that have a query. One of each shape and sorting."""
-    page, site = visit.trace.page, visit.trace.blame.site.url
-    here = Link(page.url.removeprefix(site))
-    found, links = {(here.shape, here.sorting): Link("")}, []
+    here = Link(visit.trace.page.url.removeprefix(visit.trace.blame.site.url))
+    found = {(here.shape, here.sorting): Link("")}
+    for link in links_on(visit.trace):
+        found.setdefault((link.shape, link.sorting), link)
+    return [link for link in found.values() if link.query and _is_own(link, visit)]
+
+
+def links_on(trace: Trace) -> list[Link]:
+    page, site, links = trace.page, trace.blame.site.url, []
     content = page.document.css_first(_CONTENT)
     for node in content.css("a[href*='?']") if content else ():
         try:
@@ -125,9 +137,7 @@ def own_links(visit: Visit) -> list[Link]:
             continue
         if url.startswith(f"{site}/") and url.isprintable() and "{" not in url:
             links.append(Link(url.removeprefix(site), plain(node.text())[:40], attributes_of(node)))
-    for link in _with_row_keys(links):
-        found.setdefault((link.shape, link.sorting), link)
-    return [link for link in found.values() if link.query and _is_own(link, visit)]
+    return [*_with_row_keys(links)]
 
 
 def _with_row_keys(links: Sequence[Link]) -> Iterator[Link]:
@@ -194,46 +204,3 @@ def links(visit: Visit, site: SiteMap) -> Iterator[Journey]:
             for pair in link.constants.items():
                 site.is_new("said by a link", *pair)
             yield (*visit.journey, link.action(visit))
-
-
-@follow_up
-def assets(visit: Visit, site: SiteMap) -> Iterator[Journey]:
-    """The scripts, styles and images that the plugin names, and does not ship under that name."""
-    trace, action = visit.trace, visit.action
-    if (
-        not trace.is_sound
-        or action.kind in ("asset", "browser")
-        or (action.change and not action.change.is_ordinary)
-    ):
-        return
-    plugin, facts = site.source.plugin, trace.blame.site
-    for node in trace.page.document.css("script[src], link[rel~=stylesheet], img[src]"):
-        attribute = "href" if node.tag == "link" else "src"
-        address = (node.attributes.get(attribute) or "").partition("?")[0]
-        url = address if "://" in address or "[" in address else urljoin(trace.page.url, address)
-        if not (
-            address
-            and url.startswith(f"{facts.url}/")
-            and site.is_new("asset", url.removeprefix(facts.url))
-        ):
-            continue
-        path = unquote(urlsplit(url).path)
-        inside = posixpath.normpath(path).partition(f"/wp-content/plugins/{plugin.slug}/")[2]
-        name = address.rpartition("/")[2]
-        if inside in plugin.files and facts.content_dir not in path:
-            site.observed.loaded_assets.add(inside)
-        elif inside or (
-            name and not _OTHERS_FILES.search(path) and trace.blame.of_text(unquote(name))
-        ):
-            handle = node.attributes.get("id")
-            test = (
-                f"id={quoted_for_css(handle)}" if handle else f"{attribute}*={quoted_for_css(name)}"
-            )
-            takes = {"asset": {"selector": f"{node.tag}[{test}]", "attribute": attribute}}
-            fetching = scenario("endpoint", action.user, url="{asset}")
-            yield (
-                *visit.journey,
-                Action(
-                    f"file {name}", "asset", action.check, fetching, continues=True, takes=takes
-                ),
-            )

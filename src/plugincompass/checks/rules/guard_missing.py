@@ -24,7 +24,7 @@ from plugincompass.checks.forms.sample_values import TOKEN, sample_of, token_for
 from plugincompass.checks.rules.locating import handler_line
 from plugincompass.checks.rules.rule import Control, Suspicion, disproved_if, last_changed, rule
 from plugincompass.checks.site.request import ANONYMOUS, EMPTY_AJAX
-from plugincompass.checks.site.writes import Target, target_of
+from plugincompass.checks.site.writes import Target, target_of, values_in
 from plugincompass.findings.fault import Fault
 from plugincompass.findings.finding_type import FindingType
 from plugincompass.findings.policy import Doubt
@@ -51,7 +51,6 @@ CAPABILITY_MISSING = FindingType(
 # Our words, and our number where it is a whole value.
 _MADE_UP = re.compile(rf"{TOKEN.pattern}|(?<=['\"\s]){sample_of('number', '')}(?=\\?['\",}}])")
 _BY_ID = re.compile(r"\bWHERE\s+`?\w*id`?\s*(=|IN)\s*\(?'?\d+'?\)?\s*(LIMIT 1)?$", re.I)
-_INSERTED = re.compile(r"\(([^)]*)\)\s*VALUES\s*\((.*)\)", re.S)
 _OWNER_COLUMNS = ("user_id", "author_id", "owner_id", "created_by")
 _OF_THE_ADMINISTRATOR = re.compile(r"`?(user_id|ID)`? = '?1\b|\(`user_id`,[^)]*\) VALUES \('?1\b")
 
@@ -163,11 +162,8 @@ def _is_administrators_row(write: Write, trace: Trace) -> bool:
     """Whether the journey made that row, with the administrator's id as its owner's."""
     ids = re.findall(r"\d+", write.query.partition("WHERE")[2])
     for made in (one for earlier in trace.history for one in earlier.own_writes):
-        listed = _INSERTED.search(made.query) if made.table == write.table else None
-        if listed and str(made.id) in ids:
-            values = re.findall(r"'(?:[^'\\]|\\.)*'|[^,\s]+", listed[2])
-            row = dict(zip(re.findall(r"\w+", listed[1]), values, strict=False))
-            return any(row.get(column, "").strip("'") == "1" for column in _OWNER_COLUMNS)
+        if made.table == write.table and made.id and str(made.id) in ids:
+            return "1" in map(values_in(made.query).get, _OWNER_COLUMNS)
     return False
 
 

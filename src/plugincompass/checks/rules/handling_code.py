@@ -114,10 +114,10 @@ class Markup(NamedTuple):
 
 
 def markup_of(source: PluginSource, name: str) -> Markup | None:
-    """The tag that prints a field, where its name is spelt out. Of several, one that varies."""
+    """The tag that prints a field, where its name or id is spelt out. Of several, one that varies."""
     written = name.encode(errors="replace")
     tag = re.compile(
-        rb"<(input|select|textarea)\b(?:(?!<input|<select|<textarea).){0,300}?name=\\?[\"']"
+        rb"<(input|select|textarea)\b(?:(?!<input|<select|<textarea).){0,300}?(?:name|\sid)=\\?[\"']"
         + re.escape(written)
         + rb"\\?[\"']",
         re.S,

@@ -26,7 +26,7 @@ _QUERY_VARIABLES = ("name", "year", "day", "hour", "minute", "author", "p", "err
 
 @rule()
 def refused(trace: Trace) -> Iterator[Suspicion]:
-    signs = (_nonce_refused, _no_handler, _no_route, _not_registered, _dead_end)
+    signs = (_nonce_refused, _no_handler, _no_route, _no_row, _not_registered, _dead_end)
     if found := first_failure(trace, signs):
         yield found
 
@@ -82,6 +82,18 @@ def _no_route(trace: Trace) -> Failure | None:
         return None
     hint = "Register the route on rest_api_init, with that path and method."
     return Failure("leads to a route that does not exist.", origin_naming(trace), hint)
+
+
+def _no_row(trace: Trace) -> Failure | None:
+    """A row may be hidden on purpose, but none has the id 0."""
+    blame, first, earlier = trace.blame, trace.page.first, trace.start.first.records
+    keys = [key for key, value in trace.sent if value == "0" and trace.action.kind == "link"]
+    if not (keys and first.status == 404 and first.records.of(WpDie)) or has_effect(trace):
+        return None
+    redirects = (blame.of_stack(redirect.stack) for redirect in earlier.of(Redirect))
+    origin = next((one for one in redirects if one.source == "plugin"), None)
+    hint = "Give it the row's id. $wpdb->insert_id is 0 after an update."
+    return Failure(f"answers 404: its '{keys[0]}' is 0.", origin, hint)
 
 
 def _not_registered(trace: Trace) -> Failure | None:

@@ -145,9 +145,15 @@ def _storing(sent: Trace) -> Origin:
 
 def _where_lost(sent: Trace, shown: Trace) -> tuple[Origin, Doubt | None]:
     losing = [write for write in sent.writes if WORD in write.query and "C:dir" in write.query]
+    if losing and losing[0] not in sent.own_writes:
+        return first_origin(unslashing_in(sent)) or _storing(sent), Doubt.LITTLE_HARM
     if losing:
         is_cores = losing[0].table.endswith(("meta", "posts", "comments", "terms", "users"))
         return _storing(sent), Doubt.LITTLE_HARM if is_cores else None
-    stripping = (Spot(file, call) for file, call in shown.source.calls(*_UNSLASHING))
-    not_of_input = (spot for spot in stripping if b"$_" not in (spot.node.text or b""))
-    return first_origin(that_ran(shown, not_of_input)) or _storing(sent), None
+    return first_origin(unslashing_in(shown)) or _storing(sent), None
+
+
+def unslashing_in(trace: Trace) -> list[Spot]:
+    """The calls that ran, and took slashes from something other than the request."""
+    calls = trace.source.calls(*_UNSLASHING)
+    return that_ran(trace, (call for call in calls if b"$_" not in (call.node.text or b"")))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from plugincompass.checks.actions.trace import Trace
 from plugincompass.checks.forms.sample_values import IMPOSSIBLE_DATE
 from plugincompass.checks.rules.rule import Suspicion, rule
+from plugincompass.checks.site.writes import values_in
 from plugincompass.findings.fault import Fault
 from plugincompass.findings.finding_type import FindingType
 
@@ -18,16 +19,6 @@ VALUE_ALTERED = FindingType(
     example="// The column is ENUM( 'open', 'paid' ), so it ends up empty.\n"
     "$wpdb->update( $table, [ 'status' => 'cancelled' ], [ 'id' => $id ] );",
 )
-_LITERAL = r"'(?:[^'\\]|\\.)*'|[^\s,()']+(?:\(\))?"
-
-
-def value_for(column: str, query: str) -> str:
-    """As it stands in a plain INSERT or UPDATE, without its quotes. Empty for any other query."""
-    pairs = re.findall(rf"(\w+)`?\s*=\s*({_LITERAL})", query, re.S)
-    if insert := re.match(r"[^(]*\(([^)]*)\)\s*VALUES\s*\((.*)", query, re.I | re.S):
-        values = re.findall(_LITERAL, insert[2], re.S)
-        pairs = [*zip(re.findall(r"\w+", insert[1]), values, strict=False)]
-    return next((value.strip("'") for name, value in pairs if name == column), "")
 
 
 @rule()
@@ -35,7 +26,7 @@ def value_altered(trace: Trace) -> Iterator[Suspicion]:
     """Other values that we made up may be in a format that nobody would enter."""
     for write in trace.own_writes:
         for column in write.altered:
-            value = value_for(column, write.query)
+            value = values_in(write.query).get(column, "")
             is_own_word = re.fullmatch(r"[A-Za-z][\w -]+", value) and any(
                 trace.source.strings(value)
             )

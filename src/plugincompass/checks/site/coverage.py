@@ -66,12 +66,19 @@ class LiveCoverage:
 
     def has_entered(self, records: Records, file: str, line: int) -> bool:
         """Whether these requests ran the innermost block around this line."""
+        block = self._block_around(file, line)
+        return any(block in end.blocks for end in records.of(End))
+
+    def has_reached(self, file: str, line: int) -> bool:
+        return self._block_around(file, line) in self.reached
+
+    def _block_around(self, file: str, line: int) -> int | None:
         around = [
             id
             for id, (name, block) in enumerate(self.markers.blocks if self.markers else [])
             if name == file and block.first_statement_line <= line <= block.last_line
         ]
-        return bool(around) and any(around[-1] in end.blocks for end in records.of(End))
+        return around[-1] if around else None
 
     def _blocks_in(self, file: str) -> Iterator[tuple[Block, bool]]:
         if file.endswith(".php") and file in self._files and is_own_code(file):

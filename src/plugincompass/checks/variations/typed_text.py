@@ -21,6 +21,7 @@ from plugincompass.checks.rules.text_changed import (
     Typing,
     stored_with_slash,
     text_changed,
+    unslashing_in,
 )
 from plugincompass.checks.variations.showing import showing, words_in
 from plugincompass.checks.variations.uses import USING_CHECKS, is_use, subject_of
@@ -40,7 +41,9 @@ Put = Callable[[str, str], str]
 def typed_text(visit: Visit, site: SiteMap) -> Iterator[Steps]:
     """Types quotes, a backslash, an accent and an emoji, and reads them back in pages, fields and mail."""
     action, trace = visit.action, visit.trace
-    has_effect = bool(trace.records.of(Mail)) or trace.own_writes
+    has_effect = bool(trace.records.of(Mail) or trace.own_writes)
+    # WordPress stores a setting itself, after the plugin has cleaned it.
+    has_effect = has_effect or bool(trace.writes and unslashing_in(trace))
     if not (is_use(visit) and has_effect):
         return
     if words_in(action) and site.is_new("typed", subject_of(action)):
