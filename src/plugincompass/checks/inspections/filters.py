@@ -55,7 +55,8 @@ def _line_without_value(function: Node, callback: Callback, coverage: LiveCovera
         return callback.line
     for end in tree.within(function, "return_statement"):
         block, line = end.parent, tree.line_of(end)
-        is_bare = not end.named_children and tree.enclosing(end, *tree.FUNCTIONS) == function
+        is_bare = all(part.type == "comment" for part in end.named_children)
+        is_bare &= tree.enclosing(end, *tree.FUNCTIONS) == function
         if is_bare and block and block.type == "compound_statement":
             is_only_end = len([*tree.within(block, "return_statement")]) == 1 and not _stops(block)
             if is_only_end and coverage.has_reached(callback.file, line):

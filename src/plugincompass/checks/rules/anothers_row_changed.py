@@ -34,12 +34,12 @@ def rows_of(write: Write) -> tuple[str, str, str]:
 def anothers_row_changed(trace: Trace) -> Iterator[Suspicion]:
     change = trace.action.change
     assert isinstance(change, AsAnotherMember)
-    write = change.write
 
-    def writes_it(one: Trace) -> bool:
-        return rows_of(write) in map(rows_of, one.own_writes)
+    def writes_it(one: Trace) -> Write | None:
+        return next((w for w in one.own_writes if rows_of(w) == rows_of(change.write)), None)
 
-    if writes_it(trace):
+    # The owner's write may be from another site, whose paths this one does not know.
+    if write := writes_it(trace):
         verb = "delete" if write.verb == "delete" else "change"
         message = f"A member can {verb} another member's row in {write.table}"
         message += f", through the {trace.action.label}."
