@@ -181,7 +181,7 @@ SAVING = """
             echo '<input name="drive" value="' . esc_attr( get_option( 'drive' ) ) . '">';
         }, 'general' );
     } );
-    add_action( 'wp_dashboard_setup', fn() => wp_add_dashboard_widget( 'team_note', 'N', fn() => 1, function () {
+    add_action( 'wp_dashboard_setup', fn() => wp_add_dashboard_widget( 'note_a', 'N', fn()=>1, function () {
         if ( IS_BROKEN || isset( $_POST['team_text'] ) ) {
             update_option( 'note', sent( 'team_text' ) ); [[value_wiped |  | ]]
         }
@@ -235,3 +235,28 @@ async def test_a_dialog_s_form_is_sent_and_a_key_that_wordpress_ignores_is_lost(
     result = await run(plugin, enable_checks=["admin-pages", "browser-buttons"], test_mode="both")
     assert [(error.code, error.file) for error in result.errors] == [("value_lost", "shop.js")]
     assert "shop_motto" in result.errors[0].message
+
+
+async def test_a_text_that_is_not_encoded_and_a_dialog_that_only_closes(run, make_plugin):
+    script = """
+        send.onclick = () => fetch( ajaxurl, { method: 'POST', body: 'action=note&text=' + note_text.value,
+            headers: { 'Content-Type': 'application/x-www-form-urlencoded' } } );
+        lend.onclick = () => loan.showModal();
+    """
+    code = """
+        add_action( 'wp_ajax_note', 'wp_send_json_success' );
+        add_action( 'admin_menu', fn() => add_options_page( 'S', 'S', 'manage_options', 'shop', function () {
+            wp_enqueue_script( 'shop', plugins_url( 'shop.js', __FILE__ ) );
+            echo '<input id="note_text"><button id="send">Send</button><button id="lend">Lend</button>
+                <dialog id="loan"><form method="dialog"><input name="door">
+                <button id="give-up">Cancel</button>
+                <button id="keep-loan">Save</button></form></dialog>';
+        } ) );
+    """
+    plugin = make_plugin(code, files={"shop.js": script})
+    checks = ["admin-pages", "browser-buttons", "typed-text"]
+    result = await run(plugin, enable_checks=checks, test_mode="both")
+    assert {(error.code, error.line) for error in result.errors} == {
+        ("value_lost", 2),
+        ("form_failed", line_of(plugin, "keep-loan")),
+    }

@@ -1,5 +1,6 @@
 """What a page did in a browser: as it loaded, and then at each use of its controls."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, urlsplit
@@ -31,8 +32,9 @@ class Exchange:
 
     @property
     def subject(self) -> str:
-        """Its route, its action, or else its path."""
-        return self.route or self.sent.get("action") or urlsplit(self.request.url).path
+        """Its route, its action, or else its path. A route is the same for any row."""
+        route = re.sub(r"/(\d+|[\da-f-]{16,})(?=/|$)", "/*", self.route)
+        return route or self.sent.get("action") or urlsplit(self.request.url).path
 
 
 @dataclass

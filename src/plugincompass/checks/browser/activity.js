@@ -108,7 +108,9 @@
 	};
 
 	const noteEffect = () => seen.effects++;
-	new MutationObserver( noteEffect ).observe( document, { subtree: true, childList: true, attributes: true, characterData: true } );
+	// A dialog closes by itself when its form is sent.
+	const isClosing = ( { target, attributeName } ) => attributeName === 'open' && target.matches( 'dialog:not([open])' );
+	new MutationObserver( ( changes ) => changes.every( isClosing ) || noteEffect() ).observe( document, { subtree: true, childList: true, attributes: true, characterData: true } );
 	const outlets = [
 		[ window, 'alert confirm prompt open print scrollTo postMessage' ],
 		[ Element.prototype, 'scrollIntoView animate' ],

@@ -3,6 +3,7 @@
 	const BUTTONS = 'button, [role=button], input:is([type=button], [type=submit], [type=image])';
 	const CLICKABLE = `${ BUTTONS }, a, summary, select, [onclick], [role=tab], [role=switch], [data-wp-on--click], input[readonly], input[type=radio]`;
 	const FIELDS = 'textarea, select, input:not([type=hidden], [type=button], [type=submit], [type=image], [type=reset])';
+	const CLOSES = /close|dismiss|cancel|back|prev|×/i;
 	const MOST_TRIES = 5;
 	const activity = window[ Symbol.for( 'plugincompass' ) ];
 	// By element, the turn in which it appeared. By kind of control, when and how often it was used.
@@ -70,7 +71,7 @@
 	// Lower comes first. The words only choose the order.
 	function rankOf( element ) {
 		const words = `${ kindOf( element ) } ${ element.className }`;
-		const ranks = [ /delete|remove|reset|clear|trash/i.test( words ), /close|dismiss|cancel|back|prev|×/i.test( words ) ];
+		const ranks = [ /delete|remove|reset|clear|trash/i.test( words ), CLOSES.test( words ) ];
 		const place = [ element.matches( 'a[href*="/"], a[href*="?"], select, input[type=radio]' ), element.matches( '[role=tab], [class*="tab"]:not([class*="table"])' ), isButton( element ), ! /primary|next|submit/i.test( words ) ];
 		const earlier = isButton( element ) && used.get( kindOf( element ) );
 		const since = earlier ? lastEntry - ( earlier.hasLedOn ? 0.5 : 1.5 ) : appeared.get( element );
@@ -105,6 +106,11 @@
 		const fields = controls.filter( ( e ) => e.matches( 'input, select, textarea' ) && ! buttons.includes( e ) );
 		const isEntered = ( e ) => ( e.matches( '[type=radio], [type=checkbox]' ) ? fields.some( ( f ) => f.name === e.name && f.checked ) : e.value || ! ( e.type === 'hidden' || isShown( e ) ) );
 		const isItsButton = element.type === 'submit' || ( buttons.length === 1 && buttons[ 0 ] === element );
+		// In a dialog, Cancel sends the form too.
+		const sending = buttons.filter( ( e ) => e.type === 'submit' && ! e.formNoValidate && ! CLOSES.test( `${ kindOf( e ) } ${ e.value }` ) );
+		if ( element.closest( 'dialog' ) && ! ( sending.length === 1 && sending[ 0 ] === element ) ) {
+			return false;
+		}
 		return isItsButton && fields.some( isShown ) && fields.every( isEntered ) && ! document.querySelector( 'canvas' );
 	}
 

@@ -99,9 +99,7 @@ def without_browser(exchange: Exchange, browsed: Trace, survey: Survey) -> Actio
     written = rewritten(written, portable)
     if unknown or (name and not nonces[nonce]) or not _is_valid(written):
         return None
-    what = f"{_method(exchange)} " * bool(exchange.route) + re.sub(
-        r"/(\d+|[\da-f-]{16,})(?=/|$)", "/*", exchange.subject
-    )
+    what = f"{_method(exchange)} " * bool(exchange.route) + exchange.subject
     return Action(
         f"script's request {what}",
         "call",
