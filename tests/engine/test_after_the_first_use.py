@@ -95,7 +95,7 @@ BOOKS = """
         if ( is_sent() && $id = (int) $_POST['item_id'] ) {
             $wpdb->update( 'wp_items', $row, compact( 'id' ) + [[capability_missing | array() | $mine]] );
         } elseif ( is_sent() ) {
-            $wpdb->insert( 'wp_items', $row + $mine );
+            $wpdb->insert( 'wp_items', $row + $mine, array( [[value_lost | '%d', '%s' | '%s', '%d']] ) );
         }
         $html = item_form( 'book' );
         foreach ( $wpdb->get_results( "SELECT * FROM wp_items WHERE user_id = $mine[user_id]" ) as $item ) {
@@ -145,6 +145,19 @@ WORDPRESS = """
         }
         return $metadata;
     } );
+    add_filter( 'wp_handle_upload_prefilter', function ( $file ) {
+        $size = wp_getimagesize( $file['tmp_name'] ) ?: array( 0, 0 );
+        $file['ratio'] = $size[0] / [[php_fatal | $size[1] | max( 1, $size[1] )]];
+        return $file;
+    } );
+    add_action( 'rest_api_init', fn() => register_rest_route( 'items/v1', '/bought', array(
+        'methods' => 'POST', 'permission_callback' => fn() => current_user_can( 'manage_options' ),
+        'args' => [ 'ids' => [ 'type' => 'array', 'default' => [ 1 ], 'items' => [ 'type' => 'integer' ] ] ],
+        'callback' => function ( $request ) {
+            $ids = implode( ',', IS_BROKEN ? $request['ids'] : array( 0, ...$request['ids'] ) );
+            return $GLOBALS['wpdb']->query( "DELETE FROM wp_items WHERE id IN ( $ids )" ); [[sql_error |  | ]]
+        },
+    ) ) );
     add_action( 'wp_head', function () {
         if ( is_single() && ( IS_BROKEN || ! post_password_required() ) ) {
             echo esc_html( get_post()->post_content ); [[private_content_shown |  | ]]
@@ -260,3 +273,28 @@ async def test_a_text_that_is_not_encoded_and_a_dialog_that_only_closes(run, mak
         ("value_lost", 2),
         ("form_failed", line_of(plugin, "keep-loan")),
     }
+
+
+@pytest.mark.parametrize("database", ["mysql", "sqlite"])
+async def test_a_row_whose_parts_are_added_after_it_is_shown_by_its_id(run, make_plugin, database):
+    code = """
+        register_activation_hook( __FILE__, function () {
+            global $wpdb;
+            $wpdb->query( 'CREATE TABLE wp_answers ( id int AUTO_INCREMENT PRIMARY KEY, item int )' );
+            $wpdb->insert( 'wp_items', array( 'id' => 40 ) );
+        } );
+        add_action( 'admin_menu', fn() => add_options_page( 'P', 'P', 'manage_options', 'polls', function () {
+            global $wpdb;
+            if ( is_sent() && $wpdb->insert( 'wp_items', array( 'title' => sent( 'title' ) ) ) ) {
+                $wpdb->insert( 'wp_answers', array( 'item' => $wpdb->insert_id ) );
+            }
+            echo item_form( 'edit' );
+        } ) );
+        add_shortcode( 'poll', fn( $atts ) => empty( item( $atts['id'] ?? 0 )->title ) ? '' : show_poll() );
+    """
+    plugin = make_plugin(TABLE + code)
+    checks = ["admin-pages", "forms", "shortcodes"]
+    result = await run(plugin, enable_checks=checks, database=database)
+    assert [(e.code, e.line) for e in result.errors] == [
+        ("php_fatal", line_of(plugin, "show_poll"))
+    ]

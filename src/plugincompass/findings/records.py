@@ -134,6 +134,8 @@ class Write(Record):
     id: int = 0
     # The columns whose values the database changed to make them fit. Only the audit is told.
     altered: list[str] = []
+    # The text columns whose words $wpdb made into a number.
+    zeroed: list[str] = []
     sqlite: bool
     # It added or removed a page that we made to hold a shortcode.
     ours: bool = False

@@ -7,7 +7,13 @@ from typing import Any
 from plugincompass.checks.actions.action import ANY_ANSWER, Action, scenario
 from plugincompass.checks.explore.plans import Steps, offering
 from plugincompass.checks.explore.site_map import SiteMap, State
-from plugincompass.checks.explore.values import Values, trust_by_key, value_for_schema, variations
+from plugincompass.checks.explore.values import (
+    Values,
+    trust_by_key,
+    value_for_schema,
+    variations,
+    with_edges,
+)
 from plugincompass.checks.inventory import Ability
 from plugincompass.checks.registry import check
 from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS
@@ -44,7 +50,9 @@ def _inputs(ability: Ability) -> Iterator[tuple[str, Any, Values]]:
         yield "", whole["input"].sent if whole else None, whole
         return
     schemas = {name: one for name, one in properties.items() if isinstance(one, dict)}
-    values = {name: value_for_schema(name, one) for name, one in schemas.items()}
+    values = {
+        name: with_edges(name, value_for_schema(name, one), one) for name, one in schemas.items()
+    }
     listed = required if isinstance(required := schema.get("required"), list) else []
     least = {n: v for n, v in values.items() if n in listed or schemas[n].get("required") is True}
     tries = [("", values), (" with only what it requires", least)]

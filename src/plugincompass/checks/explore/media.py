@@ -37,24 +37,32 @@ _UPLOAD = scenario(
     assertions=ANY_ANSWER,
 )
 UPLOADING = Action("uploading an image", "other", "media", _UPLOAD)
+_LIST = opening("media list", "other", "media", "/wp-admin/upload.php?mode=list", ADMINISTRATOR)
 _GRID = scenario("ajax", ADMINISTRATOR, action="query-attachments", assertions=ANY_ANSWER)
 
 
 @check("media", "crash")
 @offering()
 def media(state: State, _: SiteMap) -> Iterator[Steps]:
-    """Uploads an image, opens the media library, and edits and deletes the image, if the plugin
-    hooks into those."""
+    """Uploads an image and a document, opens the media library, and edits and deletes the image, if
+    the plugin hooks into those."""
     if state.survey.hooked(f"{_HOOKS}|{_EDITOR_HOOKS}") and (
         state.is_fresh or "configured" in state.when
     ):
         yield _library_after(state.then(UPLOADING), state)
+        document = UPLOADING.with_keys(files={"async-upload": {"name": "sample.pdf"}})
+        if state.is_fresh:
+            yield _listing(state.then(replace(document, label="uploading a document")))
+
+
+def _listing(upload: Journey) -> Steps:
+    if (yield upload).trace.is_sound:
+        yield (*upload, replace(_LIST, detail=" with a document"))
 
 
 def _library_after(upload: Journey, state: State) -> Steps:
     if (uploaded := (yield upload).trace).is_sound:
-        url = "/wp-admin/upload.php?mode=list"
-        yield (*upload, opening("media list", "other", "media", url, ADMINISTRATOR))
+        yield (*upload, _LIST)
         yield (*upload, Action("media grid", "other", "media", _GRID))
         if state.is_fresh and state.survey.hooked(_EDITOR_HOOKS):
             url = "/wp-admin/post.php?post={image_id}&action=edit"

@@ -82,7 +82,7 @@ def value_for_schema(name: str, schema: Schema, read: Input | None = None) -> Va
 
 
 def with_edges(name: str, value: Value, schema: Schema) -> Value:
-    """With the least and most that the schema allows, or with a date that does not exist."""
+    """With the least and most that the schema allows, an empty list, or a date that does not exist."""
     edges: list[Any] = []
     if "enum" in schema or isinstance(value.sent, bool):
         return value
@@ -93,6 +93,8 @@ def with_edges(name: str, value: Value, schema: Schema) -> Value:
         )
     elif re.fullmatch(r"\d{4}-\d\d-\d\d", str(value.sent)):
         edges = [IMPOSSIBLE_DATE]
+    elif isinstance(value.sent, list) and not _limit(schema, "minItems", 0):
+        edges = [[]]
     return replace(value, others=(*value.others, *(edge for edge in edges if edge != value.sent)))
 
 

@@ -85,15 +85,21 @@ def _no_route(trace: Trace) -> Failure | None:
 
 
 def _no_row(trace: Trace) -> Failure | None:
-    """A row may be hidden on purpose, but none has the id 0."""
-    blame, first, earlier = trace.blame, trace.page.first, trace.start.first.records
-    keys = [key for key, value in trace.sent if value == "0" and trace.action.kind == "link"]
-    if not (keys and first.status == 404 and first.records.of(WpDie)) or has_effect(trace):
+    """Visitors may be denied a row on purpose, but not one with the id 0, nor wp-admin a saved one."""
+    first, saving = trace.page.first, trace.previous
+    is_dead = trace.action.kind == "link" and first.status == 404 and first.records.of(WpDie)
+    if not (is_dead and saving) or has_effect(trace):
         return None
-    redirects = (blame.of_stack(redirect.stack) for redirect in earlier.of(Redirect))
-    origin = next((one for one in redirects if one.source == "plugin"), None)
-    hint = "Give it the row's id. $wpdb->insert_id is 0 after an update."
-    return Failure(f"answers 404: its '{keys[0]}' is 0.", origin, hint)
+    is_saved = saving.action.form and all(write.verb != "delete" for write in saving.own_writes)
+    if "0" not in dict(trace.sent).values() and not (is_saved and "/wp-admin/" in trace.url):
+        return None
+    causes = (*saving.page.first.records.of(Redirect), *saving.own_writes)
+    origins = (trace.blame.of_stack(cause.stack) for cause in causes)
+    origin = next((one for one in origins if one.source == "plugin"), None)
+    hint = (
+        "Give it the row's present id or name. $wpdb->insert_id is that of the last insert alone."
+    )
+    return Failure(f"answers 404 for {trace.url[:120]}.", origin, hint)
 
 
 def _not_registered(trace: Trace) -> Failure | None:

@@ -1,4 +1,4 @@
-"""A value that the database changes to make it fit its column. The database's own warning proves it."""
+"""A value that is changed on its way into a table. The query, or the database's warning, proves it."""
 
 import re
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from plugincompass.checks.actions.trace import Trace
 from plugincompass.checks.forms.sample_values import IMPOSSIBLE_DATE
 from plugincompass.checks.rules.rule import Suspicion, rule
+from plugincompass.checks.rules.saved_values import VALUE_LOST
 from plugincompass.checks.site.writes import values_in
 from plugincompass.findings.fault import Fault
 from plugincompass.findings.finding_type import FindingType
@@ -37,3 +38,15 @@ def value_altered(trace: Trace) -> Iterator[Suspicion]:
                 )
                 origin = trace.blame.of_stack(write.stack)
                 yield Suspicion(Fault(VALUE_ALTERED, origin, message, subject=column))
+
+
+@rule()
+def text_zeroed(trace: Trace) -> Iterator[Suspicion]:
+    for write in trace.own_writes:
+        for column in write.zeroed:
+            message = f"The {trace.action.label} stores 0 in place of the text for {write.table}.{column}."
+            hint = "Its format is %d or %f. Give one format for each column, in the columns' order."
+            origin = trace.blame.of_stack(write.stack)
+            query = f"wp db query 'SELECT `{column}` FROM {{table_prefix}}{write.table}' | grep -x '0[.0]*'"
+            proof = {"wp_cli_command": f"! {query}", "assertions": {"wp_cli_success": True}}
+            yield Suspicion(Fault(VALUE_LOST, origin, message, hint, column), proof=proof)

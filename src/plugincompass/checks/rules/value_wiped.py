@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from plugincompass.checks.actions.action import joined, legs_of
 from plugincompass.checks.actions.trace import Trace
 from plugincompass.checks.forms.sample_values import TOKEN
-from plugincompass.checks.rules.handling_code import functions_run, handlers, markup_of
+from plugincompass.checks.rules.handling_code import functions_run, handlers, markup_of, reads_of
 from plugincompass.checks.rules.rule import Control, Suspicion, disproved_if, rule
 from plugincompass.checks.rules.saved_values import (
     Reopening,
@@ -23,6 +23,7 @@ from plugincompass.checks.rules.sending import arrived, origin_naming
 from plugincompass.findings.blame import first_origin
 from plugincompass.findings.fault import Fault, Origin
 from plugincompass.findings.finding_type import FindingType
+from plugincompass.source.inputs import key_of
 
 VALUE_WIPED = FindingType(
     "value_wiped",
@@ -89,4 +90,5 @@ def _origin(other: Trace, name: str, sent: set[str]) -> Origin:
     shares_option = any(key.startswith(name.partition("[")[0] + "[") for key in sent)
     registering = other.source.calls_naming(group, "register_setting")
     sanitizing = [*functions_run(other)[0], *handlers(other)] if shares_option else []
+    sanitizing.sort(key=lambda spot: not any(reads_of(key_of(key), spot.node) for key in sent))
     return first_origin([*sanitizing, *registering]) or origin_naming(other, group)

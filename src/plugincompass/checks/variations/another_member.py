@@ -21,22 +21,22 @@ def another_member(visit: Visit, site: SiteMap) -> Iterator[Journey]:
     if not (is_use(visit) and action.user == _MEMBER):
         return
     made = {
-        (write.table, str(write.id))
+        str(write.id)
         for earlier in [*visit.trace.history][1:]
         for write in earlier.own_writes
         if write.id and earlier.action.user == _MEMBER and write.table != "usermeta"
     }
-    changes = (
+    # The row's parts may be in other tables.
+    writes = [
         write
         for write in visit.trace.own_writes
-        for table, id in made
-        if write.table in (table, f"{table[:-1]}meta") and write.verb in ("update", "delete")
-        if id in re.findall(r"\d+", write.query.partition("WHERE")[2])
-    )
-    write, plain = next(changes, None), plain_request(visit)
+        if write.verb in ("update", "delete") and not write.table.startswith(("user", "options"))
+        if made.intersection(re.findall(r"\d+", write.query.partition("WHERE")[2]))
+    ]
+    plain = plain_request(visit)
     # A nonce that is made for one row is given to its owner alone.
     if (
-        not write
+        not writes
         or re.search(r"\d", plain.nonce_action or "")
         or not site.is_new("member", subject_of(action))
     ):
@@ -50,4 +50,4 @@ def another_member(visit: Visit, site: SiteMap) -> Iterator[Journey]:
         "nonce_action": plain.nonce_action,
         "nonce_field": plain.nonce_action and plain.nonce_field,
     }
-    yield plain.sent(other, AsAnotherMember(write, offered), "", **nonce)
+    yield plain.sent(other, AsAnotherMember(writes, offered), "", **nonce)

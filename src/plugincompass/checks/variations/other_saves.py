@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from plugincompass.checks.actions.action import ANY_ANSWER, Action, Journey, legs_of, scenario
 from plugincompass.checks.actions.trace import Trace
+from plugincompass.checks.explore.deeper import has_entries
 from plugincompass.checks.explore.forms import Refill
 from plugincompass.checks.explore.plans import variation
 from plugincompass.checks.explore.site_map import SiteMap, Visit
@@ -39,6 +40,13 @@ def _saving_before(visit: Visit) -> Trace | None:
     )
 
 
+def _saving_nothing(visit: Visit) -> Trace | None:
+    """A settings form in which we had nothing to enter, and so nothing to read back."""
+    action, trace = visit.action, visit.trace
+    is_plain = action.form and visit.state.is_fresh and not (action.change or has_entries(action))
+    return trace if is_plain and trace.is_sound and trace.script == "options.php" else None
+
+
 def _options_of(saving: Trace) -> set[str]:
     """Those that it wrote, and the group, all of whose options WordPress empties."""
     written = {write.key for write in saving.writes if write.table == "options"}
@@ -49,7 +57,7 @@ def _other_tab(saving: Trace, visit: Visit, site: SiteMap) -> Iterator[Journey]:
     """The next settings form that shares an option with it, sent as it stands."""
     at = site.visits.index(visit)
     for other in (*site.visits[at + 1 :], *site.visits[:at]):
-        second = _saving_before(other)
+        second = _saving_before(other) or _saving_nothing(other)
         is_settings = second and (
             second.script == "options.php" or kept_values(second, other.trace)
         )

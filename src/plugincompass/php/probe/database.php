@@ -17,6 +17,7 @@ final class Queries {
 	private static $was_silenced = false;
 	private static $errors_seen  = 0;
 	private static $write        = null;
+	private static $zeroed       = array();
 
 	public static function on_query( $sql ) {
 		$backtrace = Journal::backtrace();
@@ -28,6 +29,7 @@ final class Queries {
 		self::$backtrace    = $backtrace;
 		self::$was_silenced = $GLOBALS['wpdb']->suppress_errors;
 		self::$write        = is_string( $sql ) && Writes::is_write( $sql ) ? $sql : null;
+		self::$zeroed       = self::$write && ! empty( Site::$config['probe']['audit'] ) ? Writes::zeroed_columns() : array();
 		return $sql;
 	}
 
@@ -92,7 +94,7 @@ final class Queries {
 			}
 		}
 		if ( self::$write && count( $errors ) === self::$errors_seen ) {
-			Writes::record( self::$write, self::$backtrace );
+			Writes::record( self::$write, self::$backtrace, self::$zeroed );
 		}
 		self::$write       = null;
 		self::$errors_seen = count( $errors );

@@ -17,7 +17,7 @@ final class Writes {
 		return (bool) preg_match( self::STATEMENT, $sql );
 	}
 
-	public static function record( $sql, array $backtrace ) {
+	public static function record( $sql, array $backtrace, array $zeroed ) {
 		preg_match( self::STATEMENT, $sql, $part );
 		$verb = self::VERBS[ strtolower( $part[1] ) ] ?? strtolower( $part[1] );
 		if ( ++self::$count > self::MOST_RECORDS ) {
@@ -30,14 +30,40 @@ final class Writes {
 			'key'    => self::key( $sql ),
 			'query'  => substr( $sql, 0, self::longest_query() ),
 			'rows'   => preg_match( '/^(insert|update|delete)$/i', $part[1] ) ? (int) $GLOBALS['wpdb']->rows_affected : 1,
-			'id'     => 'insert' === $verb ? (int) $GLOBALS['wpdb']->insert_id : 0,
+			'id'     => 'insert' === $verb ? self::last_id() : 0,
 			'sqlite' => $GLOBALS['wpdb'] instanceof \WP_SQLite_DB,
 			'ours'   => in_array( dirname( __DIR__ ) . '/calls/page.php', array_column( $backtrace, 'file' ), true ),
 		);
 		if ( ! empty( Site::$config['probe']['audit'] ) ) {
-			$data['altered'] = self::altered_columns();
+			$data += array( 'altered' => self::altered_columns(), 'zeroed' => $zeroed );
 		}
 		Journal::write( 'write', $data, '', array_slice( Journal::stack( $backtrace ), 0, 16 ) );
+	}
+
+	/** The text columns whose words $wpdb is about to make into a number. */
+	public static function zeroed_columns() {
+		$calls   = array_column( wp_list_filter( debug_backtrace( 0, 8 ), array( 'class' => 'wpdb' ) ), 'args', 'function' );
+		$columns = array();
+		// By now it has paired each value with its format.
+		list( $table, $fields ) = $calls['_insert_replace_helper'] ?? $calls['update'] ?? array( '', array() );
+		foreach ( $fields as $column => $field ) {
+			$type     = $GLOBALS['wpdb']->col_meta[ strtolower( $table ) ][ strtolower( $column ) ]->Type ?? '';
+			$is_words = is_string( $field['value'] ?? null ) && preg_match( '/^[A-Za-z]/', $field['value'] );
+			if ( $is_words && in_array( $field['format'], array( '%d', '%f' ), true ) && preg_match( '/char|text|enum/', $type ) ) {
+				$columns[] = (string) $column;
+			}
+		}
+		return $columns;
+	}
+
+	/** $wpdb forgets it as soon as it prepares the next insert, such as that of the row's first part. */
+	private static function last_id() {
+		$link = $GLOBALS['wpdb']->dbh;
+		try {
+			return (int) ( $GLOBALS['wpdb']->insert_id ?: ( $link instanceof \mysqli ? @$link->insert_id : $link->lastInsertId() ) );
+		} catch ( \Error $closed ) {
+			return 0;
+		}
 	}
 
 	/** WordPress turns strict mode off, so MySQL changes a value that does not fit, and only warns. */
