@@ -31,7 +31,7 @@ def links_of_answers(visit: Visit, site: SiteMap) -> Iterator[Journey]:
     made, start = record_made_by(trace, visit.state.survey), Link(trace.previous.url)
     # An id outlasts an edit, and a name may not.
     names = {v for v in start.query.values() if not (v.isdigit() or site.is_in_source(v))}
-    names -= set(filter(is_site_specific, names))
+    names = {name for name in names if not is_site_specific(name)}
 
     def is_due(link: Link) -> bool:
         values = set(link.query.values())
