@@ -298,3 +298,90 @@ async def test_a_row_whose_parts_are_added_after_it_is_shown_by_its_id(run, make
     assert [(e.code, e.line) for e in result.errors] == [
         ("php_fatal", line_of(plugin, "show_poll"))
     ]
+
+
+async def test_slashes_are_placed_where_the_field_is_read(run, make_plugin):
+    code = """
+        function add_item( $row ) {
+            $GLOBALS['wpdb']->insert( 'wp_items', $row );
+        }
+        add_action( 'admin_menu', fn() => add_options_page( 'P', 'P', 'manage_options', 'items', function () {
+            if ( is_sent() && isset( $_POST['title'] ) ) {
+                $row = array( 'title' => sanitize_text_field( $_POST['title'] ) );
+                $row['body'] = sanitize_text_field( wp_unslash( $_POST['body'] ) );
+                add_item( $row );
+            }
+            echo item_form( 'edit', '<input name="body">' );
+            echo esc_html( implode( ' ', array_column( items(), 'title' ) ) );
+        } ) );
+    """
+    plugin = make_plugin(TABLE + code)
+    result = await run(plugin, enable_checks=["admin-pages", "forms", "typed-text"])
+    assert [(e.code, e.line) for e in result.errors] == [
+        ("text_gains_slashes", line_of(plugin, "$row = array("))
+    ]
+
+
+@pytest.mark.parametrize(
+    ("erasing", "expected"),
+    [
+        ("$found && delete_user_meta( 1, 'phone' );", ["personal_data_failed"]),
+        ("$found && delete_user_meta( 1, 'kin_name' );", []),
+        ("$found = true;", []),
+    ],
+)
+async def test_an_eraser_that_finds_data_must_remove_it(run, make_plugin, erasing, expected):
+    code = """
+        add_action( 'show_user_profile', fn() => printf( '<input name="kin_name" value="%s">',
+            esc_attr( get_user_meta( 1, 'kin_name', true ) ) ) );
+        add_action( 'personal_options_update',
+            fn( $id ) => update_user_meta( $id, 'kin_name', sanitize_text_field( $_POST['kin_name'] ) ) );
+        add_filter( 'wp_privacy_personal_data_erasers', fn() => array( array(
+            'eraser_friendly_name' => 'Kin',
+            'callback' => function () {
+                $found = (bool) get_user_meta( 1, 'kin_name', true );
+                ERASING
+                return [ 'items_removed' => $found, 'items_retained' => false,
+                    'messages' => [], 'done' => true ];
+            },
+        ) ) );
+    """
+    result = await run(make_plugin(code.replace("ERASING", erasing)), audit=True)
+    assert [error.code for error in result.errors] == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [("'dishScaler'", ["store_missing"]), ("'dish-scaler'", []), ("'dish' + '-scaler'", [])],
+)
+async def test_a_directive_needs_its_store(run, make_plugin, name, expected):
+    script = (
+        f"import {{ store }} from '@wordpress/interactivity'; store( {name}, {{ actions: {{}} }} );"
+    )
+    code = """
+        add_shortcode( 'dish', fn() => '<div data-wp-interactive="dish-scaler">
+            <button data-wp-on--click="actions.more">More</button></div>' );
+    """
+    result = await run(make_plugin(code, files={"view.js": script}), enable_checks=["shortcodes"])
+    assert [error.code for error in result.errors] == expected
+
+
+async def test_a_visitor_s_text_that_a_script_sends_under_another_name_is_lost(run, make_plugin):
+    script = """
+        send.onclick = () => fetch( '/wp-admin/admin-ajax.php', { method: 'POST', body: new URLSearchParams(
+            { action: 'reply', title: guest_name.value, dietNotes: diet_text.value } ) } );
+    """
+    code = """
+        add_action( 'wp_ajax_nopriv_reply', fn() => wp_send_json_success(
+            $GLOBALS['wpdb']->insert( 'wp_items', array( 'title' => sent( 'title' ),
+                'body' => sanitize_text_field( $_POST['diet_notes'] ?? '' ) ) ) ) );
+        add_shortcode( 'reply', function () {
+            wp_enqueue_script( 'reply', plugins_url( 'reply.js', __FILE__ ), array(), '1', true );
+            return '<div><input id="guest_name"><input id="diet_text"><button id="send">Send</button></div>';
+        } );
+    """
+    plugin = make_plugin(TABLE + code, files={"reply.js": script})
+    result = await run(plugin, enable_checks=["shortcodes", "browser-buttons"], test_mode="both")
+    assert [(error.code, "dietNotes" in error.message) for error in result.errors] == [
+        ("value_lost", True)
+    ]

@@ -1,7 +1,4 @@
-"""An exporter or eraser whose answer WordPress refuses, or that is never done.
-
-The controls are the same request without the plugin, and the same tool's thousandth page.
-"""
+"""An exporter or eraser whose answer WordPress refuses, that is never done, or that erases nothing."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,6 +10,7 @@ from plugincompass.checks.rules.locating import of_callback
 from plugincompass.checks.rules.rule import Control, Suspicion, disproved_if, last_changed, rule
 from plugincompass.findings.fault import Fault
 from plugincompass.findings.finding_type import FindingType
+from plugincompass.findings.records import HttpCall
 
 PERSONAL_DATA_FAILED = FindingType(
     "personal_data_failed",
@@ -28,6 +26,7 @@ _NEVER_DONE = (
 
 @rule()
 def personal_data_failed(trace: Trace) -> Iterator[Suspicion]:
+    """The controls are the same request without the plugin, and the same tool's thousandth page."""
     action = trace.action
     if action.check != "personal-data" or not (trace.is_sound and (trouble := _trouble(trace))):
         return
@@ -41,6 +40,30 @@ def personal_data_failed(trace: Trace) -> Iterator[Suspicion]:
     fault = Fault(PERSONAL_DATA_FAILED, origin, f"The {action.label} fails. {trouble}")
     expected = {"data.done": True} if trouble == _NEVER_DONE else {"success": True}
     yield Suspicion(fault, controls, {"assertions": {"json": expected}})
+
+
+@rule()
+def nothing_erased(trace: Trace) -> Iterator[Suspicion]:
+    """Its controls show that the answer depends on the person's data, and that this is still there."""
+    action, asking = trace.action, trace.journey[-2:]
+    if action.check != "personal-data" or action.change or not _claims_removal(trace):
+        return
+    controls = [
+        Control(asking, disproved_if(_claims_removal)),
+        Control(
+            (*trace.journey, replace(action, continues=False)),
+            disproved_if(lambda other: not _claims_removal(other)),
+        ),
+    ]
+    message = f"The {action.label} says that it removed a person's data, and changes nothing."
+    hint = "Delete the data under the names that it is stored with."
+    fault = Fault(PERSONAL_DATA_FAILED, of_callback(trace.blame, action.callback), message, hint)
+    yield Suspicion(fault, controls, {"assertions": {"json": {"data.items_removed": False}}})
+
+
+def _claims_removal(trace: Trace) -> bool:
+    is_idle = trace.is_sound and not trace.own_writes and not trace.records.of(HttpCall)
+    return is_idle and '"items_removed":true' in trace.page.text
 
 
 def _trouble(trace: Trace) -> str:

@@ -8,22 +8,22 @@ from dataclasses import replace
 
 from plugincompass.checks.actions.trace import Trace
 from plugincompass.checks.forms.request_texts import texts_of_request, with_texts
-from plugincompass.checks.forms.sample_values import TOKEN, sample_of
+from plugincompass.checks.forms.sample_values import TOKEN, sample_of, words_of
 from plugincompass.checks.rules.handling_code import markup_of, may_refuse
-from plugincompass.checks.rules.locating import of_callback
+from plugincompass.checks.rules.locating import code_of, of_callback
 from plugincompass.checks.rules.rule import Control, Suspicion, disproved_if, rule
 from plugincompass.checks.rules.saved_values import VALUE_LOST
 from plugincompass.checks.rules.sending import arrived
 from plugincompass.checks.rules.value_lost import OTHER_KINDS, written_by
 from plugincompass.checks.site.request import ADMINISTRATOR
 from plugincompass.findings.fault import Fault
-from plugincompass.source.inputs import key_of
+from plugincompass.source.inputs import inputs_of, key_of
 
 
 @rule()
 def script_value_lost(trace: Trace) -> Iterator[Suspicion]:
     action, exchange = trace.action, trace.action.exchange
-    if not exchange or action.change or action.user != ADMINISTRATOR or trace.faults:
+    if not exchange or action.change or trace.faults:
         return
     texts = {n: text for n, text in texts_of_request(action.scenario).items() if TOKEN.search(text)}
     lost = [name for name, text in texts.items() if not arrived(trace, text)]
@@ -37,9 +37,9 @@ def script_value_lost(trace: Trace) -> Iterator[Suspicion]:
     # WordPress's own routes answer with what they have saved, and ignore a key that they do not know.
     is_missed = all((text in trace.page.text) != (n == name) for n, text in texts.items())
     is_missed &= not trace.own_writes
-    if not (showed_a_value or (markup and markup.varies) or is_missed) or may_refuse(
-        trace, key_of(name), {*map(key_of, texts)}, is_choice=False
-    ):
+    is_setting = showed_a_value or (markup and markup.varies) or is_missed
+    is_meant = (is_setting and action.user == ADMINISTRATOR) or _is_misnamed(name, trace)
+    if not is_meant or may_refuse(trace, key_of(name), {*map(key_of, texts)}, is_choice=False):
         return
     is_used = disproved_if(lambda other: written_by(other) != written_by(trace))
     others = (with_texts(action.scenario, {name: sample_of(kind, name)}) for kind in OTHER_KINDS)
@@ -56,3 +56,16 @@ def script_value_lost(trace: Trace) -> Iterator[Suspicion]:
     yield Suspicion(
         fault, controls, {"wp_cli_command": query, "assertions": {"wp_cli_success": True}}
     )
+
+
+def _is_misnamed(name: str, trace: Trace) -> bool:
+    """No PHP names the key, and the handler reads one that was not sent and has all of its words."""
+    code, sent = (
+        code_of(trace.source, trace.action.callback),
+        texts_of_request(trace.action.scenario),
+    )
+    if not code or any(trace.source.strings(key_of(name))):
+        return False
+    read = {key_of(one.name) for one in inputs_of(trace.source, code, is_rest=True)}
+    words = {*words_of(key_of(name))}
+    return any(words and words <= {*words_of(key)} for key in read - {*map(key_of, sent)})

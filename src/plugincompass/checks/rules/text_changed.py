@@ -8,11 +8,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
+from tree_sitter import Node
+
 from plugincompass.checks.actions.action import Action, Change
 from plugincompass.checks.actions.trace import Trace
 from plugincompass.checks.forms.request_texts import rewritten
 from plugincompass.checks.forms.sample_values import token_for
 from plugincompass.checks.html import plain, visible_text
+from plugincompass.checks.rules.handling_code import reads_of
 from plugincompass.checks.rules.locating import of_callback, that_ran
 from plugincompass.checks.rules.rule import Control, Suspicion, disproved_if, rule
 from plugincompass.checks.rules.saved_values import trace_of
@@ -22,6 +25,9 @@ from plugincompass.findings.fault import Fault, Origin
 from plugincompass.findings.finding_type import FindingType
 from plugincompass.findings.policy import Doubt
 from plugincompass.findings.records import Mail, Write
+from plugincompass.source import tree
+from plugincompass.source.call_graph import function_around
+from plugincompass.source.inputs import key_of
 from plugincompass.source.plugin_source import Spot
 
 TEXT_GAINS_SLASHES = FindingType(
@@ -82,7 +88,7 @@ def text_changed(trace: Trace) -> Iterator[Suspicion]:
             came += "Né" * is_gained
             message = f"{typed}, sent by the {sent.action.label}, comes back as {came} in {where}."
             kind = TEXT_GAINS_SLASHES if is_gained else TEXT_LOSES_SLASHES
-            origin, doubt = (_storing(sent), None) if is_gained else _where_lost(sent, trace)
+            origin, doubt = (_where_gained(sent), None) if is_gained else _where_lost(sent, trace)
             shown = f"{WORD} O\\" if is_gained else found[0][-5:]
             proof: dict[str, Any] = {"not_contains": [shown]}
             proof = {"mail_contains": [TYPED]} if where == "a mail" else proof
@@ -141,6 +147,28 @@ def _storing(sent: Trace) -> Origin:
     records = (*stored_with_slash(sent), *holding, *sent.records.of(Mail))
     own = (o for o in (sent.blame.of_stack(one.stack) for one in records) if o.source == "plugin")
     return next(own, of_callback(sent.blame, sent.action.callback))
+
+
+def _where_gained(sent: Trace) -> Origin:
+    """The last line before the write that takes a typed field from the request with its slashes."""
+    keys = {key_of(name) for name, text in sent.sent if WORD in text}
+    records = (*stored_with_slash(sent), *sent.records.of(Mail))
+    frames = (sent.blame.of_frame(frame) for one in records[:1] for frame in one.stack)
+    for file, line in ((o.file, o.line) for o in frames if o.source == "plugin"):
+        if file and line and (node := sent.source.node_at(file, line)):
+            function = function_around(Spot(file, node)).node
+            reads = (read for key in keys for read in reads_of(key, function))
+            lines = [tree.line_of(read) for read in reads if _keeps_slashes(read)]
+            if before := [one for one in lines if one <= line]:
+                return Origin("plugin", file, max(before))
+    return _storing(sent)
+
+
+def _keeps_slashes(read: Node) -> bool:
+    call = tree.enclosing(read, *tree.CALLS)
+    while call and tree.called_name(call) not in (*_UNSLASHING, "isset", "empty"):
+        call = tree.enclosing(call, *tree.CALLS)
+    return not call and tree.text(read).startswith("$_")
 
 
 def _where_lost(sent: Trace, shown: Trace) -> tuple[Origin, Doubt | None]:

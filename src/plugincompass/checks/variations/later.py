@@ -122,10 +122,10 @@ def _is_own(event: ScheduledEvent, state: State, site: SiteMap) -> bool:
 
 
 def _renews_itself(event: ScheduledEvent, state: State, site: SiteMap) -> bool:
-    """Its callback ends by scheduling it again, under no condition."""
+    """Its callback ends by scheduling it again, under no condition. A job that a person starts may end."""
     code = code_of(site.source, state.survey.hooks.get(event.hook))
     body = code.node.child_by_field_name("body") if code else None
-    if not (code and body and body.named_children):
+    if not (state.is_fresh and code and body and body.named_children):
         return False
     last = Spot(code.file, body.named_children[-1])
     return last.node.type == "expression_statement" and any(
