@@ -86,7 +86,7 @@ async def test_a_second_visitor_may_be_refused_only_as_a_second_member_is():
 
 async def test_anothers_row_may_be_changed_where_the_plugin_offers_that():
     change = write("5", "liked", table="notes")
-    sent = trace(action("other", change=AsAnotherMember(change, (action(),))), change)
+    sent = trace(action("other", change=AsAnotherMember([change], (action(),))), change)
     found = await verdicts(anothers_row_changed, sent, lambda journey: trace(journey[-1]))
     assert found == [("capability_missing", "error")]
     assert await verdicts(anothers_row_changed, sent, lambda j: trace(j[-1], change)) == []

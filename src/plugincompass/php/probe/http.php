@@ -89,8 +89,10 @@ function call_details( $seconds, $body ) {
 }
 
 function record_http( $url, $method, $outcome, array $details = array() ) {
-	// So that the journal tells which of the two came first.
-	Queries::judge_last();
+	// So that the journal tells whether a query or the call came first. PHPUnit's runs record no queries.
+	if ( class_exists( Queries::class, false ) ) {
+		Queries::judge_last();
+	}
 	if ( Journal::has_room_for( 'http', "$outcome:$url" ) ) {
 		Journal::write( 'http', array( 'url' => (string) $url, 'method' => (string) $method, 'outcome' => $outcome ) + $details, '', Journal::stack() );
 	}
