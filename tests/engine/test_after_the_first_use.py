@@ -85,6 +85,30 @@ VACANCIES = """
             . esc_html( implode( ' ', array_column( $found, 'title' ) ) );
     } );
 """
+NOTICES = """
+    add_action( 'admin_menu', fn() => add_management_page( 'N', 'N', 'manage_options', 'notes', function () {
+        $row = array( 'title' => sent( 'title' ), 'status' => sent( 'status' ) );
+        is_sent() && $GLOBALS['wpdb']->insert( 'wp_items', $row );
+        echo item_form( 'edit', '<select name="status"><option>draft<option>published</select>' );
+        echo count( items() );
+    } ) );
+    add_shortcode( 'notices', function () {
+        $shown = items( [[private_content_shown | 1 | "status = 'published'"]] );
+        return esc_html( 'Notices: ' . implode( ' ', array_column( $shown, 'title' ) ) );
+    } );
+"""
+TUTORS = """
+    register_activation_hook( __FILE__, fn() => add_role( 'tutor', 'Tutor', array( 'read' => true ) ) );
+    add_shortcode( 'lesson', function () {
+        if ( ! is_user_logged_in() ) {
+            return 'Log in.';
+        }
+        if ( is_sent() && current_user_can( 'tutor' ) ) {
+            return esc_html( [[php_fatal | sent( 'title' )->name() | sent( 'title' )]] );
+        }
+        return item_form( 'none' );
+    } );
+"""
 BOOKS = """
     add_shortcode( 'books', function () {
         global $wpdb;
@@ -204,6 +228,8 @@ SAVING = """
 PLUGINS = {
     "links": SHEETS,
     "drafts": VACANCIES,
+    "shared query": NOTICES,
+    "own role": TUTORS,
     "members": BOOKS,
     "rows": RACES,
     "wordpress": WORDPRESS,
@@ -384,4 +410,28 @@ async def test_a_visitor_s_text_that_a_script_sends_under_another_name_is_lost(r
     result = await run(plugin, enable_checks=["shortcodes", "browser-buttons"], test_mode="both")
     assert [(error.code, "dietNotes" in error.message) for error in result.errors] == [
         ("value_lost", True)
+    ]
+
+
+async def test_a_button_that_only_the_plugin_s_own_role_has_is_pressed(run, make_plugin):
+    script = """
+        document.querySelector( '#clock-in' )?.addEventListener( 'click',
+            () => fetch( '/wp-admin/admin-ajax.php?action=clock_in&shift=early' ) );
+    """
+    code = """
+        register_activation_hook( __FILE__, fn() => add_role( 'porter', 'Porter', [ 'read' => true ] ) );
+        add_action( 'wp_ajax_clock_in', function () {
+            current_user_can( 'porter' ) && start_shift();
+            wp_send_json_success();
+        } );
+        add_shortcode( 'clock', function () {
+            wp_enqueue_script( 'clock', plugins_url( 'clock.js', __FILE__ ), array(), '1', true );
+            return current_user_can( 'porter' ) ? '<button id="clock-in">Clock in</button>' : 'Staff only.';
+        } );
+    """
+    plugin = make_plugin(code, files={"clock.js": script})
+    checks = ["shortcodes", "roles", "browser-buttons"]
+    result = await run(plugin, enable_checks=checks, test_mode="both")
+    assert [(e.code, e.line) for e in result.errors] == [
+        ("php_fatal", line_of(plugin, "start_shift"))
     ]

@@ -66,6 +66,7 @@ def roles(state: State, site: SiteMap) -> Iterator[Plan]:
 
 
 def own_roles(state: State, site: SiteMap) -> list[str]:
+    """A plugin's feature is often for these alone, and not even for an administrator."""
     added = (role for role in state.survey.front.roles if role not in _WORDPRESS_ROLES)
     return [role for role in added if any(site.source.strings(role))][:_MOST_OWN_ROLES]
 

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from plugincompass.checks.actions.action import ANY_ANSWER, Action, Basis, Change, page_of, scenario
 from plugincompass.checks.explore.admin_menu import slug_of
+from plugincompass.checks.explore.admin_pages import own_roles
 from plugincompass.checks.explore.content_types import SAMPLE_TITLE
 from plugincompass.checks.explore.links import Link, is_own_page
 from plugincompass.checks.explore.plans import Plan, Steps, follow_up
@@ -189,7 +190,9 @@ def _sender(visit: Visit, own: OwnForm, site: SiteMap) -> str:
         site.is_new("public form", own.shape)
     if visit.is_admin or user in (ANONYMOUS, "subscriber"):
         return user
-    return ANONYMOUS if site.is_known("public form", own.shape) else "higher role"
+    if site.is_known("public form", own.shape):
+        return ANONYMOUS
+    return user if user in own_roles(visit.state, site) else "higher role"
 
 
 def _state_for(visit: Visit, own: OwnForm, site: SiteMap) -> str:

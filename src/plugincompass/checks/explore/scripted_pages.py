@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+from plugincompass.checks.explore.admin_pages import own_roles
 from plugincompass.checks.explore.links import is_own_page
 from plugincompass.checks.explore.site_map import SiteMap, Visit
 from plugincompass.checks.forms.sample_values import TOKEN
@@ -57,7 +58,8 @@ def is_worth_a_browser(visit: Visit, site: SiteMap) -> bool:
     if not visit.is_page or action.asks or visit.state.pages is not None or page.is_login:
         return False
     users = (ADMINISTRATOR,) if visit.is_admin else (ANONYMOUS, "subscriber", ADMINISTRATOR)
-    if action.user not in users or "post-new.php" in page.url:
+    has_own_role = action.user in own_roles(visit.state, site)
+    if not (action.user in users or has_own_role) or "post-new.php" in page.url:
         return False
     scripts, handlers = _own_scripts(visit, site), [*_handlers(visit)]
     if not (scripts or handlers):
@@ -78,6 +80,10 @@ def is_worth_a_browser(visit: Visit, site: SiteMap) -> bool:
     if site.is_known("fetches", name) and action.kind != "link" and not action.detail:
         is_done = site.is_known("stores", name) and not visit.state.is_fresh
         traits.append("later" if is_done else visit.state.when)
+    if has_own_role:
+        # It may be refused what it is shown, so the administrator still gets a turn.
+        new = [one for one in traits if not site.is_known(("in a browser", place), one)]
+        return site.has_new(("in an own role's browser", place), new)
     return site.has_new(("in a browser", place), traits)
 
 

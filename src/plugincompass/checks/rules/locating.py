@@ -1,7 +1,7 @@
 """The line to mend: where a handler starts, or where a value goes into markup or a query."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 
@@ -13,7 +13,7 @@ from plugincompass.findings.blame import Blame, first_origin
 from plugincompass.findings.fault import Origin
 from plugincompass.findings.records import Callback, Frame
 from plugincompass.source import tree
-from plugincompass.source.call_graph import function_around, reachable
+from plugincompass.source.call_graph import declarations_of, function_around, reachable
 from plugincompass.source.plugin_source import PluginSource, Spot, is_own_code
 
 _MAKES_SAFE = re.compile(
@@ -157,12 +157,30 @@ def posts_read(trace: Trace) -> list[Spot]:
     return that_ran(trace, (s for s in spots if tree.enclosing(s.node, *tree.FUNCTIONS)))
 
 
-def reading_line(trace: Trace) -> Origin:
-    """Where the callback fetches posts."""
-    start = code_of(trace.source, trace.action.callback)
-    for file, function in reachable(trace.source, start) if start else ():
-        for node in tree.find_all(function, "object_creation_expression", *tree.CALLS):
-            if tree.called_name(node) in _READS_POSTS or "WP_Query" in tree.text(node)[:20]:
-                return Origin("plugin", file, tree.line_of(node))
+def _fetches_posts(call: Node) -> bool:
+    return tree.called_name(call) in _READS_POSTS or "WP_Query" in tree.text(call)[:20]
+
+
+def _calls_in(function: Node) -> list[Node]:
+    return [*tree.find_all(function, "object_creation_expression", *tree.CALLS)]
+
+
+def reading_line(trace: Trace, admins_functions: Collection[tuple[str, int]]) -> Origin:
+    """Where the callback fetches posts.
+
+    A function that also serves wp-admin must fetch drafts, so there the fault is its caller's.
+    """
+    source = trace.source
+
+    def is_admins(function: Spot) -> bool:
+        return (function.file, function.line) in admins_functions
+
+    start = code_of(source, trace.action.callback)
+    for caller in reachable(source, start) if start else ():
+        for call in _calls_in(caller.node) if caller == start or not is_admins(caller) else ():
+            shared = filter(is_admins, declarations_of(source, tree.called_name(call), caller.file))
+            within = (inner for function in shared for inner in _calls_in(function.node))
+            if any(map(_fetches_posts, (call, *within))):
+                return Origin("plugin", caller.file, tree.line_of(call))
     found = None if start else first_origin(posts_read(trace))
     return found or of_callback(trace.blame, trace.action.callback)

@@ -25,6 +25,8 @@ class HiddenPosts(Change):
     is_ordinary = False
     # Each word that must stay hidden, with what holds it, such as "a draft".
     secrets: Mapping[str, str]
+    # The file and line of each function that ran for a page of wp-admin.
+    admins_functions: frozenset[tuple[str, int]] = frozenset()
 
 
 @rule(HiddenPosts)
@@ -35,5 +37,5 @@ def private_content_shown(trace: Trace) -> Iterator[Suspicion]:
         message = (
             f"A visitor gets the text of {hidden.secrets[shown[0]]} from the {trace.action.label}."
         )
-        fault = Fault(PRIVATE_CONTENT_SHOWN, reading_line(trace), message)
+        fault = Fault(PRIVATE_CONTENT_SHOWN, reading_line(trace, hidden.admins_functions), message)
         yield Suspicion(fault, proof={"assertions": ANY_ANSWER | {"not_contains": shown}}, legs=2)

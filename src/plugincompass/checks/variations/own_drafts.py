@@ -51,7 +51,9 @@ def _as_draft(visit: Visit) -> Action | None:
 
 
 def _looking(visit: Visit, draft: Action, site: SiteMap) -> Steps:
-    hidden = HiddenPosts(dict.fromkeys(words_in(draft), "a draft"))
+    screens = (one.trace for one in site.pages() if one.is_admin)
+    ran = frozenset(line for one in screens for line in one.coverage.function_lines(one.records))
+    hidden = HiddenPosts(dict.fromkeys(words_in(draft), "a draft"), ran)
     saved = yield (
         *visit.journey[:-1],
         replace(draft, change=Refill("choice"), detail=" as a draft"),
