@@ -127,3 +127,23 @@ async def test_sqlite_lists_many_rows_as_not_tried_and_keeps_its_verdict(run, ma
     result = await run(make_plugin(text), enable_checks=["growth"], database="sqlite")
     assert (result.status, result.errors) == ("passed", [])
     assert any("many rows was not tried" in line for line in result.audit.not_run)
+
+
+@pytest.mark.parametrize(
+    ("start", "expected"),
+    [
+        ("register_activation_hook( __FILE__, 'go_on' );", ["cron_event_lost"]),
+        ("add_action( 'wp_ajax_import', fn() => wp_send_json_success( go_on() ) );", []),
+    ],
+    ids=["by activation", "by a person"],
+)
+async def test_only_a_job_that_nobody_started_must_go_on(run, make_plugin, start, expected):
+    code = """
+        function go_on() { wp_schedule_single_event( time() + 3600, 'import_rows' ); }
+        add_action( 'import_rows', function () {
+            if ( ! get_option( 'rows_left' ) ) { return; }
+            go_on();
+        } );
+    """
+    result = await run(make_plugin(code + start), enable_checks=["handlers", "time"])
+    assert [one.code for one in (*result.errors, *result.warnings)] == expected

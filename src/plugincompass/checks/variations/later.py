@@ -87,6 +87,8 @@ def _wait(after: str) -> Action:
 def _waiting_for_events(journey: Journey, state: State, site: SiteMap) -> Steps:
     """Each runs twice, since the second run finds what the first one left."""
     asking = opening("scheduled events", "other", _CHECK, "/", asks="events", change=Condition())
+    # A job that a person starts may come to an end.
+    may_end = bool(journey)
     visit, runs = (yield (*journey, asking)), list[str]()
     for _ in range(_MOST_WAITS):
         listed = visit.trace.page.reply(Schedule)
@@ -107,7 +109,7 @@ def _waiting_for_events(journey: Journey, state: State, site: SiteMap) -> Steps:
         runs += {event.hook for event in due if event.due_in <= seconds}
         wait = _wait(after := f"{seconds // unit}{name}")
         recurring = frozenset(
-            e.hook for e in events if e.interval or _renews_itself(e, state, site)
+            e.hook for e in events if e.interval or (not may_end and _renews_itself(e, state, site))
         )
         change = Later(
             words=f"when its events run at their time, {after} later", recurring=recurring
@@ -122,10 +124,10 @@ def _is_own(event: ScheduledEvent, state: State, site: SiteMap) -> bool:
 
 
 def _renews_itself(event: ScheduledEvent, state: State, site: SiteMap) -> bool:
-    """Its callback ends by scheduling it again, under no condition. A job that a person starts may end."""
+    """Its callback ends by scheduling it again, under no condition."""
     code = code_of(site.source, state.survey.hooks.get(event.hook))
     body = code.node.child_by_field_name("body") if code else None
-    if not (state.is_fresh and code and body and body.named_children):
+    if not (code and body and body.named_children):
         return False
     last = Spot(code.file, body.named_children[-1])
     return last.node.type == "expression_statement" and any(
