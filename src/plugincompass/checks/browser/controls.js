@@ -3,6 +3,7 @@
 	const BUTTONS = 'button, [role=button], input:is([type=button], [type=submit], [type=image])';
 	const CLICKABLE = `${ BUTTONS }, a, summary, select, [onclick], [role=tab], [role=switch], [data-wp-on--click], input[readonly], input[type=radio]`;
 	const FIELDS = 'textarea, select, input:not([type=hidden], [type=button], [type=submit], [type=image], [type=reset])';
+	const SUGGESTING = 'input:is(.ui-autocomplete-input, [aria-autocomplete=list], [role=combobox])';
 	const CLOSES = /close|dismiss|cancel|back|prev|×/i;
 	const MOST_TRIES = 5;
 	const activity = window[ Symbol.for( 'plugincompass' ) ];
@@ -13,6 +14,7 @@
 	let turn = 0;
 	let lastEntry = 0;
 	let last;
+	let awaitsSuggestion = false;
 
 	// A row's actions show on hovering. Nobody needs to wait for an animation.
 	const sheet = new CSSStyleSheet();
@@ -121,6 +123,8 @@
 		return found.filter( ( e ) => isShown( e ) && ( used.get( kindOf( e ) )?.count ?? 0 ) < 2 * MOST_TRIES );
 	}
 
+	const suggestions = () => [ ...document.querySelectorAll( '.ui-autocomplete .ui-menu-item > *, [role=listbox] [role=option]' ) ].filter( ( e ) => awaitsSuggestion && isShown( e ) );
+
 	function describe( element ) {
 		const marks = [ element.getAttribute( 'onclick' ), element.getAttribute( 'id' ), element.getAttribute( 'class' ), labelOf( element ) ].filter( Boolean );
 		return { label: labelOf( element ) || selectorOf( element ), marks, sendsWholeForm: sendsWholeForm( element ), shownBy: appeared.get( element ) ?? 0 };
@@ -130,7 +134,13 @@
 		// Those that have appeared since the last call.
 		newFields() {
 			const isWaiting = ( e ) => ( e.options ? /^(-1|0)?$/.test( e.value ) && freeOption( e ) : ! e.checked );
-			const fields = own( ( e ) => e.matches( FIELDS ) && ! filled.has( e ) && ! e.readOnly && e.tabIndex >= 0 && isWaiting( e ) );
+			if ( suggestions().length ) {
+				return [];
+			}
+			const waiting = own( ( e ) => e.matches( FIELDS ) && ! filled.has( e ) && ! e.readOnly && e.tabIndex >= 0 && isWaiting( e ) );
+			// Suggestions close when their field is left, so such a field is filled in alone, and last.
+			awaitsSuggestion = waiting.length > 0 && waiting.every( ( e ) => e.matches( SUGGESTING ) );
+			const fields = awaitsSuggestion ? waiting.slice( 0, 1 ) : waiting.filter( ( e ) => ! e.matches( SUGGESTING ) );
 			// A drop zone or a button stands in for a file field that is hidden.
 			const choosers = all().filter( ( e ) => e.matches( 'input[type=file]:enabled' ) && ! filled.has( e ) && ! isShown( e ) );
 			fields.push( ...choosers.filter( ( e ) => e.closest( roots ) && ! e.closest( `${ notOwn }, .moxie-shim` ) && isShown( e.parentElement ) ) );
@@ -141,7 +151,7 @@
 				.filter( ( e ) => ! e.matches( '.check-column *, .tablenav *, [type=search]' ) )
 				.map( ( e ) => ( {
 					selector: selectorOf( e ),
-					kind: e.options ? 'select' : e.type,
+					kind: e.options ? 'select' : e.matches( SUGGESTING ) ? 'suggesting' : e.type,
 					value: e.options ? freeOption( e ).value : e.value,
 					label: ( e.labels?.[ 0 ]?.textContent ?? '' ).trim().slice( 0, 60 ),
 					attributes: Object.fromEntries( [ ...e.attributes ].map( ( one ) => [ one.name, one.value ] ) ),
@@ -172,7 +182,9 @@
 			last && noteOutcome( news, hasSent );
 			const ranked = controls.filter( isDue ).map( ( element ) => [ rankOf( element ), element ] );
 			ranked.sort( ( [ a ], [ b ] ) => a.map( ( one, at ) => one - b[ at ] ).find( Boolean ) ?? 0 );
-			for ( const element of [ ...inMediaDialog(), ...ranked.map( ( [ , one ] ) => one ) ] ) {
+			const urgent = [ ...suggestions(), ...inMediaDialog() ];
+			awaitsSuggestion = false;
+			for ( const element of [ ...urgent, ...ranked.map( ( [ , one ] ) => one ) ] ) {
 				const point = pointOf( element );
 				if ( point ) {
 					const kind = used.get( kindOf( element ) ) ?? { count: 0, most: MOST_TRIES, elements: new WeakSet() };

@@ -20,7 +20,7 @@ from plugincompass.checks.browser.tab import BrowserResources, open_tab
 from plugincompass.checks.forms.filling import entry_for
 from plugincompass.checks.forms.parsing import Control
 from plugincompass.checks.forms.sample_files import file_for, is_picture, upload_of
-from plugincompass.checks.forms.sample_values import OUR_WORDS, sample_of
+from plugincompass.checks.forms.sample_values import FIRST_WORD, OUR_WORDS, sample_of
 from plugincompass.checks.json_paths import NotThere
 from plugincompass.checks.site.request import Page, Request, ScenarioData
 from plugincompass.checks.site.step import Step
@@ -150,6 +150,8 @@ class _Person:
                 sample = upload_of(file.name, source, self.exported.get(file.name))
                 if is_picture(file.name) or "content" in sample:
                     uploads.append({"action": "upload", **at, "file": sample})
+            elif one["kind"] == "suggesting":
+                entries.append({"action": "fill", **at, "value": FIRST_WORD})
             elif one["kind"] == "select":
                 entries.append({"action": "select", **at, "value": one["value"]})
                 use.entered.append((given.get("name", ""), one["value"]))

@@ -7,7 +7,9 @@ from datetime import date, timedelta
 _LETTERS = "bcdfghjkmnpqrstvwxz"
 TOKEN = re.compile(f"zq[{_LETTERS}]{{4}}")
 IMPOSSIBLE_DATE = "2030-13-45"
-OUR_WORDS = re.compile(f"Sample {TOKEN.pattern}")
+# Every record that the audit names starts with it.
+FIRST_WORD = "Sample"
+OUR_WORDS = re.compile(f"{FIRST_WORD} {TOKEN.pattern}")
 # The first that matches one of the name's words wins.
 _KINDS = {
     "email": r"e?mails?|recipients?",
@@ -83,4 +85,4 @@ def sample_of(kind: str | None, name: str) -> str:
         "code": f"/* {token} */",
         "slug": token,
     }
-    return samples.get(kind or "", f"Sample {token}")
+    return samples.get(kind or "", f"{FIRST_WORD} {token}")
