@@ -326,25 +326,33 @@ async def test_a_row_whose_parts_are_added_after_it_is_shown_by_its_id(run, make
     ]
 
 
-async def test_slashes_are_placed_where_the_field_is_read(run, make_plugin):
+@pytest.mark.parametrize(
+    "adding",
+    [
+        "$row = array( READ );\n$row['body'] = wp_unslash( $_POST['body'] );\nadd_item( $row );",
+        "add_item( array(\nREAD,\n'body' => wp_unslash( $_POST['body'] ),\n) );",
+    ],
+    ids=["before the call", "among its arguments"],
+)
+async def test_slashes_are_placed_where_the_field_is_read(run, make_plugin, adding):
     code = """
         function add_item( $row ) {
             $GLOBALS['wpdb']->insert( 'wp_items', $row );
         }
         add_action( 'admin_menu', fn() => add_options_page( 'P', 'P', 'manage_options', 'items', function () {
             if ( is_sent() && isset( $_POST['title'] ) ) {
-                $row = array( 'title' => sanitize_text_field( $_POST['title'] ) );
-                $row['body'] = sanitize_text_field( wp_unslash( $_POST['body'] ) );
-                add_item( $row );
+                ADDING
             }
             echo item_form( 'edit', '<input name="body">' );
             echo esc_html( implode( ' ', array_column( items(), 'title' ) ) );
         } ) );
     """
+    reading = "'title' => sanitize_text_field( $_POST['title'] )"
+    code = code.replace("ADDING", adding.replace("READ", reading))
     plugin = make_plugin(TABLE + code)
     result = await run(plugin, enable_checks=["admin-pages", "forms", "typed-text"])
     assert [(e.code, e.line) for e in result.errors] == [
-        ("text_gains_slashes", line_of(plugin, "$row = array("))
+        ("text_gains_slashes", line_of(plugin, reading))
     ]
 
 

@@ -146,6 +146,35 @@ async def test_it_gets_through_a_form_of_several_steps(run, make_plugin):
     assert "wp_mail_to_guest" in only(result.errors, "php_fatal").message
 
 
+TICKETS = """
+    add_action( 'admin_menu', fn() => add_management_page( 'T', 'T', 'manage_options', 'tickets',
+        function () {
+        wp_enqueue_script( 'tickets', plugins_url( 'tickets.js', __FILE__ ), [ 'jquery-ui-autocomplete' ] );
+        echo '<div id="ticket"><input id="client"><input id="agent"><input id="topic">
+            <button id="open">Open a ticket</button></div>';
+    } ) );
+"""
+TICKETS_SCRIPT = """jQuery( ( $ ) => {
+    const chosen = new Set();
+    $( '#client, #agent' ).autocomplete( {
+        source: [ 'Sample client' ], select: ( event ) => void chosen.add( event.target ) } );
+    $( '#open' ).on( 'click', () => chosen.size === 2 && $( '#topic' ).val() && openTicket() );
+} );"""
+
+
+async def test_it_picks_what_a_field_suggests(run, make_plugin):
+    plugin = make_plugin(TICKETS, files={"tickets.js": TICKETS_SCRIPT})
+    error = only((await run(plugin, enable_checks=["browser-buttons"])).errors, "js_exception")
+    assert (error.file, error.line) == ("tickets.js", 5)
+
+
+async def test_a_module_that_is_loaded_as_a_classic_script_gets_its_own_hint(run, make_plugin):
+    plugin = make_plugin(TICKETS, files={"tickets.js": "export const open = true;"})
+    for mode in ("cli", "both"):
+        error = only((await run(plugin, audit=True, test_mode=mode)).errors, "js_exception")
+        assert "wp_enqueue_script_module()" in error.hint
+
+
 TOGGLE = """
     add_action( 'init', function () {
         wp_register_script_module( 'toggle', plugins_url( 'view.js', __FILE__ ),

@@ -313,6 +313,35 @@ async def test_a_lost_field_that_only_a_script_could_show_is_not_proved(
     assert "value_lost" in codes(result.errors + result.warnings)
 
 
+async def test_a_field_with_a_handler_of_its_own_may_save_itself(run, make_plugin):
+    plugin = make_plugin("""
+        add_action( 'admin_init', fn() => register_setting( 'look', 'heading' ) );
+        add_action( 'admin_menu', fn() => add_options_page( 'L', 'L', 'manage_options', 'look',
+            function () { ?>
+            <form method="post" action="options.php"><?php settings_fields( 'look' ); ?>
+            <input name="heading" value="<?= esc_attr( get_option( 'heading' ) ) ?>">
+            <input type="checkbox" name="logging" value="1" <?php checked( get_option( 'logging' ) ); ?>
+                onchange="jQuery.post( ajaxurl, { action: 'switch_logging', on: this.checked } )">
+            <button>Save</button></form>
+        <?php } ) );
+    """)
+    result = await run(plugin, enable_checks=["settings"])
+    assert (result.errors, codes(result.warnings)) == ([], ["value_lost"])
+
+
+@pytest.mark.parametrize("arguments", ["", "'many'"], ids=["too few", "of another type"])
+async def test_wrong_arguments_are_placed_at_the_call(run, make_plugin, arguments):
+    plugin = make_plugin(f"""
+        function seats( int $count ) {{ return $count; }}
+        add_shortcode( 'seats', function () {{
+            return seats( {arguments} );
+        }} );
+    """)
+    (error,) = (await run(plugin, enable_checks=["shortcodes"])).errors
+    assert (error.code, error.line) == ("php_fatal", line_of(plugin, "return seats("))
+    assert f"{error.file} on line {error.line}" in error.message
+
+
 async def test_what_a_browser_once_sent_is_no_save_of_an_unchanged_form(run, make_plugin):
     plugin = make_plugin("""
         add_action( 'admin_init', fn() => register_setting( 'look', 'heading' ) );
@@ -347,3 +376,14 @@ async def test_a_row_whose_list_a_script_must_fill_may_be_dropped(run, make_plug
     """)
     result = await run(plugin, enable_checks=["settings"])
     assert (result.errors, codes(result.warnings)) == ([], ["value_lost"])
+
+
+async def test_a_hook_that_passes_too_few_arguments_is_mended_where_it_is_added(run, make_plugin):
+    plugin = make_plugin("""
+        function seats( $row, $count ) { return $count; }
+        add_filter( 'seats', 'seats' );
+        add_shortcode( 'seats', fn() => apply_filters( 'seats', 1, 2 ) );
+    """)
+    error = only((await run(plugin, enable_checks=["shortcodes"])).errors, "php_fatal")
+    assert error.line == line_of(plugin, "function seats")
+    assert "add_filter()" in error.hint

@@ -46,3 +46,8 @@ def test_a_secret_is_removed_even_if_it_was_cut_short():
     secrets = Secrets()
     secrets.add_hexadecimal("0123456789abcdef" * 4)
     assert secrets.remove_from("key=0123456789ab") == "key=[secret]"
+
+
+def test_a_misuse_that_wordpress_tells_of_in_two_languages_is_one_fault():
+    told = [Fault(types.DOING_IT_WRONG, CRASH.origin, "", subject=s) for s in ("wrong", "falsch")]
+    assert len(list(set_of(*told))) == 1

@@ -14,6 +14,7 @@ from plugincompass.source.source_maps import original_place
 _NO_DOLLAR = re.compile(r"\$ is not (a function|defined)|find variable: \$")
 _STACK_LINE = re.compile(r"(https?://\S+?):(\d+):(\d+)\)?$", re.M)
 _UNRESOLVED = re.compile(r"specifier [\"“](.+?)[\"”]")
+_MODULE_SYNTAX = re.compile(r"outside a module|top level of a module|(token|keyword) 'export'")
 _SHORTEST_TELLING_LINE = 12
 
 
@@ -82,7 +83,7 @@ def browser_fault(error: BrowserError, blame: Blame) -> Fault:
         hint, subject = SYNTAX_HINT, SYNTAX_ERROR
     elif not error.columns and error.message.startswith(SYNTAX_ERROR):
         # The audit finds the same without a browser.
-        subject = SYNTAX_ERROR
+        hint, subject = syntax_hint(error.message), SYNTAX_ERROR
     elif _UNRESOLVED.search(error.message):
         hint = (
             "Register the module with wp_enqueue_script_module(), and list what it imports. A "
@@ -93,6 +94,18 @@ def browser_fault(error: BrowserError, blame: Blame) -> Fault:
     elif "jQuery is not defined" in error.message:
         hint = "Name jquery among the script's dependencies in wp_enqueue_script()."
     return Fault(types.JS_EXCEPTION, origin, f"Uncaught {message}", hint, subject, details)
+
+
+def syntax_hint(message: str) -> str:
+    """For a file that does not parse."""
+    if _MODULE_SYNTAX.search(message):
+        return (
+            "This file is a module, but is loaded as a classic script. Load it with "
+            "wp_enqueue_script_module(), or load a file that is built from it."
+        )
+    return (
+        "A browser runs nothing of a file that does not parse. Correct it, or load the built file."
+    )
 
 
 def origin_of(error: BrowserError, blame: Blame) -> Origin:

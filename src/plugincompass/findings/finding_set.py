@@ -12,9 +12,10 @@ from plugincompass.findings.policy import Doubt
 # For each source and severity, so that noise cannot crowd out the plugin's errors.
 _MOST_FAULTS = 200
 _RANK = {"error": 0, "warning": 1, "note": 2}
-# One line can break any number of pages or assets, and is still one fault.
+# One line can break any number of pages or assets, in any language, and is still one fault.
 _ONE_PER_LINE = {
     types.ASSET_MISSING,
+    types.DOING_IT_WRONG,
     types.PHP_PARSE_ERROR,
     types.PAGE_FAILED,
     types.PAGE_CLOSED,

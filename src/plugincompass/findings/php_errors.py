@@ -50,6 +50,10 @@ def fatal_fault(record: Fatal, request: Records, blame: Blame) -> Fault:
     if missing := _missing_callback(record, php, blame):
         return missing
     origin = blame.of_stack([*record.stack, *php.trace], is_fatal=True)
+    # PHP names the function's first line, though its caller gave the arguments.
+    if php.cause in (Cause.TOO_FEW_ARGUMENTS, Cause.WRONG_ARGUMENT_TYPE) and php.trace:
+        caller = blame.of_frame(php.trace[0])
+        origin = caller if caller.source == "plugin" else origin
     for sample in request.of(MemorySample):
         if origin.source != "plugin":
             origin = blame.of_stack(sample.stack, is_fatal=True)
@@ -109,7 +113,7 @@ def missing_callback_fault(name: str, blame: Blame) -> Fault:
     return Fault(
         types.CALLBACK_MISSING,
         first_origin(with_owner or hooking) or blame.of_name(short) or blame.main_file,
-        f"The callback {short} does not exist or cannot be called, so its hook ends in a fatal error.",
+        f"The callback {short} does not exist or cannot be called, so what needs it fails.",
         subject=short,
     )
 

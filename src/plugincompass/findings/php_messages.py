@@ -20,6 +20,8 @@ class Cause(Enum):
     # Private, not static, or with no $this.
     WRONG_METHOD_USE = auto()
     TOO_FEW_ARGUMENTS = auto()
+    # Given to a function that is written in PHP.
+    WRONG_ARGUMENT_TYPE = auto()
     # Given to one of PHP's own functions.
     WRONG_ARGUMENT_COUNT = auto()
     MISSING_FILE = auto()
@@ -48,6 +50,7 @@ _PATTERNS = {
     Cause.REDECLARED: r"Cannot (?:re)?declare (?:class |function )?([\w\\]+)",
     Cause.WRONG_METHOD_USE: r"(?:private|protected|Non-static) method (\S+)\(|\$this when not",
     Cause.TOO_FEW_ARGUMENTS: r"Too few arguments to function (\S+)\(",
+    Cause.WRONG_ARGUMENT_TYPE: r"TypeError: .* given, called in ",
     Cause.WRONG_ARGUMENT_COUNT: r"ArgumentCountError: (\w+)\(\) expects",
     Cause.MISSING_FILE: r"Failed opening required '([^']*)'",
     Cause.SYNTAX: r"syntax error|Unclosed|Unmatched",
@@ -57,6 +60,7 @@ _PATTERNS = {
     Cause.NOT_WRITABLE: r"^\w+\(([^)]*)\): .*(?:Read-only file system|Permission denied|resource busy)",
     Cause.NATIVE_MYSQL: r"\bmysqli|WP_(?:SQLite|MySQL_On_SQLite)|SQLSTATE\[HY000\] \[2002\]",
 }
+_PLACE_AT_THE_END = re.compile(r"( and defined)? in /(?!.* in /).*:\d+$")
 _OTHER_PLACE = re.compile(r"(?:output started at|previously declared in) (.+):(\d+)\)")
 _TRACE_LINE = re.compile(r"^#\d+ (.+?)\((\d+)\): (?:[\w\\]+(?:->|::))?(\w*)", re.M)
 _FROM_A_VALUE = re.compile(
@@ -89,7 +93,7 @@ class PhpMessage:
 @lru_cache(maxsize=256)
 def parse_message(message: str) -> PhpMessage:
     text = message.partition("\nStack trace:")[0]
-    text = re.sub(r" in /[^\n]*?:\d+$", "", text) if text.startswith("Uncaught") else text
+    text = _PLACE_AT_THE_END.sub("", text) if text.startswith("Uncaught") else text
     cause, name = Cause.OTHER, ""
     for candidate, pattern in _PATTERNS.items():
         if found := re.search(pattern, text):

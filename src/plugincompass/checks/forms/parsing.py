@@ -45,6 +45,10 @@ class Control:
         return self.kind in ("checkbox", "radio")
 
     @property
+    def has_handler(self) -> bool:
+        return not self.attributes.keys().isdisjoint(("onchange", "onclick", "oninput", "onblur"))
+
+    @property
     def is_editable(self) -> bool:
         return self.kind not in ("hidden", "submit") and "readonly" not in self.attributes
 

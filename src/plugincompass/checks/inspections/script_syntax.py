@@ -5,12 +5,12 @@ from urllib.parse import unquote
 
 from plugincompass.checks.inspections.session import AuditSession, inspection
 from plugincompass.findings import types
+from plugincompass.findings.browser_errors import syntax_hint
 from plugincompass.findings.fault import Fault, Origin
 from plugincompass.findings.inline_code import SYNTAX_ERROR
 from plugincompass.source.script_parser import Script, syntax_errors
 
 _JAVASCRIPT = ("", "module", "text/javascript", "application/javascript")
-_HINT = "A browser runs nothing of a file that does not parse. Correct it, or load the built file."
 
 
 @inspection("script-syntax", "behaviour", "last", reads_pages=True)
@@ -27,4 +27,4 @@ async def script_syntax(session: AuditSession) -> None:
     for name, (words, line) in (await syntax_errors(scripts) if scripts else {}).items():
         message = f"{name} is loaded, and has a {SYNTAX_ERROR}: {words[:200]}"
         origin = Origin("plugin", name, line)
-        session.report(Fault(types.JS_EXCEPTION, origin, message, _HINT, SYNTAX_ERROR))
+        session.report(Fault(types.JS_EXCEPTION, origin, message, syntax_hint(words), SYNTAX_ERROR))

@@ -159,7 +159,10 @@ def _where_gained(sent: Trace) -> Origin:
             function = function_around(Spot(file, node)).node
             reads = (read for key in keys for read in reads_of(key, function))
             lines = [tree.line_of(read) for read in reads if _keeps_slashes(read)]
-            if before := [one for one in lines if one <= line]:
+            # PHP gives a call's first line, and its arguments may follow.
+            statement = tree.statement_of(node)
+            end = line if statement.child_by_field_name("body") else statement.end_point.row + 1
+            if before := [one for one in lines if one <= end]:
                 return Origin("plugin", file, max(before))
     return _storing(sent)
 
