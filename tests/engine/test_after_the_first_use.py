@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from plugincompass.checks.variations.another_member import _is_about
+from plugincompass.findings.records import Write
 from tests.support import line_of
 
 # [[code | broken | repaired]] is one fault, which is reported on its line.
@@ -225,7 +227,31 @@ SAVING = """
         echo '<input name="team_text" value="' . esc_attr( get_option( 'note' ) ) . '">';
     } ) );
 """
+REVOKING = """
+    add_action( 'admin_menu', fn() => add_management_page( 'S', 'S', 'manage_options', 'shares', function () {
+        global $wpdb;
+        if ( isset( $_GET['revoke'] ) ) {
+            if ( isset( $_POST['reason'] ) && check_admin_referer( 'revoke' ) ) {
+                $row = array( 'status' => 'draft', 'body' => sent( 'reason' ) );
+                $wpdb->update( 'wp_items', $row, array( 'id' => (int) $_GET['revoke'] ) );
+            }
+            echo '<form method="post">' . wp_nonce_field( 'revoke', '_wpnonce', false, false )
+                . '<input name="reason"><button>Revoke</button></form>';
+            return;
+        }
+        is_sent() && $wpdb->insert( 'wp_items', [ 'title' => sent( 'title' ), 'status' => 'published' ] );
+        echo item_form( 'none' );
+        foreach ( items( "status = 'published'" ) as $item ) {
+            echo "<a href='?page=shares&revoke=$item->id'>Revoke</a>";
+            echo '<a href="' . home_url( "/?shared_item=$item->id" ) . '">View</a>';
+        }
+    } ) );
+    add_action( 'template_redirect', function () {
+        'draft' === ( item( $_GET['shared_item'] ?? 0 )->status ?? '' ) && wp_die( 'Revoked.', 404 );
+    } );
+"""
 PLUGINS = {
+    "revoking": REVOKING,
     "links": SHEETS,
     "drafts": VACANCIES,
     "shared query": NOTICES,
@@ -386,7 +412,12 @@ async def test_an_eraser_that_finds_data_must_remove_it(run, make_plugin, erasin
 
 @pytest.mark.parametrize(
     ("name", "expected"),
-    [("'dishScaler'", ["store_missing"]), ("'dish-scaler'", []), ("'dish' + '-scaler'", [])],
+    [
+        ("'dishScaler'", ["store_missing"]),
+        ("'dish-scaler'", []),
+        ("'dish' + '-scaler'", []),
+        ("'other' ); e( 'dish-scaler'", []),
+    ],
 )
 async def test_a_directive_needs_its_store(run, make_plugin, name, expected):
     script = (
@@ -443,3 +474,34 @@ async def test_a_button_that_only_the_plugin_s_own_role_has_is_pressed(run, make
     assert [(e.code, e.line) for e in result.errors] == [
         ("php_fatal", line_of(plugin, "start_shift"))
     ]
+
+
+@pytest.mark.parametrize(
+    ("table", "where", "expected"),
+    [
+        ("contest_entries", "`id` = 1", True),
+        ("user_answers", "`entry_id` = '1'", True),
+        ("user_answers", "entry_id IN (1)", True),
+        ("user_answers", "entry_id = 12", False),
+        ("contests", "`id` = 1", False),
+        ("totals", "contest_id = 1", False),
+    ],
+)
+def test_a_row_s_parts_are_told_from_other_rows_with_its_id(table, where, expected):
+    write = Write(
+        verb="delete", table=table, query=f"DELETE FROM wp_{table} WHERE {where}", sqlite=False
+    )
+    assert _is_about(write, "contest_entries", 1) is expected
+
+
+@pytest.mark.parametrize(("key", "expected"), [("progress", []), ("title", ["value_lost"])])
+async def test_a_zeroed_text_is_a_fault_only_where_a_text_is_meant(run, make_plugin, key, expected):
+    code = """
+        add_action( 'wp_ajax_keep', function () {
+            $row = array( 'body' => sanitize_text_field( $_POST['KEY'] ?? '' ), 'code' => 'kept' );
+            $row['user_id'] = (int) ( $_POST['owner_id'] ?? 0 );
+            wp_send_json( $GLOBALS['wpdb']->insert( 'wp_items', $row, array( '%d', '%s', '%d' ) ) );
+        } );
+    """
+    result = await run(make_plugin(TABLE + code.replace("KEY", key)), enable_checks=["handlers"])
+    assert [error.code for error in result.errors] == expected

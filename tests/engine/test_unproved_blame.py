@@ -313,20 +313,27 @@ async def test_a_lost_field_that_only_a_script_could_show_is_not_proved(
     assert "value_lost" in codes(result.errors + result.warnings)
 
 
-async def test_a_field_with_a_handler_of_its_own_may_save_itself(run, make_plugin):
-    plugin = make_plugin("""
+@pytest.mark.parametrize(
+    ("handler", "errors"),
+    [("jQuery.post( ajaxurl, { on: this.checked } )", []), ("this.blur()", ["value_lost"])],
+)
+async def test_a_field_whose_handler_sends_may_save_itself(run, make_plugin, handler, errors):
+    plugin = make_plugin(
+        """
         add_action( 'admin_init', fn() => register_setting( 'look', 'heading' ) );
         add_action( 'admin_menu', fn() => add_options_page( 'L', 'L', 'manage_options', 'look',
             function () { ?>
             <form method="post" action="options.php"><?php settings_fields( 'look' ); ?>
             <input name="heading" value="<?= esc_attr( get_option( 'heading' ) ) ?>">
             <input type="checkbox" name="logging" value="1" <?php checked( get_option( 'logging' ) ); ?>
-                onchange="jQuery.post( ajaxurl, { action: 'switch_logging', on: this.checked } )">
+                onchange="HANDLER">
             <button>Save</button></form>
         <?php } ) );
-    """)
+    """.replace("HANDLER", handler)
+    )
     result = await run(plugin, enable_checks=["settings"])
-    assert (result.errors, codes(result.warnings)) == ([], ["value_lost"])
+    assert codes(result.errors) == errors
+    assert codes(result.errors + result.warnings) == ["value_lost"]
 
 
 @pytest.mark.parametrize("arguments", ["", "'many'"], ids=["too few", "of another type"])

@@ -63,6 +63,8 @@ class _Saved:
     checkpoint: Checkpoint
     trace: Trace | None = None
     captured: dict[str, str | None] = field(default_factory=dict)
+    # For a login: the state that it was made in, which a replay replaces.
+    follows: "_Saved | None" = None
 
 
 class _Player:
@@ -92,7 +94,7 @@ class _Player:
             saved = self._used(key[:known])
         self._return_to(saved)
         if known < len(journey) and journey[known].site is None:
-            await self._log_in(journey[known].user, key[:known])
+            await self._log_in(journey[known].user, key[:known], saved)
         trace = saved.trace and saved.trace.retraced(journey[:known])
         for number, action in enumerate(journey[known:], known + 1):
             trace = await self._perform(action, trace)
@@ -111,25 +113,28 @@ class _Player:
         self.session.restore(saved.checkpoint)
         self.session.captured = dict(saved.captured)
 
-    async def _log_in(self, user: str, after: tuple[str, ...]) -> None:
+    async def _log_in(self, user: str, after: tuple[str, ...], state: _Saved) -> None:
         """Many journeys go on from one state with the same login."""
         if is_visitor(user) or user in self.session.logins:
             return
-        if (key := (*after, f"login of {user}")) in self._saved:
+        key = (*after, f"login of {user}")
+        if key in self._saved and self._saved[key].follows is state:
             self._return_to(self._used(key))
             return
         # The action itself then says that there is no such user.
         with suppress(InvalidRequest):
             await self.session.login(user)
-            await self._save(key)
+            await self._save(key, follows=state)
 
-    async def _save(self, key: tuple[str, ...], trace: Trace | None = None) -> None:
+    async def _save(
+        self, key: tuple[str, ...], trace: Trace | None = None, follows: _Saved | None = None
+    ) -> None:
         if len(self._saved) == _MOST_CHECKPOINTS and key not in self._saved:
             self._saved[key] = self._saved.pop(next(iter(self._saved)))
         old = self._saved.pop(key, None)
         name = old.checkpoint.name if old else f"journey-{len(self._saved)}"
         checkpoint = await self.session.checkpoint(name)
-        self._saved[key] = _Saved(checkpoint, trace, dict(self.session.captured))
+        self._saved[key] = _Saved(checkpoint, trace, dict(self.session.captured), follows)
 
     async def _perform(self, action: Action, previous: Trace | None) -> Trace:
         session = self.session

@@ -1,14 +1,15 @@
-"""What a field's `onclick` or `onchange` does to the rest of its form."""
+"""What a field's `onclick` or `onchange` does: set other fields, or send a request."""
 
 import re
 from collections.abc import Iterable, Mapping
 
 from plugincompass.source.tree import name_of, parse, text, within
 
-_SETS_A_FIELD = re.compile(
+SETS_A_FIELD = re.compile(
     r"(?<!\bthis)\.(value|checked|selected(Index)?)\s*=(?!=)"
     r"|(?<!\(this\))\.(val\(\s*[^\s)]|(prop|attr)\(\s*['\"](value|checked|selected)['\"]\s*,)"
 )
+SENDS = re.compile(r"fetch\s*\(|ajax|XMLHttpRequest|sendBeacon|\.post\s*\(", re.I)
 _CALLED = re.compile(r"(?<![\w$])([\w$]+)\s*\(")
 
 
@@ -22,11 +23,11 @@ def functions_in(scripts: Iterable[str]) -> dict[str, str]:
     return found
 
 
-def sets_other_fields(handler: str, functions: Mapping[str, str]) -> bool:
+def leads_to(deed: re.Pattern[str], handler: str, functions: Mapping[str, str]) -> bool:
     ahead, seen = [handler], set[str]()
     while ahead:
         code = ahead.pop()
-        if _SETS_A_FIELD.search(code):
+        if deed.search(code):
             return True
         called = (functions.keys() & _CALLED.findall(code)) - seen
         seen |= called

@@ -7,7 +7,7 @@ from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from plugincompass.checks.forms.inline_handlers import functions_in, sets_other_fields
+from plugincompass.checks.forms.inline_handlers import SENDS, SETS_A_FIELD, functions_in, leads_to
 from plugincompass.checks.html import is_hidden, plain
 
 _CONTROLS = "input, select, textarea, button"
@@ -39,14 +39,12 @@ class Control:
     is_behind_script: bool = False
     # Choosing it runs a script that fills in other fields.
     sets_others: bool = False
+    # Its own handler sends a request, which may save it.
+    sends_itself: bool = False
 
     @property
     def is_tickable(self) -> bool:
         return self.kind in ("checkbox", "radio")
-
-    @property
-    def has_handler(self) -> bool:
-        return not self.attributes.keys().isdisjoint(("onchange", "onclick", "oninput", "onblur"))
 
     @property
     def is_editable(self) -> bool:
@@ -109,22 +107,25 @@ def forms_in(html: str, url: str, selector: str | None = None) -> list[Form]:
         nodes = [*base, *(node for node in nodes if node.mem_id not in merged)]
     labels = {n.attributes.get("for"): plain(n.text()) for n in document.css("label[for]")}
     forms = [_form(node, document, url, labels) for node in nodes]
-    _mark_choices_that_set_others(forms, document)
+    _read_handlers(forms, document)
     return forms
 
 
-def _mark_choices_that_set_others(forms: Sequence[Form], document: LexborHTMLParser) -> None:
+def _read_handlers(forms: Sequence[Form], document: LexborHTMLParser) -> None:
     handlers = [
         (control, control.attributes[event])
         for form in forms
         for control in form.controls
-        for event in ("onclick", "onchange")
-        if control.options and event in control.attributes
+        for event in ("onclick", "onchange", "oninput", "onblur")
+        if event in control.attributes
     ]
     if handlers:
         functions = functions_in(node.text() for node in document.css("script:not([src])"))
         for control, handler in handlers:
-            control.sets_others |= sets_other_fields(handler, functions)
+            control.sets_others |= bool(control.options) and leads_to(
+                SETS_A_FIELD, handler, functions
+            )
+            control.sends_itself |= leads_to(SENDS, handler, functions)
 
 
 def attributes_of(node: LexborNode) -> dict[str, str]:

@@ -29,7 +29,7 @@ def directive_without_store(trace: Trace) -> Iterator[Suspicion]:
     if trace.action.kind != "content" or "data-wp-on--" not in trace.page.text:
         return
     files = trace.source.plugin.files.values()
-    scripts = (content for content in files if b"@wordpress/interactivity" in content)
+    scripts = [content for content in files if b"@wordpress/interactivity" in content]
     stores = {name.decode() for script in scripts for _, name in _STORE.findall(script)}
     if not stores or "" in stores:
         return
@@ -37,7 +37,9 @@ def directive_without_store(trace: Trace) -> Iterator[Suspicion]:
         name, markup = region.attributes.get("data-wp-interactive") or "", region.html or ""
         # A region within it has a store of its own.
         has_action = markup.count("data-wp-interactive") == 1 and _ACTION.search(markup)
-        if not has_action or name in stores or name.startswith(_OTHERS_STORES):
+        # A minified script calls store() by another name.
+        quoted = re.compile(rb"""\(\s*["'`]%b["'`]""" % re.escape(name.encode(errors="replace")))
+        if not has_action or any(map(quoted.search, scripts)) or name.startswith(_OTHERS_STORES):
             continue
         if origin := trace.blame.of_text(f'data-wp-interactive="{name}"'):
             message = f"The {trace.action.label} uses the store {name}, but the plugin's scripts "

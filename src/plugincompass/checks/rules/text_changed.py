@@ -179,7 +179,7 @@ def _where_lost(sent: Trace, shown: Trace) -> tuple[Origin, Doubt | None]:
     if losing and losing[0] not in sent.own_writes:
         return first_origin(unslashing_in(sent)) or _storing(sent), Doubt.LITTLE_HARM
     if losing:
-        is_cores = losing[0].table.endswith(("meta", "posts", "comments", "terms", "users"))
+        is_cores = re.fullmatch(r"\w+meta|posts|comments|terms|users", losing[0].table)
         return _storing(sent), Doubt.LITTLE_HARM if is_cores else None
     return first_origin(unslashing_in(shown)) or _storing(sent), None
 

@@ -10,6 +10,9 @@ from plugincompass.checks.rules.saved_values import VALUE_LOST
 from plugincompass.checks.site.writes import values_in
 from plugincompass.findings.fault import Fault
 from plugincompass.findings.finding_type import FindingType
+from plugincompass.findings.policy import Doubt
+from plugincompass.source.dependence import Trust
+from plugincompass.source.inputs import key_of
 
 VALUE_ALTERED = FindingType(
     "value_altered",
@@ -49,4 +52,13 @@ def text_zeroed(trace: Trace) -> Iterator[Suspicion]:
             origin = trace.blame.of_stack(write.stack)
             query = f"wp db query 'SELECT `{column}` FROM {{table_prefix}}{write.table}' | grep -x '0[.0]*'"
             proof = {"wp_cli_command": f"! {query}", "assertions": {"wp_cli_success": True}}
-            yield Suspicion(Fault(VALUE_LOST, origin, message, hint, column), proof=proof)
+            fault = Fault(VALUE_LOST, origin, message, hint, column, doubt=_doubt(trace, column))
+            yield Suspicion(fault, proof=proof)
+
+
+def _doubt(trace: Trace, column: str) -> Doubt | None:
+    """Where we guessed that a key takes a text, its callers may only ever send numbers."""
+    trust = trace.action.trust or {}
+    keys = [key_of(name) for name, value in trace.sent if value[:1].isalpha()]
+    is_guessed = Trust.GUESSED in map(trust.get, [column] if column in trust else keys)
+    return Doubt.GUESSED_INPUT if is_guessed else trace.action.doubt

@@ -64,8 +64,7 @@ def value_lost(trace: Trace) -> Iterator[Suspicion]:
         # The page carries the value along in a hidden field, as it does for a tab that is not shown.
         if [c.kind for c in form.controls if c.name == name][-1] == "hidden":
             fault.doubt = Doubt.SCRIPT_OWNS_IT
-        # A field with a handler of its own may save itself.
-        if _row_awaits_script(form, name) or form.fields[name][0].has_handler:
+        if _row_awaits_script(form, name) or form.fields[name][0].sends_itself:
             fault.doubt = Doubt.SCRIPT_OWNS_IT
         controls = [*_controls(saving, trace, form, name)]
         yield Suspicion(fault, controls, showing(form.fields[name], values), legs=2)

@@ -11,6 +11,7 @@ from plugincompass.checks.rules.anothers_row_changed import AsAnotherMember
 from plugincompass.checks.site.request import second
 from plugincompass.checks.variations.plain_requests import plain_request
 from plugincompass.checks.variations.uses import is_use, subject_of
+from plugincompass.findings.records import Write
 
 _MEMBER = "subscriber"
 
@@ -21,17 +22,17 @@ def another_member(visit: Visit, site: SiteMap) -> Iterator[Journey]:
     if not (is_use(visit) and action.user == _MEMBER):
         return
     made = {
-        str(write.id)
+        (write.table, write.id)
         for earlier in [*visit.trace.history][1:]
         for write in earlier.own_writes
         if write.id and earlier.action.user == _MEMBER and write.table != "usermeta"
     }
-    # The row's parts may be in other tables.
     writes = [
         write
         for write in visit.trace.own_writes
-        if write.verb in ("update", "delete") and not write.table.startswith(("user", "options"))
-        if made.intersection(re.findall(r"\d+", write.query.partition("WHERE")[2]))
+        if write.verb in ("update", "delete")
+        and write.table not in ("users", "usermeta", "options")
+        if any(_is_about(write, table, id) for table, id in made)
     ]
     plain = plain_request(visit)
     # A nonce that is made for one row is given to its owner alone.
@@ -51,3 +52,12 @@ def another_member(visit: Visit, site: SiteMap) -> Iterator[Journey]:
         "nonce_field": plain.nonce_action and plain.nonce_field,
     }
     yield plain.sent(other, AsAnotherMember(writes, offered), "", **nonce)
+
+
+def _is_about(write: Write, table: str, id: int) -> bool:
+    """The row itself, or its parts in another table, which name it as entry_id names one of entries."""
+    where = write.query.partition("WHERE")[2]
+    if write.table == table:
+        return str(id) in re.findall(r"\d+", where)
+    names = re.findall(rf"([a-z]+)[a-z]_id\W+(?:IN\W+)?{id}\b", where, re.I)
+    return table.rpartition("_")[2].startswith(tuple(names))

@@ -8,6 +8,7 @@ from plugincompass.checks.explore.forms import sending
 from plugincompass.checks.explore.links import Link
 from plugincompass.checks.explore.plans import variation
 from plugincompass.checks.explore.site_map import SiteMap, Visit
+from plugincompass.checks.forms.sample_values import TOKEN
 from plugincompass.checks.forms.sending import Entries
 from plugincompass.checks.rules.link_broken_by_save import AfterSave
 from plugincompass.checks.variations.uses import is_use, subject_of
@@ -22,7 +23,9 @@ def links_after_save(visit: Visit, site: SiteMap) -> Iterator[Journey]:
         return
     verbs = {write.verb for write in visit.trace.own_writes}
     is_edit = page.action.kind == "link" and Link(page.url).names_a_row and "delete" not in verbs
-    if not (verbs and is_edit and site.is_new("links after", subject_of(action))):
+    # A form that revokes or archives the row does not show its words for editing.
+    shows_row = any(TOKEN.search(value) for name in own.names for value in own.form.shown(name))
+    if not (verbs and is_edit and shows_row and site.is_new("links after", subject_of(action))):
         return
     pressed = (b for b in own.form.buttons if (b.label or b.name) == action.scenario.get("submit"))
     saving = sending(Visit(page, visit.state), own, Entries({}, button=next(pressed, None)))
