@@ -394,3 +394,20 @@ async def test_a_hook_that_passes_too_few_arguments_is_mended_where_it_is_added(
     error = only((await run(plugin, enable_checks=["shortcodes"])).errors, "php_fatal")
     assert error.line == line_of(plugin, "function seats")
     assert "add_filter()" in error.hint
+
+
+async def test_a_crash_on_what_a_made_up_call_stored_is_not_proved(run, make_plugin):
+    plugin = make_plugin("""
+        add_action( 'admin_post_add_stop', function () {
+            update_option( 'stop', (array) ( $_POST['stop'] ?? array() ) );
+            wp_safe_redirect( admin_url( 'tools.php' ) );
+            exit;
+        } );
+        add_action( 'tool_box', function () {
+            $stop = get_option( 'stop', array( 'times' => array() ) );
+            echo count( $stop['times'] );
+        } );
+    """)
+    result = await run(plugin, enable_checks=["handlers"])
+    assert result.errors == []
+    assert any("count()" in note for note in result.audit.notes)

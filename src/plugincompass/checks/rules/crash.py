@@ -131,8 +131,13 @@ def _doubt_of(fault: Fault, trace: Trace) -> Doubt | None:
 def _trust_in(fault: Fault, trace: Trace) -> Trust:
     """That of the least trusted of our values that reaches the faulty line."""
     action, origin = trace.action, fault.origin
-    if action.trust is None or min([action.other_trust, *action.trust.values()]) is Trust.DECLARED:
+    if action.trust is None:
         return Trust.DECLARED
+    least = min([action.other_trust, *action.trust.values()])
+    # Whatever the call stored may reach the page that it redirects to.
+    is_after_storing = trace.page.earlier and trace.page.records.has_crash and trace.own_writes
+    if least is Trust.DECLARED or is_after_storing:
+        return least
     node = trace.source.node_at(origin.file, origin.line)
     # A throw is how the plugin turns our made-up call away.
     if not (node and origin.file) or node.type == "throw":
