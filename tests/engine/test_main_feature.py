@@ -26,10 +26,10 @@ BOOKING = """
                 <input type="hidden" name="tour" value="' . $tour->ID . '">
             <input type="email" name="email" required><button>Book</button></form>' : '';
     } );
-    function book_confirm( WP_Post $tour ) { wp_mail( 'a@example.com', 'Booked', 'Yes' ); } // here
+    function book_confirm( WP_Post $tour ) { wp_mail( 'a@example.com', 'Booked', 'Yes' ); }
     add_action( 'admin_post_nopriv_book', function () {
         $id = absint( $_POST['tour'] ?? 0 );
-        'tour' === get_post_type( $id ) && book_confirm( CHOICE );
+        'tour' === get_post_type( $id ) && book_confirm( CHOICE ); // here
         wp_die( 'Thanks', '', 200 );
     } );
 """

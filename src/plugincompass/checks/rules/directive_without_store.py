@@ -17,6 +17,7 @@ STORE_MISSING = FindingType(
     "error",
     "A control's Interactivity directive names a store that none of the plugin's scripts defines.",
     "Give store() the same name as data-wp-interactive.",
+    example='<div data-wp-interactive="dish-scaler"> // But view.js calls store( "dishScaler" ).',
 )
 # A bundler writes the call as (0,api.store)(...).
 _STORE = re.compile(rb"""\bstore\)?\(\s*(?:(["'])([\w/-]+)\1\s*[,)])?""")
