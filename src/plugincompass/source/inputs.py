@@ -10,6 +10,7 @@ from tree_sitter import Node
 from plugincompass.source import tree
 from plugincompass.source.call_graph import reachable
 from plugincompass.source.plugin_source import PluginSource, Spot
+from plugincompass.source.structure import Structure, structure_of
 
 Carrier = Literal["query", "body", "either", "file", "header", "variable"]
 Shape = Literal["text", "integer", "email", "url", "list", "json", "colour", "date", "nonce"]
@@ -52,6 +53,18 @@ class Input:
     choices: list[str] = field(default_factory=list)
     # An attribute's default, where the code spells it out.
     default: str | None = None
+    # Where it holds JSON, or arrays with keys.
+    structure: Structure | None = None
+
+
+def carrier_of(variable: str) -> Carrier | None:
+    return _CARRIERS.get(variable)
+
+
+def described(name: str, *uses: Node) -> Input:
+    """A value that these expressions have."""
+    _learn(known := Input(name, "either"), *uses)
+    return known
 
 
 def key_of(name: str) -> str:
@@ -70,10 +83,15 @@ def reads_request(function: Node) -> bool:
 def inputs_of(source: PluginSource, start: Spot, *, is_rest: bool = False) -> list[Input]:
     """The keys that a callback reads, itself or in the functions that it calls."""
     found: dict[str, Input] = {}
-    for _, function in reachable(source, start):
+    reads: dict[str, list[Spot]] = {}
+    for file, function in reachable(source, start):
         for name, carrier, node in _reads(function, is_rest=is_rest):
             known = found.setdefault(name, Input(name, carrier))
             _learn(known, node, *_uses_of_variable(node, function))
+            reads.setdefault(name, []).append(Spot(file, node))
+    for name, known in found.items():
+        structure = structure_of(source, *reads[name])
+        known.structure = structure if structure.is_nested else None
     # settings[colour] says all that there is to say of settings.
     return [one for name, one in found.items() if not any(n.startswith(f"{name}[") for n in found)]
 
@@ -268,7 +286,7 @@ def _compared_with(use: Node, *, finds_words: bool) -> Iterator[str]:
         arms = tree.find_all(parent.parent, "match_condition_list")
         others = [value for arm in arms for value in arm.named_children]
     elif (call := tree.enclosing(use, *tree.CALLS)) and tree.called_name(call) == "in_array":
-        listed = _as_written(tree.argument(call, 1))
+        listed = list_as_written(tree.argument(call, 1))
         others = list(tree.find_all(listed, *tree.STRINGS)) if listed else []
     elif call and tree.called_name(call) in _FINDS_IN_TEXT and tree.argument(call, 0) == use:
         is_word = re.fullmatch(
@@ -278,7 +296,7 @@ def _compared_with(use: Node, *, finds_words: bool) -> Iterator[str]:
     yield from filter(None, map(tree.string_value, others))
 
 
-def _as_written(listed: Node | None) -> Node | None:
+def list_as_written(listed: Node | None) -> Node | None:
     """The list that a variable, property or constant is given in its file, if it is given just one."""
     if not listed or listed.type not in _NAMES_OF_LISTS:
         return listed

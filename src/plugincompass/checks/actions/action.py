@@ -55,6 +55,8 @@ class Change:
 
     # False where no honest user would send it, so that what else goes wrong proves nothing.
     is_ordinary: ClassVar[bool] = True
+    # True where we invented the input or a reply, so that even a hang proves nothing.
+    is_made_up: ClassVar[bool] = False
 
     @property
     def purpose(self) -> object:
@@ -109,6 +111,10 @@ class Action:
     @property
     def user(self) -> str:
         return str(self.scenario.get("user", ANONYMOUS))
+
+    @property
+    def is_made_up(self) -> bool:
+        return bool(self.change and self.change.is_made_up)
 
     @property
     def name(self) -> str:

@@ -12,6 +12,7 @@ from plugincompass.checks.actions.output import Output
 from plugincompass.checks.site.coverage import LiveCoverage
 from plugincompass.checks.site.request import Page, Request
 from plugincompass.checks.site.writes import Target, lasting_writes
+from plugincompass.findings import types
 from plugincompass.findings.blame import Blame
 from plugincompass.findings.fault import Fault
 from plugincompass.findings.records import End, NonceUse, Records, Write
@@ -92,6 +93,10 @@ class Trace:
     def is_sound(self) -> bool:
         """It was done, and PHP got to its end."""
         return not (self.obstacle or self.records.has_crash)
+
+    @property
+    def has_hung(self) -> bool:
+        return any(fault.type is types.HANG for fault in self.faults)
 
     @property
     def lacked_service(self) -> bool:

@@ -66,9 +66,10 @@ def roles(state: State, site: SiteMap) -> Iterator[Plan]:
 
 
 def own_roles(state: State, site: SiteMap) -> list[str]:
-    """A plugin's feature is often for these alone, and not even for an administrator."""
+    """A plugin's feature is often for these alone, or for an account that it made."""
     added = (role for role in state.survey.front.roles if role not in _WORDPRESS_ROLES)
-    return [role for role in added if any(site.source.strings(role))][:_MOST_OWN_ROLES]
+    roles = [role for role in added if any(site.source.strings(role))][:_MOST_OWN_ROLES]
+    return [*roles, *filter(None, [state.member])]
 
 
 def _menus(state: State, site: SiteMap) -> Steps:

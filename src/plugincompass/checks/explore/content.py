@@ -10,6 +10,7 @@ from plugincompass.checks.actions.action import Action, Journey, scenario
 from plugincompass.checks.explore.admin_pages import ROLES, own_roles
 from plugincompass.checks.explore.attributes import attributes_of
 from plugincompass.checks.explore.content_types import sample_post
+from plugincompass.checks.explore.needed_values import UNKNOWN_ID
 from plugincompass.checks.explore.own_records import named_by
 from plugincompass.checks.explore.plans import Plan, Steps, follow_up, offering
 from plugincompass.checks.explore.site_map import SiteMap, State, Visit
@@ -26,7 +27,6 @@ from plugincompass.source.plugin_source import PluginSource
 
 _MOST_VARIATIONS = 6
 _MOST_RECORDS = 6
-_UNKNOWN_ID = 987654
 _ASK_WHO = ("current_user_can", "is_user_logged_in", "get_current_user_id", "wp_get_current_user")
 
 
@@ -210,7 +210,7 @@ def _with_own_records(state: State, site: SiteMap, content: Content) -> Steps:
     if not state.records:
         return
     # What goes wrong with an id that nothing has says nothing of a real one.
-    unknown = (yield state.then(showing(_UNKNOWN_ID, Trust.GUESSED, " with an unknown id"))).trace
+    unknown = (yield state.then(showing(UNKNOWN_ID, Trust.GUESSED, " with an unknown id"))).trace
     named = named_by(state.records, *content.ids, content.label)
     for record in [*{one.id: one for one in state.records}.values()][:_MOST_RECORDS]:
         fits = not unknown.faults and (

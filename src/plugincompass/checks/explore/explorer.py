@@ -9,9 +9,10 @@ from plugincompass.checks.explore import api_keys, deeper
 from plugincompass.checks.explore.focus import Focus
 from plugincompass.checks.explore.frontier import Frontier
 from plugincompass.checks.explore.moderation import after_decisions
-from plugincompass.checks.explore.own_records import image_made, records_made
+from plugincompass.checks.explore.own_records import image_made, member_made, records_made
 from plugincompass.checks.explore.plans import (
     FOLLOW_UPS,
+    GUESSES,
     OFFERINGS,
     TRIALS,
     VARIATIONS,
@@ -124,9 +125,8 @@ class Explorer:
             return
         if state.journey:
             trace = await self._replayer.replay(state.journey)
-            state = replace(
-                state, records=records_made(trace, state.survey), image=image_made(trace)
-            )
+            records, member = records_made(trace, state.survey), member_made(trace, state.survey)
+            state = replace(state, records=records, member=member, image=image_made(trace))
         for turn in ("pages", "calls"):
             offerings = (offers for its_turn, offers in OFFERINGS if its_turn == turn)
             await self._carry_out(
@@ -197,3 +197,6 @@ class Explorer:
                 self._frontier.add(visit.state, variation(visit, self.site), visit)
         await self._frontier.drain()
         self._frontier.budget, self._sequels = float("inf"), []
+        for id, plans in () if self.site.has_hung else GUESSES.items():
+            if self._selection.has(id):
+                await self._carry_out(self.fresh, plans(self.site))

@@ -14,7 +14,6 @@ from plugincompass.checks.actions.replay import Replayer
 from plugincompass.checks.actions.trace import Trace
 from plugincompass.checks.explore.plans import Branching, Plan, Steps
 from plugincompass.checks.explore.site_map import SiteMap, State, Visit
-from plugincompass.findings import types
 from plugincompass.findings.records import End
 
 # Enough to keep four sites busy. It must not depend on how many there are.
@@ -56,7 +55,7 @@ class Frontier:
         self._queues: dict[str, deque[_Offer]] = {}
         self._started: Counter[str] = Counter()
         self._tried: dict[object, Visit] = {}
-        self._hangs = 0
+        self._hangs, self._makes_up = 0, True
         self._played: dict[object, Visit] = {}
         self.budget = float("inf")
 
@@ -84,7 +83,7 @@ class Frontier:
     def _queue(
         self, state: State, journey: Journey, rest: Steps | Branching | None, origin: Visit | None
     ) -> None:
-        if not self._is_wanted(journey):
+        if not self._is_wanted(journey) or (journey[-1].is_made_up and not self._makes_up):
             return None
         if known := self._tried.get(_key(journey)):
             return self._go_on(state, rest, known, known) if rest else None
@@ -133,12 +132,23 @@ class Frontier:
 
     async def _absorb(self, offer: _Offer, trace: Trace) -> None:
         self.budget -= work_of(trace)
-        self._hangs += any(fault.type is types.HANG for fault in trace.faults)
+        if trace.action.is_made_up and (
+            trace.has_hung or not (trace.obstacle or trace.page.status)
+        ):
+            self._stop_making_up(trace)
+        else:
+            self._hangs += trace.has_hung
         visit = self._site.take_in(offer.state, trace, offer.origin)
         self._tried[_key(offer.journey)] = visit
         await self._take_in(visit)
         if offer.rest:
             self._go_on(offer.state, offer.rest, visit, visit)
+
+    def _stop_making_up(self, trace: Trace) -> None:
+        """The plugin may well wait for a real reply, and each such wait costs a step's whole time."""
+        self._makes_up = False
+        self._queues.clear()
+        self._site.skip("further made-up input", f"the {trace.action.name} did not end")
 
 
 def _key(journey: Journey) -> object:

@@ -131,7 +131,7 @@ class _Handler:
             offered = [one for one in choices_in_pages(self.site, read.name) if not one.isdigit()]
             read = replace(read, choices=read.choices or offered)
             value, shown = value_for_input(read), given.get(plain_key(read.name))
-            if shown and not read.choices and read.shape not in ("list", "json"):
+            if shown and not (read.choices or read.structure or read.shape in ("list", "json")):
                 # The page may be from another state, where a row has this id.
                 is_id = shown.isdigit() and value.trust is Trust.GUESSED
                 value = replace(value, sent=shown, trust=value.trust if is_id else Trust.FITTING)

@@ -1,12 +1,14 @@
 """The rows and posts that a journey made, so that their ids can be used."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from plugincompass.checks.actions.trace import Trace
 from plugincompass.checks.explore.values import Values
-from plugincompass.checks.forms.sample_values import words_of
+from plugincompass.checks.forms.sample_values import TOKEN, words_of
 from plugincompass.checks.inventory import Survey
+from plugincompass.checks.site.writes import values_in
 from plugincompass.source.dependence import Trust
 
 _NO_RECORDS = ("options", "posts", "users", "comments", "terms", "term_taxonomy")
@@ -45,6 +47,16 @@ def image_made(trace: Trace) -> int:
     """The id of the last one that the journey uploaded, or 0."""
     added = (w for one in trace.history for w in one.writes if w.table == "posts" and w.id)
     return next((write.id for write in added if "'attachment'" in write.query), 0)
+
+
+def member_made(trace: Trace, survey: Survey) -> str:
+    """The first login that the plugin made of our words. It may keep a new account from logging in."""
+    if survey.hooked("authenticate|wp_authenticate_user"):
+        return ""
+    added = (w for one in [*trace.history][::-1] for w in one.own_writes if w.table == "users")
+    logins = (values_in(write.query).get("user_login", "") for write in added if write.id)
+    # A number in it may be another on each site.
+    return next((one for one in logins if TOKEN.search(one) and not re.search(r"\d", one)), "")
 
 
 def named_by(records: Sequence[OwnRecord], *names: str) -> OwnRecord | None:

@@ -12,7 +12,7 @@ from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS
 from plugincompass.source.inputs import Input
 
 # These choose the screen, the site or the form of the answer, and so are not ours to change.
-_NOT_VARIED = {"page", "post_type", "taxonomy", "host", "cookie", "x-forwarded-proto"}
+NOT_VARIED = {"page", "post_type", "taxonomy", "host", "cookie", "x-forwarded-proto"}
 _MOST_CHOICES = 6
 
 
@@ -32,7 +32,7 @@ def page_inputs(visit: Visit, site: SiteMap) -> Iterator[Steps]:
     if not (visit.is_page and is_worth_it and action.user in (ANONYMOUS, ADMINISTRATOR)):
         return
     for read in site.inputs_read(visit, with_templates=is_own):
-        if read.choices and read.name not in _NOT_VARIED and read.carrier not in ("body", "file"):
+        if read.choices and read.name not in NOT_VARIED and read.carrier not in ("body", "file"):
             yield _with_each_choice(visit, site, read)
 
 

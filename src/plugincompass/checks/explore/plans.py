@@ -1,4 +1,4 @@
-"""The four ways to give the frontier work. Each is a function that yields plans.
+"""The five ways to give the frontier work. Each is a function that yields plans.
 
 A plan is a journey to try. Where the next step depends on what came of one, it is a generator that
 yields a journey and is sent its visit. It may end by returning further plans, which then run side by
@@ -27,6 +27,7 @@ FOLLOW_UPS: list[Sequel] = []
 VARIATIONS: list[Sequel] = []
 Trial = Callable[[SiteMap], Iterable[Plan]]
 TRIALS: dict[str, Trial] = {}
+GUESSES: dict[str, Trial] = {}
 
 
 def offering(turn: Turn = "pages") -> Callable[[Offers], Offers]:
@@ -53,9 +54,17 @@ def variation(function: Sequel) -> Sequel:
 
 def trial(id: str, category: Category) -> Callable[[Trial], Trial]:
     """Declares a check that chooses among all journeys, and replays them under some condition."""
+    return _declaring(TRIALS, id, category)
 
+
+def guess(id: str, category: Category) -> Callable[[Trial], Trial]:
+    """Declares one that makes input up. Each runs after all else, and limits its own work."""
+    return _declaring(GUESSES, id, category)
+
+
+def _declaring(trials: dict[str, Trial], id: str, category: Category) -> Callable[[Trial], Trial]:
     def declare(function: Trial) -> Trial:
-        TRIALS[id] = function
+        trials[id] = function
         return check(id, category, reads_pages=True)(function)
 
     return declare

@@ -97,7 +97,7 @@ def without_browser(exchange: Exchange, browsed: Trace, survey: Survey) -> Actio
         **body,
     )
     written = rewritten(written, portable)
-    if unknown or (name and not nonces[nonce]) or not _is_valid(written):
+    if unknown or (name and not nonces[nonce]) or not is_valid(written):
         return None
     what = f"{_method(exchange)} " * bool(exchange.route) + exchange.subject
     return Action(
@@ -114,7 +114,7 @@ def without_browser(exchange: Exchange, browsed: Trace, survey: Survey) -> Actio
     )
 
 
-def _is_valid(written: ScenarioData) -> bool:
+def is_valid(written: ScenarioData) -> bool:
     """A script may send a header, an address or half a character that no scenario can."""
     try:
         json.dumps(written, ensure_ascii=False).encode()

@@ -80,6 +80,8 @@ def is_worth_a_browser(visit: Visit, site: SiteMap) -> bool:
     if site.is_known("fetches", name) and action.kind != "link" and not action.detail:
         is_done = site.is_known("stores", name) and not visit.state.is_fresh
         traits.append("later" if is_done else visit.state.when)
+    if action.user == visit.state.member:
+        return is_own and site.has_new(("in a member's browser", place, visit.state), scripts)
     if has_own_role:
         # It may be refused what it is shown, so the administrator still gets a turn.
         new = [one for one in traits if not site.is_known(("in a browser", place), one)]

@@ -37,6 +37,8 @@ class State:
     # Where it is set, only these pages are opened, and nothing on them is used.
     pages: tuple[Journey, ...] | None = None
     records: tuple[OwnRecord, ...] = ()
+    # The login of an account that the plugin made, if it made one.
+    member: str = ""
     # The id of an image in the media library.
     image: int = 0
     # What a call of the plugin's routes must carry.
@@ -154,7 +156,7 @@ class SiteMap:
     def take_in(self, state: State, trace: Trace, origin: Visit | None = None) -> Visit:
         visit = Visit(trace, state, bool(trace.blocks - self.coverage.reached), origin)
         self.visits.append(visit)
-        self.has_hung |= any(fault.type is types.HANG for fault in trace.faults)
+        self.has_hung |= trace.has_hung and not trace.action.is_made_up
         self.coverage.reached |= trace.blocks
         self.observed.take_in(trace.records)
         if visit.is_page:

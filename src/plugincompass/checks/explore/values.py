@@ -11,6 +11,7 @@ from typing import Any
 from rstr.xeger import Xeger
 
 from plugincompass.checks.forms.sample_values import IMPOSSIBLE_DATE, kind_of, sample_of, token_for
+from plugincompass.checks.forms.structured_values import sample_with
 from plugincompass.checks.inventory import Schema
 from plugincompass.source.dependence import Trust
 from plugincompass.source.inputs import Input
@@ -35,6 +36,8 @@ Values = dict[str, Value]
 
 def value_for_input(read: Input) -> Value:
     kind = _SHAPES.get(read.shape) or kind_of(read.name)
+    if read.structure:
+        return Value(sample_with(read.structure, read.name), Trust.GUESSED)
     if read.shape == "json":
         return Value("{}", Trust.GUESSED)
     if read.shape == "list":
@@ -70,13 +73,15 @@ def value_for_schema(name: str, schema: Schema, read: Input | None = None) -> Va
         least = min((part.trust for part in parts.values()), default=Trust.GUESSED)
         return Value({key: part.sent for key, part in parts.items()}, least)
     if kind in ("array", "object"):
+        if read and read.structure and not default:
+            return value_for_input(read)
         empty: object = [] if kind == "array" else {}
         return Value(default or empty, Trust.DECLARED if default else Trust.GUESSED)
     if read and read.choices:
         return value_for_input(read)
     if default not in (None, ""):
         return Value(default, Trust.DECLARED)
-    if kind == "string":
+    if kind == "string" and not (read and read.structure and read.structure.decoded):
         return Value(_text(name, schema, read), Trust.DECLARED)
     return value_for_input(read or Input(name, "either"))
 

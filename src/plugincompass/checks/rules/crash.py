@@ -55,11 +55,11 @@ def crash(trace: Trace) -> Iterator[Suspicion]:
         fault = replace(seen, doubt=doubt)
         # A notice about input that we left out tells the author nothing.
         if seen.type.severity == "error" or doubt not in (Doubt.GUESSED_INPUT, Doubt.NO_CALLER):
-            is_open = not (doubt or _needs_no_control(fault, trace))
+            is_open = not (doubt or needs_no_control(fault, trace))
             yield Suspicion(fault, [*_with_other_values(fault, trace)] if is_open else [])
 
 
-def _needs_no_control(fault: Fault, trace: Trace) -> bool:
+def needs_no_control(fault: Fault, trace: Trace) -> bool:
     """No value is at fault when a table lacks a column that the plugin's own code names."""
     column = _MISSING_COLUMN.search(fault.subject) if fault.type is types.SQL_ERROR else None
     if column and (name := column[1].rpartition(".")[2]) not in dict(trace.sent).values():
@@ -106,7 +106,7 @@ def _doubt_of(fault: Fault, trace: Trace) -> Doubt | None:
         return Doubt.NOT_REPEATED
     if action.kind == "call" and _calls_itself_deprecated(trace):
         return Doubt.NO_CALLER
-    if _needs_no_control(fault, trace):
+    if needs_no_control(fault, trace):
         return None
     # Any service can be down, but a real site can be reached in the way that it called itself.
     if fault.lacked_reply and any(c.outcome == "unreachable" for c in trace.records.of(HttpCall)):

@@ -43,7 +43,7 @@ def failing_services(site: SiteMap) -> Iterator[Plan]:
 def _untried_at_start(site: SiteMap) -> list[str]:
     start = site.at_start
     calls = ((call.url, start.blame.of_stack(call.stack)) for call in outside_calls(start))
-    return [_pattern(url) for url, origin in calls if not site.is_known("calls", origin)]
+    return [url_pattern(url) for url, origin in calls if not site.is_known("calls", origin)]
 
 
 def _at_start(site: SiteMap) -> Steps:
@@ -66,7 +66,7 @@ def _at_start(site: SiteMap) -> Steps:
 def _failing(trace: Trace, site: SiteMap) -> Steps:
     *before, action = trace.journey
     for call in outside_calls(trace):
-        origin, url = trace.blame.of_stack(call.stack), _pattern(call.url)
+        origin, url = trace.blame.of_stack(call.stack), url_pattern(call.url)
         site.is_new("calls", origin)
         # One function may make the call for several others, each of which reads the reply.
         callers = tuple(f for f in map(trace.blame.of_frame, call.stack) if f.source == "plugin")
@@ -82,7 +82,7 @@ def _failing(trace: Trace, site: SiteMap) -> Steps:
         for origin, call in waited_for(trace).items():
             if site.is_new("retrying", origin):
                 mocked = action.with_keys(
-                    http_mocks=[{"url": _pattern(call.url), "error": "timeout"}]
+                    http_mocks=[{"url": url_pattern(call.url), "error": "timeout"}]
                 )
                 views = (*before, *[replace(mocked, asks="")] * VISITS)
                 yield changed(views, _CHECK, " while a service is down", change=Retrying())
@@ -94,7 +94,7 @@ def _is_seen_often(trace: Trace) -> bool:
     return bool(trace.action.kind in ("core page", "page") or is_cached)
 
 
-def _pattern(url: str) -> str:
+def url_pattern(url: str) -> str:
     """Without the query and the parts of the path that may be keys or ids."""
     parts = re.split("[?#]", url)[0].split("/")
     host = re.sub("//.*@", "//*", "/".join(parts[:3]))

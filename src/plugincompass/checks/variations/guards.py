@@ -61,6 +61,7 @@ def _forging(visit: Visit, site: SiteMap, bare: PlainRequest) -> Steps:
         ),
     )
     roles = (ANONYMOUS, *LOWER_ROLES)
+    user = "subscriber" if user == visit.state.member else user
     for role in roles[: roles.index(user) + (user == ANONYMOUS)] if user in roles else roles:
         has_nonce = bare.nonce_action is not None and site.gives_nonce(bare.nonce_action, role)
         # An author who gets no further than a subscriber would be refused alike.
