@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import line_of, with_short_limit
 
-# Each at_*() is a place to reach. A sound plugin defines them, and a broken one does not.
+# Each at_*() is a place to reach. It becomes a method, which only the sound plugin's class has.
 SERVICE = """
     function forecast_call( $path ) {
         $reply = wp_remote_post( "https://weather.example/$path", array(
@@ -111,9 +111,13 @@ def places_in(code):
     return re.findall(r"\b(at_\w+)\(\)", code)
 
 
+def with_class(code, members=""):
+    return re.sub(r"\bat_", "Places::at_", code) + f"class Places {{ {members} }}"
+
+
 @pytest.mark.parametrize("code", PLUGINS.values(), ids=PLUGINS)
 async def test_each_place_is_reached_and_its_crash_is_reproduced(run, make_plugin, code):
-    plugin = make_plugin(code)
+    plugin = make_plugin(with_class(code))
     result = await run(plugin, audit=True, disable_checks=["undefined-names"])
     crashes = {error.line: error for error in result.errors if error.code == "php_fatal"}
     missed = [name for name in places_in(code) if line_of(plugin, f"{name}()") not in crashes]
@@ -125,8 +129,8 @@ async def test_each_place_is_reached_and_its_crash_is_reproduced(run, make_plugi
 
 async def test_the_sound_plugin_passes(run, make_plugin):
     code = "".join(PLUGINS.values())
-    defined = "".join(f"function {name}() {{}}\n" for name in places_in(code))
-    result = await run(make_plugin(defined + code), audit=True)
+    defined = "".join(f"static function {name}() {{}}\n" for name in places_in(code))
+    result = await run(make_plugin(with_class(code, defined)), audit=True)
     assert (result.errors, result.audit.complete) == ([], True)
 
 
@@ -135,6 +139,7 @@ async def test_a_crash_that_other_input_would_prevent_is_a_note(run, make_plugin
         function view_list() { return 'List'; }
         add_shortcode( 'views', function () {
             if ( isset( $_GET['view'] ) ) { return ( "view_{$_GET['view']}" )(); }
+            if ( isset( $_GET['chart'] ) ) { return views_pro_chart(); }
             return view_list();
         } );
         add_shortcode( 'rate', function () {
@@ -146,7 +151,7 @@ async def test_a_crash_that_other_input_would_prevent_is_a_note(run, make_plugin
     """)
     result = await run(plugin, audit=True)
     assert result.errors == []
-    for sign in ("view_1", "Unsupported operand"):
+    for sign in ("view_1", "views_pro_chart", "Unsupported operand"):
         assert any(sign in note for note in result.audit.notes), result.audit.notes
 
 
@@ -165,3 +170,14 @@ async def test_a_plugin_that_waits_for_a_real_reply_is_not_blamed(run, make_plug
     )
     assert (result.status, result.audit.complete) == ("passed", True)
     assert any(line.startswith("further made-up input") for line in result.audit.skipped)
+
+
+async def test_a_function_of_wp_admin_is_missed_after_a_reply(run, make_plugin):
+    plugin = make_plugin("""
+        add_shortcode( 'cover', function () {
+            $book = json_decode( wp_remote_retrieve_body( wp_remote_get( 'https://books.example/1' ) ) );
+            return empty( $book->cover ) ? 'None' : media_sideload_image( $book->cover );
+        } );
+    """)
+    errors = (await run(plugin, audit=True)).errors
+    assert [(e.code, e.line) for e in errors] == [("php_fatal", line_of(plugin, "sideload"))]

@@ -8,6 +8,7 @@ import pytest
 from plugincompass.checks.explore.needed_values import text_for
 from plugincompass.checks.forms.structured_values import sample_with
 from plugincompass.source.blocks import blocks_of
+from plugincompass.source.inputs import inputs_of
 from plugincompass.source.steering import Need, Want, ways_into
 from plugincompass.source.structure import structure_of
 from tests.judging.support import source_of
@@ -39,7 +40,7 @@ def test_any_path_that_the_code_reads_is_in_the_sample():
         value = decoded_in(code + closing)
         for key in path:
             value = value[key]
-        assert isinstance(value, str | int)
+        assert not isinstance(value, dict)
 
 
 def test_a_value_is_followed_through_calls_and_the_arrays_around_it():
@@ -85,3 +86,24 @@ def test_a_text_keeps_its_length_when_it_is_trimmed():
     for _ in range(200):
         length, sent = rng.randint(0, 60), "Sample zqbcdf"[: rng.randint(0, 13)]
         assert len(text_for(Need("a", None, Want.LENGTH, str(length)), sent).strip()) == length
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "$user = sanitize_text_field( $_POST['a'] ); $user = get_user_by( 'login', $user ); $user->ID;",
+        "$post = (int) $_POST['a']; $post->post_title;",
+        "title_of( $_POST['a'] );",
+    ],
+)
+def test_a_variable_that_is_used_again_does_not_make_its_input_an_array(code):
+    helper = "function title_of( $post ) { $post = get_post( $post ); return $post->post_title; }"
+    source = source_of(f"function handle() {{ {code} }} {helper}")
+    (read,) = inputs_of(source, *source.functions_named("handle"))
+    assert read.structure is None
+
+
+def test_conditions_without_end_are_given_up():
+    assert ways_to(" || ".join(["$_GET['a'] > '\u00b2'"] * 600)) == []
+    assert ways_to("$ok", "$ok = $ok && f() || ! $ok && g();" * 30) == []
+    assert ways_to(r"preg_match( '/^([a-z]+\s?)+$/', $_POST['a'] )") == []

@@ -73,6 +73,11 @@ def fatal_fault(record: Fatal, request: Records, blame: Blame) -> Fault:
     return Fault(kind, origin, f"{record.label}: {message}", _hint(php), subject, php)
 
 
+def is_loaded_later(function: str) -> bool:
+    """Whether WordPress has it, though not in every request or not from its start."""
+    return bool(_ADMIN_ONLY.fullmatch(function) or _PLUGGABLE.fullmatch(function))
+
+
 def _hint(php: PhpMessage) -> str | None:
     if php.cause is Cause.TOO_FEW_ARGUMENTS and "class-wp-hook.php" in php.text:
         return "Pass the number of arguments to add_action() or add_filter()."

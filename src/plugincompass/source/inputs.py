@@ -91,7 +91,11 @@ def inputs_of(source: PluginSource, start: Spot, *, is_rest: bool = False) -> li
             reads.setdefault(name, []).append(Spot(file, node))
     for name, known in found.items():
         structure = structure_of(source, *reads[name])
-        known.structure = structure if structure.is_nested else None
+        # A variable may hold an id or a word first, and later what that names.
+        is_plain = known.choices or known.shape not in ("text", "list", "json")
+        known.structure = (
+            structure if structure.decoded or (structure.is_nested and not is_plain) else None
+        )
     # settings[colour] says all that there is to say of settings.
     return [one for name, one in found.items() if not any(n.startswith(f"{name}[") for n in found)]
 

@@ -12,6 +12,7 @@ from plugincompass.source import tree
 from plugincompass.source.inputs import Carrier, carrier_of, list_as_written
 
 _MOST_WAYS = 3
+_MOST_LEVELS = 10
 _MOST_LETTERS = 5000
 _MOST_ASSIGNMENTS_DEEP = 4
 _ACCESSES = ("subscript_expression", "member_access_expression")
@@ -79,26 +80,31 @@ def ways_around(opener: Node) -> list[Way]:
 
 
 def ways_for(condition: Node | None, *, wanted: bool) -> list[Way]:
-    return [*islice(filter(None, _ways(condition, wanted)), _MOST_WAYS)] if condition else []
+    return [*islice(filter(None, _ways(condition, wanted, 0)), _MOST_WAYS)] if condition else []
 
 
-def _ways(node: Node, wanted: bool) -> list[Way]:
+def _ways(node: Node, wanted: bool, depth: int) -> list[Way]:
+    if (depth := depth + 1) > _MOST_LEVELS:
+        return []
     sign = tree.text(node.child_by_field_name("operator")).lower()
     if node.type == "parenthesized_expression" or sign == "!":
-        return _ways(node.named_children[-1], wanted != (sign == "!"))
+        return _ways(node.named_children[-1], wanted != (sign == "!"), depth)
     if node.type == "binary_expression" and sign != "??":
-        return _of_operator(sign, node.children[0], node.children[-1], wanted)
-    if node.type in tree.CALLS and (ways := _of_call(node, wanted)) is not None:
+        return _of_operator(sign, node.children[0], node.children[-1], wanted, depth)
+    if node.type in tree.CALLS and (ways := _of_call(node, wanted, depth)) is not None:
         return ways
     given = _assigned_to(node)
     if given and given.type in ("binary_expression", "unary_op_expression", *tree.CALLS):
-        return _ways(given, wanted) + ([] if wanted else _one(node, Want.EXACTLY))
+        return _ways(given, wanted, depth) + ([] if wanted else _one(node, Want.EXACTLY))
     return _one(node, Want.SOME) if wanted else _one(node, Want.EXACTLY) + _one(node, Want.MISFIT)
 
 
-def _of_operator(sign: str, left: Node, right: Node, wanted: bool) -> list[Way]:
+def _of_operator(sign: str, left: Node, right: Node, wanted: bool, depth: int) -> list[Way]:
     if sign in ("&&", "and", "||", "or"):
-        first, second = _ways(left, wanted)[:_MOST_WAYS], _ways(right, wanted)[:_MOST_WAYS]
+        first, second = (
+            _ways(left, wanted, depth)[:_MOST_WAYS],
+            _ways(right, wanted, depth)[:_MOST_WAYS],
+        )
         if (sign in ("&&", "and")) != wanted:
             return first + second
         # A side that no input decides may hold as it is.
@@ -106,7 +112,7 @@ def _of_operator(sign: str, left: Node, right: Node, wanted: bool) -> list[Way]:
     if _literal(left) is not None or left.type in ("boolean", "null"):
         left, right, sign = right, left, sign.translate(str.maketrans("<>", "><"))
     text = _literal(right)
-    if sign in _BESIDE and text and text.isdigit():
+    if sign in _BESIDE and text and text.isdecimal() and len(text) < 16:
         number = int(text) + _BESIDE[sign][not wanted]
         if tree.called_name(left) not in _LENGTHS:
             return _one(left, Want.EXACTLY, str(number))
@@ -116,13 +122,13 @@ def _of_operator(sign: str, left: Node, right: Node, wanted: bool) -> list[Way]:
         return []
     is_equal = wanted == (sign[0] == "=")
     if right.type in ("boolean", "null"):
-        return _ways(left, is_equal == (tree.text(right).lower() == "true"))
+        return _ways(left, is_equal == (tree.text(right).lower() == "true"), depth)
     if not is_equal:
         return _one(left, Want.SOME if text in ("", "0") else Want.MISFIT)
     return [] if text is None else _one(left, Want.EXACTLY, text)
 
 
-def _of_call(call: Node, wanted: bool) -> list[Way] | None:
+def _of_call(call: Node, wanted: bool, depth: int) -> list[Way] | None:
     name, given = tree.called_name(call), tree.arguments(call)
     if name.startswith("current_user_can"):
         return [] if wanted else [(Need("", None, Want.LOW_ROLE),)]
@@ -131,7 +137,7 @@ def _of_call(call: Node, wanted: bool) -> list[Way] | None:
     if name == "isset":
         return [way for one in given for way in _one(one, Want.ABSENT)]
     if name == "empty" and given:
-        return _ways(given[0], not wanted)
+        return _ways(given[0], not wanted, depth)
     if name == "in_array" and len(given) > 1 and wanted:
         listed = list_as_written(given[1])
         texts = map(tree.string_value, tree.find_all(listed, *tree.STRINGS)) if listed else ()
@@ -139,7 +145,9 @@ def _of_call(call: Node, wanted: bool) -> list[Way] | None:
     if name == "preg_match" and len(given) > 1 and wanted:
         # Without its delimiters and flags.
         found = re.fullmatch(r"(\W)(.*)\1\w*", tree.string_value(given[0]) or "", re.S)
-        return _one(given[1], Want.MATCH, found[2]) if found else []
+        # A group that repeats can take without end to match.
+        is_quick = found and not re.search(r"\)[*+{]|\d{4},?\}", found[2])
+        return _one(given[1], Want.MATCH, found[2]) if found and is_quick else []
     return _one(call, Want.SOME if wanted else Want.MISFIT) or None
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from tree_sitter import Node
 
@@ -10,10 +11,11 @@ from plugincompass.source import tree
 from plugincompass.source.call_graph import declarations_of, function_around
 from plugincompass.source.plugin_source import PluginSource, Spot, is_own_code
 
-_MOST_STEPS = 1500
+_MOST_STEPS = 1000
+_MOST_LEVELS = 7
 _MOST_CALLS_DEEP = 5
 _PROPERTIES = ("member_access_expression", "nullsafe_member_access_expression")
-_SAME_VALUE = ("parenthesized_expression", "cast_expression", "error_suppression_expression")
+_SAME_VALUE = ("parenthesized_expression", "error_suppression_expression")
 # Their result has the structure of their argument.
 _KEEP_STRUCTURE = re.compile(
     r"wp_unslash|stripslashes(_deep)?|trim|sanitize_text(area)?_field|file_get_contents|map_deep"
@@ -30,12 +32,13 @@ class Structure:
     decoded: "Structure | None" = None
     # The expressions that have the value itself.
     uses: list[Node] = field(default_factory=list)
+    level: int = 0
 
     def key(self, name: str) -> "Structure":
-        return self.keys.setdefault(name, Structure())
+        return self.keys.setdefault(name, Structure(level=self.level + 1))
 
     def item(self) -> "Structure":
-        self.items = self.items or Structure()
+        self.items = self.items or Structure(level=self.level + 1)
         return self.items
 
     @property
@@ -76,13 +79,15 @@ def _onward(
     source: PluginSource, flow: _Flow, stack: Collection[tuple[str | None, int | None]]
 ) -> Iterator[_Flow]:
     node, structure = flow.spot.node, flow.structure
-    if not (parent := node.parent):
+    if not (parent := node.parent) or structure.level >= _MOST_LEVELS:
         return
     first, last = parent.named_children[0], parent.named_children[-1]
     if parent.type in ("subscript_expression", *_PROPERTIES):
         if node == first and not _is_assigned(parent):
             name = _key_in(parent)
             yield flow.to(parent, structure.key(name) if name else structure.item())
+    elif parent.type == "cast_expression":
+        yield from [flow.to(parent)] * (tree.text(first).lower() in ("array", "object"))
     elif parent.type in _SAME_VALUE or _is_an_outcome(node, parent):
         yield flow.to(parent)
     elif parent.type == "assignment_expression" and node != first:
@@ -128,14 +133,29 @@ def _stored_in(target: Node, flow: _Flow) -> Iterator[_Flow]:
         structure, target = _holding(structure, _key_in(target)), target.named_children[0]
     is_variable = target.type == "variable_name"
     scope = function_around(flow.spot).node if is_variable else tree.enclosing(target, "program")
-    for use in _uses_of(target, scope or target, flow, structure):
-        if use.spot.node.start_byte >= assignment.end_byte or not is_variable:
-            yield use
+    after = assignment.end_byte if is_variable else 0
+    yield from _uses_of(target, scope or target, flow, structure, after)
 
 
-def _uses_of(name: Node, scope: Node, flow: _Flow, structure: Structure) -> Iterator[_Flow]:
-    same = (node for node in tree.find_all(scope, name.type) if node.text == name.text)
-    return (flow.to(node, structure) for node in same if node != name)
+def _uses_of(
+    name: Node, scope: Node, flow: _Flow, structure: Structure, after: int = 0
+) -> Iterator[_Flow]:
+    """Until a variable is given something else that it makes of its value, such as an id's post."""
+    end = scope.end_byte
+    for node in _by_text(scope, name.type).get(name.text, ()):
+        if node != name and after <= node.start_byte < end:
+            yield flow.to(node, structure)
+            again = tree.enclosing(node, "assignment_expression")
+            if again and again.children[0].text == name.text and again.children[0] != node:
+                end = min(end, again.end_byte) if name.type == "variable_name" else end
+
+
+@lru_cache(maxsize=64)
+def _by_text(scope: Node, type: str) -> dict[bytes | None, list[Node]]:
+    found: dict[bytes | None, list[Node]] = {}
+    for node in tree.find_all(scope, type):
+        found.setdefault(node.text, []).append(node)
+    return found
 
 
 def _passed_to(source: PluginSource, call: Node, flow: _Flow) -> Iterator[_Flow]:
@@ -147,7 +167,7 @@ def _passed_to(source: PluginSource, call: Node, flow: _Flow) -> Iterator[_Flow]
         for function in declarations_of(source, name, flow.spot.file):
             yield from _received_by(function, place, Spot(flow.spot.file, call), flow, structure)
     elif name == "json_decode" and not place:
-        structure.decoded = structure.decoded or Structure()
+        structure.decoded = structure.decoded or Structure(level=structure.level + 1)
         yield flow.to(call, structure.decoded)
     elif name == "wp_remote_retrieve_body":
         yield flow.to(call, structure.key("body"))

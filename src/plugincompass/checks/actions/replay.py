@@ -157,6 +157,7 @@ class _Player:
             is_ours = isinstance(problem, SqliteGap) and not (
                 is_ordinary and (problem.is_certain or action.trust is None)
             )
+            is_ours |= action.is_made_up and problem.code == "function_disabled"
             if not (is_ours or spoils_one_step(problem)):
                 raise
             return replace(empty, obstacle=problem.message[:200])

@@ -132,9 +132,7 @@ class Frontier:
 
     async def _absorb(self, offer: _Offer, trace: Trace) -> None:
         self.budget -= work_of(trace)
-        if trace.action.is_made_up and (
-            trace.has_hung or not (trace.obstacle or trace.page.status)
-        ):
+        if trace.action.is_made_up and (trace.has_hung or (trace.pages and not trace.page.status)):
             self._stop_making_up(trace)
         else:
             self._hangs += trace.has_hung

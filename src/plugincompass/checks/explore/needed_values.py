@@ -11,6 +11,7 @@ from plugincompass.source.inputs import key_of
 from plugincompass.source.steering import Need, Want
 
 UNKNOWN_ID = 987654
+_MOST_LETTERS = 60
 
 
 def opener_of(block: int, trace: Trace) -> Node | None:
@@ -45,5 +46,5 @@ def text_for(need: Need, sent: str) -> str:
             length = int(need.text)
             return f"{sent} {'a' * length}"[:length].strip().ljust(length, "a")
         case Want.MATCH:
-            return matching(need.text, sent)
+            return matching(need.text, sent[:_MOST_LETTERS])
     return need.text

@@ -1,12 +1,12 @@
 """The rows and posts that a journey made, so that their ids can be used."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from plugincompass.checks.actions.trace import Trace
 from plugincompass.checks.explore.values import Values
-from plugincompass.checks.forms.sample_values import TOKEN, words_of
+from plugincompass.checks.forms.request_texts import texts_of_request
+from plugincompass.checks.forms.sample_values import words_of
 from plugincompass.checks.inventory import Survey
 from plugincompass.checks.site.writes import values_in
 from plugincompass.source.dependence import Trust
@@ -50,13 +50,17 @@ def image_made(trace: Trace) -> int:
 
 
 def member_made(trace: Trace, survey: Survey) -> str:
-    """The first login that the plugin made of our words. It may keep a new account from logging in."""
+    """The first login that the plugin made. It may keep a new account from logging in."""
     if survey.hooked("authenticate|wp_authenticate_user"):
         return ""
-    added = (w for one in [*trace.history][::-1] for w in one.own_writes if w.table == "users")
-    logins = (values_in(write.query).get("user_login", "") for write in added if write.id)
-    # A number in it may be another on each site.
-    return next((one for one in logins if TOKEN.search(one) and not re.search(r"\d", one)), "")
+    for one in [*trace.history][::-1]:
+        # Any other login may have a random part, and so be another on each site.
+        sent = {text.lower() for text in texts_of_request(one.action.scenario).values()}
+        sent |= {text.partition("@")[0] for text in sent}
+        for write in (write for write in one.own_writes if write.table == "users" and write.id):
+            if (login := values_in(write.query).get("user_login", "")).lower() in sent - {""}:
+                return login
+    return ""
 
 
 def named_by(records: Sequence[OwnRecord], *names: str) -> OwnRecord | None:

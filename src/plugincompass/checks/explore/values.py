@@ -81,7 +81,7 @@ def value_for_schema(name: str, schema: Schema, read: Input | None = None) -> Va
         return value_for_input(read)
     if default not in (None, ""):
         return Value(default, Trust.DECLARED)
-    if kind == "string" and not (read and read.structure and read.structure.decoded):
+    if kind == "string":
         return Value(_text(name, schema, read), Trust.DECLARED)
     return value_for_input(read or Input(name, "either"))
 

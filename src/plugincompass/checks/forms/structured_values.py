@@ -14,23 +14,19 @@ from plugincompass.source.structure import Structure
 _KINDS = {"email": "email", "url": "url", "colour": "color", "date": "date", "integer": "number"}
 # By these a reply says that it failed, or that there is more to fetch.
 _NOT_IN_A_WHOLE_REPLY = re.compile(r"error|fail|next|more|cursor", re.I)
-_MOST_LEVELS = 7
 
 
-def sample_with(
-    structure: Structure, name: str, level: int = 0, *, has_numbers: bool = False
-) -> Any:
+def sample_with(structure: Structure, name: str, *, has_numbers: bool = False) -> Any:
     """`name` is its key. With `has_numbers`, a value is a number unless the code names its text."""
-    part = partial(sample_with, level=level + 1, has_numbers=has_numbers)
-    if level < _MOST_LEVELS:
-        if structure.decoded:
-            inner = part(structure.decoded, name)
-            return json.dumps(inner if isinstance(inner, dict | list) else {})
-        keys = [key for key in structure.keys if not _NOT_IN_A_WHOLE_REPLY.search(key)]
-        if keys or (structure.keys and not structure.items):
-            return {key: part(structure.keys[key], key) for key in keys}
-        if structure.items:
-            return [part(structure.items, name)]
+    part = partial(sample_with, has_numbers=has_numbers)
+    if structure.decoded:
+        inner = part(structure.decoded, name)
+        return json.dumps(inner if isinstance(inner, dict | list) else {})
+    keys = [key for key in structure.keys if not _NOT_IN_A_WHOLE_REPLY.search(key)]
+    if keys or (structure.keys and not structure.items):
+        return {key: part(structure.keys[key], key) for key in keys}
+    if structure.items:
+        return [part(structure.items, name)]
     read = described(name, *structure.uses)
     if choices := [one for one in read.choices if not _NOT_IN_A_WHOLE_REPLY.search(one)]:
         return choices[0]

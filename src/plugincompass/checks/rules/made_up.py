@@ -13,9 +13,11 @@ from plugincompass.checks.rules.rule import Suspicion, rule
 from plugincompass.checks.site.judgement import doubt_of_others
 from plugincompass.findings import types
 from plugincompass.findings.fault import Fault
+from plugincompass.findings.php_errors import is_loaded_later
 from plugincompass.findings.php_messages import Cause
 from plugincompass.findings.policy import Doubt
-from plugincompass.source.tree import last_part
+from plugincompass.source import tree
+from plugincompass.source.plugin_source import PluginSource
 
 
 @dataclass(frozen=True)
@@ -32,15 +34,23 @@ def crash_on_made_up_input(trace: Trace) -> Iterator[Suspicion]:
             and seen.type in (*types.FATAL, types.SQL_ERROR)
             and seen.type is not types.HANG
         ):
-            is_certain = needs_no_control(seen, trace) and not _names_our_input(seen, trace)
+            is_certain = needs_no_control(seen, trace) and not _may_be_our_doing(seen, trace.source)
             doubt = seen.doubt or doubt_of_others(seen) or trace.action.doubt
             yield Suspicion(replace(seen, doubt=doubt if is_certain else Doubt.GUESSED_INPUT))
 
 
-def _names_our_input(fault: Fault, trace: Trace) -> bool:
-    """The code may have put the missing name together from what it was sent."""
-    if not (fault.php and (name := fault.php.name)):
+def _may_be_our_doing(fault: Fault, source: PluginSource) -> bool:
+    """We may have led into a branch for an add-on, or given a part of the missing name."""
+    if not fault.php:
         return False
-    if fault.php.cause is Cause.MISSING_FILE:
-        return not trace.source.find_text(name.rpartition("/")[2])
-    return not any(trace.source.identifiers(last_part(name)))
+    owner, _, name = fault.php.short_name.rpartition("::")
+    match fault.php.cause:
+        case Cause.UNDEFINED_FUNCTION:
+            return not (is_loaded_later(name) or any(source.functions_named(name)))
+        case Cause.UNDEFINED_CLASS:
+            return not any(source.declarations(name, *tree.CLASSES))
+        case Cause.UNDEFINED_METHOD:
+            return not (
+                any(source.declarations(owner, *tree.CLASSES)) and any(source.identifiers(name))
+            )
+    return fault.php.cause in (Cause.UNDEFINED_CONSTANT, Cause.MISSING_FILE)

@@ -12,6 +12,7 @@ from plugincompass.checks.explore.needed_values import field_for, text_for
 from plugincompass.checks.explore.page_inputs import NOT_VARIED, opened_with
 from plugincompass.checks.explore.site_map import SiteMap, Visit
 from plugincompass.checks.forms.request_texts import texts_of_request, with_texts
+from plugincompass.checks.forms.sample_values import TOKEN
 from plugincompass.checks.forms.structured_values import sample_with
 from plugincompass.checks.rules.locating import code_of
 from plugincompass.checks.rules.made_up import MadeUp
@@ -162,10 +163,13 @@ def _as_low_role(visit: Visit) -> Try | None:
 def with_documents(visit: Visit, site: SiteMap) -> Iterator[Try]:
     """A field or an upload that the plugin decodes as JSON gets the keys that it looks for."""
     *before, action = visit.journey
-    for name in action.scenario.get("fields", ()):
-        if site.is_new("document", name) and (text := _json_for(key_of(name), site.source)):
-            data = action.scenario.get("data", {}) | {name: text}
-            yield f" with JSON as {name}", (*before, action.with_keys(data=data))
+    for name, typed in texts_of_request(action.scenario).items():
+        is_new = (TOKEN.search(typed) or name in action.scenario.get("fields", ())) and site.is_new(
+            "document", name
+        )
+        if is_new and (text := _json_for(key_of(name), site.source)):
+            sending = replace(action, scenario=with_texts(action.scenario, {name: text}))
+            yield f" with JSON as {name}", (*before, sending)
     files = action.scenario.get("files", ())
     if (
         files
