@@ -74,6 +74,45 @@ RECIPES = """
         } );
     } );
 """
+EDITORIAL = """
+    add_action( 'init', fn() => register_post_meta( 'post', 'subtitle',
+        array( 'show_in_rest' => true, 'single' => true, 'type' => 'string' ) ) );
+    add_action( 'wp_head', function () {
+        if ( is_single() && get_post_meta( get_the_ID(), 'subtitle', true ) ) { at_registered_meta(); }
+    } );
+    add_action( 'wp_mail_succeeded', function ( $mail ) {
+        if ( is_email( $mail['to'][0] ) ) { at_mail_log(); }
+    } );
+    add_filter( 'post_row_actions', fn( $links, $post ) => $links + array( 'redo' =>
+        '<a href="' . wp_nonce_url( "admin.php?action=redo&post=$post->ID", 'redo' ) . '">Redo</a>' ),
+        10, 2 );
+    add_action( 'admin_action_redo', function () {
+        check_admin_referer( 'redo' );
+        current_user_can( 'edit_others_posts' ) || wp_die( 'No', 403 );
+        $id = wp_insert_post( array( 'post_title' => 'Again', 'meta_input' => array( '_redo' => 1 ) ) );
+        wp_safe_redirect( admin_url( "post.php?action=edit&post=$id" ) );
+        exit;
+    } );
+    add_action( 'add_meta_boxes_post', function ( $post ) {
+        get_post_meta( $post->ID, '_redo', true ) && add_meta_box( 'redo', 'Redo', function () {
+            echo '<input type="date" name="redo_on">';
+        } );
+    } );
+    add_action( 'save_post', function () {
+        if ( ! empty( $_POST['redo_on'] ) ) { at_copy_saved(); }
+    } );
+    add_filter( 'bulk_actions-upload', fn( $actions ) => $actions + array( 'stamp' => 'Stamp' ) );
+    add_filter( 'handle_bulk_actions-upload', function ( $back, $action, $ids ) {
+        if ( 'stamp' === $action && $ids ) { at_media_bulk_action(); }
+        return $back;
+    }, 10, 3 );
+    add_action( 'wp_ajax_find_editor', function () {
+        if ( get_users( array( 'search' => sanitize_key( $_GET['term'] ?? '' ) . '*' ) ) ) {
+            empty( $_GET['term'] ) || at_search_hit();
+        }
+        wp_send_json_success();
+    } );
+"""
 SCRIPTED = """
     add_action( 'init', fn() => register_post_type( 'dish',
         array( 'show_ui' => true, 'rewrite' => false ) ) );
@@ -359,6 +398,7 @@ REQUESTS = """
     }
 """
 PLUGINS = {
+    "editorial": EDITORIAL,
     "requests": REQUESTS,
     "records": RECIPES,
     "scripts": SCRIPTED,

@@ -84,10 +84,11 @@ STORED = """
     } );
 """
 CLIENTS = """
+    const CLUB_LETTERS = 40;
     add_action( 'admin_menu', fn() => add_options_page( 'C', 'C', 'manage_options', 'club', function () {
         if ( isset( $_POST['login'] ) && check_admin_referer( 'club' ) ) {
             $motive = sanitize_text_field( wp_unslash( $_POST['motive'] ) );
-            if ( strlen( $motive ) < 40 ) {
+            if ( strlen( $motive ) < CLUB_LETTERS ) {
                 echo 'Say more.';
             } elseif ( ! preg_match( '/^[A-Z]{2}-\\d{3}$/', $_POST['badge'] ) ) {
                 echo 'No such badge.';

@@ -45,6 +45,7 @@ def test_the_missing_step_is_named(make_plugin, code, files, command):
     [
         (LOADS, NEEDS | {"vendor/autoload.php": ""}),
         (OPTIONAL, NEEDS),
+        (OPTIONAL + r"class Own {} class_exists( 'My\Own' );", NEEDS),
         (LOADS, NEEDS | {"prefixed/autoload.php": ""}),
         (LOADS, {"composer.json": json.dumps({"require-dev": {"phpunit/phpunit": "*"}})}),
         (f"{LOADS} spl_autoload_register( 'a' );", MAPS),

@@ -49,6 +49,14 @@ class Block(ProbeData):
     attributes: dict[str, Schema] = {}
 
 
+class PostMeta(ProbeData):
+    """One that the block editor can save."""
+
+    post_type: str
+    key: str
+    value: Schema
+
+
 class Rules(ProbeData):
     added: dict[str, str] = {}
     unstored: list[str] = []
@@ -73,6 +81,7 @@ class Inventory(ProbeData):
     admin_pages: list[AdminPage] = []
     post_types: list[ContentType] = []
     taxonomies: list[ContentType] = []
+    post_meta: list[PostMeta] = []
     blocks: list[Block] = []
     rules: Rules = Rules()
     # The hooks that are scheduled.

@@ -74,7 +74,7 @@ def _does_without(plugin: Bundle, loading: Origin) -> bool:
     lines = plugin.files[loading.file or ""].split(b"\n")[(loading.line or 1) - 1 :]
     asking = (line.decode(errors="replace") for _, line in _lines_holding(plugin, "class_exists"))
     names = [name for line in asking for name in re.findall(r"\w\\+(\w+)(?:['\"]|::class)", line)]
-    is_foreign = names and not any(_place_of(plugin, f"class {name}") for name in names)
+    is_foreign = not all(_place_of(plugin, f"class {name}") for name in names)
     return bool(is_foreign and _LOADS_IF_THERE.search(b"\n".join(lines[:8])))
 
 

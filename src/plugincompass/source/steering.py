@@ -152,6 +152,15 @@ def _of_call(call: Node, wanted: bool, depth: int) -> list[Way] | None:
 
 
 def _literal(node: Node | None) -> str | None:
+    """Also that of a constant which its file declares."""
+    if node and node.type in ("class_constant_access_expression", "name"):
+        name, file = tree.last_part(tree.text(node)), tree.enclosing(node, "program") or node
+        declared = (
+            one
+            for one in tree.find_all(file, "const_element")
+            if tree.text(one.children[0]) == name
+        )
+        node = next((one.children[-1] for one in declared), None)
     return tree.text(node) if node and node.type == "integer" else tree.string_value(node)
 
 

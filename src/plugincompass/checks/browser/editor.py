@@ -60,7 +60,7 @@ class Editor:
         self.tab = tab
         self.url = NEW_POST
         self.contents = Contents()
-        self.is_stuck = False
+        self.is_stuck = self.is_classic = False
         self._functions: JSHandle | None = None
 
     async def open(self, url: str) -> str | None:
@@ -72,6 +72,7 @@ class Editor:
         try:
             status = await open_url(self.tab, url, timeout)
             if status >= 400 or not await page.locator("body.block-editor-page").count():
+                self.is_classic = bool(await page.locator("form#post").count())
                 return f"{url} does not show the block editor (HTTP {status})"
             await page.wait_for_function(_IS_READY, timeout=timeout, polling=100)
             self._functions = await page.evaluate_handle(script("editor"))

@@ -16,8 +16,8 @@ from plugincompass.checks.actions.action import (
     opening,
     scenario,
 )
-from plugincompass.checks.explore.plans import Plan, Steps, offering
-from plugincompass.checks.explore.site_map import SiteMap, State
+from plugincompass.checks.explore.plans import Plan, Steps, follow_up, offering
+from plugincompass.checks.explore.site_map import SiteMap, State, Visit
 from plugincompass.checks.registry import check
 from plugincompass.checks.site.request import ADMINISTRATOR
 
@@ -170,3 +170,15 @@ def meta_boxes(state: State, site: SiteMap) -> Iterator[Journey]:
         yield state.then(_screen("own profile", check, "profile.php"))
     if survey.hooked("edit_user_profile"):
         yield editing("user", "subscriber", "user-edit.php?user_id={}")
+
+
+@follow_up
+def editor_of_a_copy(visit: Visit, site: SiteMap) -> Iterator[Journey]:
+    """A link may make a post, and lead to its editor for the rest."""
+    action, trace = visit.action, visit.trace
+    made = (write.id for write in trace.own_writes if write.table == "posts" and write.id)
+    id = next((id for id in made if re.search(rf"post\.php\?.*\bpost={id}\b", trace.page.url)), 0)
+    is_plain = action.kind == "link" and trace.is_sound and not (action.change or action.doubt)
+    if id and is_plain and site.is_new("editor after", action.label):
+        name = f"editor after the {action.label}"
+        yield (*visit.journey, _screen(name, "meta-boxes", f"post.php?post={id}&action=edit"))

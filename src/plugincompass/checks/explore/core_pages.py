@@ -90,6 +90,11 @@ _USER_ACTIONS = (
         "wp_login_failed|login_errors",
         _posting("/wp-login.php", {"log": "admin", "pwd": "wrong"}),
     ),
+    (
+        "sending a mail",
+        "wp_mail(_succeeded)?$",
+        _posting("/wp-login.php?action=lostpassword", {"user_login": "admin"}),
+    ),
     ("logging out", "wp_logout|logout_redirect", _LOGGING_OUT),
     ("sitemap", "wp_sitemaps_", scenario("endpoint", url="/?sitemap=index", assertions=ANY_ANSWER)),
     ("robots.txt", "robots_txt|do_robots", scenario("endpoint", url="/?robots=1")),
@@ -162,7 +167,7 @@ def admin_screens(state: State, site: SiteMap) -> Iterator[Journey]:
 @check("post-saving", "crash")
 @offering()
 def post_saving(state: State, _: SiteMap) -> Iterator[Journey]:
-    """Publishes a post and updates another, through the REST API."""
+    """Publishes and updates posts through the REST API, also with the meta that the plugin registers."""
     for name, route in (("publishing a post", "posts"), ("updating a post", "posts/1")):
         if state.is_fresh or state.survey.hooked(
             r".*(save|insert|publish)_post.*|transition_post_status"
@@ -173,8 +178,8 @@ def post_saving(state: State, _: SiteMap) -> Iterator[Journey]:
 @check("user-actions", "crash")
 @offering()
 def user_actions(state: State, site: SiteMap) -> Iterator[Journey]:
-    """Comments, logs in and out, adds a user, deletes a page and opens the sitemap, if the plugin
-    hooks into that. The same goes for WordPress's forms to register and to reset a password."""
+    """Comments, logs in and out, adds a user, sends a mail, deletes a page and opens the sitemap, if the
+    plugin hooks into that. The same goes for WordPress's forms to register and to reset a password."""
     for name, hooks, doing in _USER_ACTIONS:
         if callbacks := state.survey.all_hooked(f".*({hooks}).*"):
             # Our requests lack the fields that the plugin may have added to those forms.

@@ -21,6 +21,7 @@ _HOOKS = (
     r"wp_handle_upload\w*|wp_(generate|update)_attachment_metadata|add_attachment|upload_dir"
     r"|intermediate_image_sizes\w*|sanitize_file_name|wp_check_filetype_and_ext|media_row_actions"
     r"|manage_(media|upload)_\w+|attachment_fields_to_edit|wp_prepare_attachment_for_js|delete_attachment"
+    r"|bulk_actions-upload"
 )
 _EDITOR_HOOKS = r"add_meta_boxes_attachment|attachment_(fields_to_edit|submitbox_\w+)"
 _NEWEST = command(
@@ -62,7 +63,8 @@ def _listing(upload: Journey) -> Steps:
 
 def _library_after(upload: Journey, state: State) -> Steps:
     if (uploaded := (yield upload).trace).is_sound:
-        yield (*upload, _LIST)
+        has_actions = state.survey.hooked(".*bulk_actions-upload|media_row_actions")
+        yield (*upload, replace(_LIST, kind="page", may_add_fields=True) if has_actions else _LIST)
         yield (*upload, Action("media grid", "other", "media", _GRID))
         if state.is_fresh and state.survey.hooked(_EDITOR_HOOKS):
             url = "/wp-admin/post.php?post={image_id}&action=edit"

@@ -10,7 +10,13 @@ from typing import Any
 
 from rstr.xeger import Xeger
 
-from plugincompass.checks.forms.sample_values import IMPOSSIBLE_DATE, kind_of, sample_of, token_for
+from plugincompass.checks.forms.sample_values import (
+    FIRST_WORD,
+    IMPOSSIBLE_DATE,
+    kind_of,
+    sample_of,
+    token_for,
+)
 from plugincompass.checks.forms.structured_values import sample_with
 from plugincompass.checks.inventory import Schema
 from plugincompass.source.dependence import Trust
@@ -49,7 +55,15 @@ def value_for_input(read: Input) -> Value:
     if read.shape == "integer" and kind not in ("number", "year"):
         kind = "id"
     is_known = kind not in (None, "id", "slug", "code")
-    return Value(sample_of(kind or "slug", read.name), Trust.FITTING if is_known else Trust.GUESSED)
+    trust = Trust.FITTING if is_known else Trust.GUESSED
+    return Value(sample_of(kind or "slug", read.name), trust, _hits_for(read.name))
+
+
+def _hits_for(name: str) -> tuple[str, ...]:
+    """A search finds our records by their first word, and a user by the administrator's name."""
+    return (
+        (FIRST_WORD, "admin") if re.fullmatch(r"s|q|query|term|keywords?|search\w*", name) else ()
+    )
 
 
 def value_for_schema(name: str, schema: Schema, read: Input | None = None) -> Value:
@@ -82,7 +96,7 @@ def value_for_schema(name: str, schema: Schema, read: Input | None = None) -> Va
     if default not in (None, ""):
         return Value(default, Trust.DECLARED)
     if kind == "string":
-        return Value(_text(name, schema, read), Trust.DECLARED)
+        return Value(_text(name, schema, read), Trust.DECLARED, _hits_for(name))
     return value_for_input(read or Input(name, "either"))
 
 

@@ -151,7 +151,7 @@ function rewrite_rules() {
 }
 
 return static function () {
-	$own = array( 'post_types' => array(), 'taxonomies' => array(), 'blocks' => array(), 'abilities' => array() );
+	$own = array( 'post_types' => array(), 'taxonomies' => array(), 'blocks' => array(), 'abilities' => array(), 'post_meta' => array() );
 	foreach ( array( 'registered_post_type' => 'post_types', 'registered_taxonomy' => 'taxonomies' ) as $hook => $kind ) {
 		add_action(
 			$hook,
@@ -176,6 +176,20 @@ return static function () {
 		},
 		10,
 		2
+	);
+	add_filter(
+		'register_meta_args',
+		static function ( $meta, $defaults, $kind, $key ) use ( &$own ) {
+			if ( 'post' === $kind && ! empty( $meta['show_in_rest'] ) && is_called_by_plugin() ) {
+				$type   = ( $meta['object_subtype'] ?? '' ) ?: 'post';
+				$schema = (array) ( $meta['show_in_rest']['schema'] ?? array() ) + array( 'type' => $meta['type'] ?? 'string' );
+				$schema = empty( $meta['single'] ) ? array( 'type' => 'array', 'items' => $schema ) : $schema;
+				$own['post_meta'][ "$type $key" ] = array( 'post_type' => $type, 'key' => (string) $key, 'value' => (object) plain_data( $schema ) );
+			}
+			return $meta;
+		},
+		10,
+		4
 	);
 	add_filter(
 		'wp_register_ability_args',

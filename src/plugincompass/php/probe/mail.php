@@ -39,8 +39,8 @@ add_filter(
 		if ( ! preg_grep( '/\S@\S/', (array) $mail['to'] ) && ! preg_match( '/^b?cc:/im', implode( "\n", $lines ) ) ) {
 			return false;
 		}
+		$files = is_array( $mail['attachments'] ?? null ) ? $mail['attachments'] : explode( "\n", (string) ( $mail['attachments'] ?? '' ) );
 		if ( Journal::has_room_for( 'mail', md5( $text ) ) ) {
-			$files = is_array( $mail['attachments'] ?? null ) ? $mail['attachments'] : explode( "\n", (string) ( $mail['attachments'] ?? '' ) );
 			$names = array();
 			// WordPress leaves out a file that is not there.
 			foreach ( array_filter( array_filter( $files, 'is_string' ), 'is_file' ) as $name => $file ) {
@@ -51,6 +51,11 @@ add_filter(
 				$parts[ $part ] = substr( (string) $whole, 0, 1024 * 1024 );
 			}
 			Journal::write( 'mail', $parts + array( 'attachments' => $names ), '', Journal::stack() );
+		}
+		// As WordPress does once it has sent one. A log of mail waits for this.
+		if ( null === $handled ) {
+			$recipients = is_array( $mail['to'] ) ? $mail['to'] : explode( ',', $mail['to'] );
+			do_action( 'wp_mail_succeeded', array( 'to' => $recipients, 'headers' => array(), 'attachments' => array_filter( $files ) ) + $mail );
 		}
 		return true;
 	},

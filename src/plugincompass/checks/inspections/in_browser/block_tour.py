@@ -42,7 +42,10 @@ class BlockTour:
             obstacle = await editor.open(self.url)
             await judge.judge_loading()
             if obstacle:
-                self.session.leave_untried("the blocks in the editor", obstacle)
+                # A post type may be meant for the classic editor.
+                is_meant = editor.is_classic and "post_type=" in self.url
+                leave = self.session.skip if is_meant else self.session.leave_untried
+                leave("the blocks in the editor", obstacle)
                 return None
             if {*self.declared} - {*editor.contents.registered} or refused_blocks(judge):
                 judge.picture = await editor.picture()
