@@ -7,14 +7,14 @@ from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import audit, faults, guarding, load, servers, speed
+from benchmarks import audit, faults, guarding, levers, load, servers, speed
 from plugincompass import Settings
 from tests.stack import Stack
 from tests.stack.client import set_up, settings_for
 from tests.support import private_home
 
 SECTIONS = [speed.embedded, speed.ssh, speed.distance, speed.extras, speed.profile, servers.servers]
-SECTIONS += [audit.audits, audit.retest, audit.memory]
+SECTIONS += [audit.audits, audit.retest, audit.memory, levers.levers]
 SECTIONS += [guarding.guarding, load.crowd, load.growth, load.endurance, load.limits, faults.faults]
 
 
