@@ -102,7 +102,8 @@ async def test_a_scripts_request_is_held_to_the_guards_on_both_hosts(run_on_both
     unchecked = desk(
         "! isset( $_POST['key'] ) || ! wp_verify_nonce( $_POST['key'], 'desk' )", "false"
     )
-    result = await run_on_both(unchecked, enable_checks=["guards"])
+    # A direct call of the action would find it first.
+    result = await run_on_both(unchecked, enable_checks=["guards"], disable_checks=["handlers"])
     assert "script's request desk_save" in only(result.errors, "nonce_missing").message
 
 
