@@ -17,6 +17,7 @@ from tests.support import ROOT
 
 _PLAYER = "plugincompass.checks.actions.replay._Player"
 _VARIATIONS = "plugincompass.checks.variations"
+_SCRIPTED = ROOT / "tests/fixtures/cases/scripts/script-sent-form-with-honeypot/fixed/callback-desk"
 _ALL = "with all of them"
 _WITHOUT = {
     _ALL: {},
@@ -45,8 +46,9 @@ async def levers(place):
         seconds = await in_turn({way: partial(audit, plugin, way) for way in [*_WITHOUT][::-1]}, 1)
         for way in [*_WITHOUT][1:]:
             print(f"  {way}: {seconds[way] / seconds[_ALL]:.2f} times as long")
-        for kind, times in json.loads(steps.read_text()).items():
-            print(f"  {kind}: {len(times)} steps, {median(times) * 1000:.0f} ms at the median")
+    await audit(_SCRIPTED, _ALL)
+    for kind, times in json.loads(steps.read_text()).items():
+        print(f"  {kind}: {len(times)} steps, {median(times) * 1000:.0f} ms at the median")
 
 
 def _time_scripts(file):
