@@ -17,7 +17,9 @@ from tests.support import ROOT
 
 _PLAYER = "plugincompass.checks.actions.replay._Player"
 _VARIATIONS = "plugincompass.checks.variations"
-_SCRIPTED = ROOT / "tests/fixtures/cases/scripts/script-sent-form-with-honeypot/fixed/callback-desk"
+_SCRIPTED = (
+    ROOT / "tests/fixtures/cases/security/handler-without-capability-check/fixed/notice-strip"
+)
 _ALL = "with all of them"
 _WITHOUT = {
     _ALL: {},
