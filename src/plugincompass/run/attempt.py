@@ -44,6 +44,7 @@ from plugincompass.run.versions import require_platform
 from plugincompass.source.instrumentation import instrumented
 from plugincompass.source.markers import Markers
 from plugincompass.source.plugin_source import PluginSource
+from plugincompass.storage.tasks import uninterrupted
 
 _AFTER_AN_UPDATE = (
     "This site was updated: if a run without upgrade_from passes, migrate what the previous "
@@ -144,7 +145,7 @@ class Attempt:
             if not auditing.cancelling():
                 auditing.cancel()
             endings = [auditing, self._leave(site, keep_until) if site else None]
-            await asyncio.shield(asyncio.gather(*filter(None, endings), return_exceptions=True))
+            await uninterrupted(asyncio.gather(*filter(None, endings), return_exceptions=True))
         return self._verdict()
 
     @property

@@ -28,6 +28,7 @@ from plugincompass.run.scenarios import Test, run_one
 from plugincompass.source.instrumentation import instrumented
 from plugincompass.source.markers import Markers
 from plugincompass.source.plugin_source import PluginSource
+from plugincompass.storage.tasks import uninterrupted
 
 if TYPE_CHECKING:
     from plugincompass.checks.browser.tab import BrowserResources
@@ -130,6 +131,6 @@ async def side_site(
             await side.start(Start(keys, context.theme, request.setup))
             yield side
     finally:
-        await asyncio.shield(
+        await uninterrupted(
             asyncio.gather(session.close(), site.close(None), return_exceptions=True)
         )

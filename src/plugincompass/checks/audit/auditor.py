@@ -1,7 +1,7 @@
 """Owns the audit's sites and its order: the journeys, and the inspections beside them."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
 from operator import or_
@@ -37,6 +37,7 @@ from plugincompass.models.events import Emit
 from plugincompass.models.result import Audit, StepResult
 from plugincompass.models.scenario import Scenario
 from plugincompass.source.script_use import has_scripts
+from plugincompass.storage.tasks import all_or_none, uninterrupted
 
 OpenSite = Callable[[], Awaitable[Site]]
 
@@ -86,9 +87,9 @@ class Auditor:
         try:
             if len(apart) < len(self._selection.chosen):
                 further = (self._add_site(open_site, is_first=False) for _ in range(sites - 1))
-                await _together(self._audit(open_site), *further)
+                await all_or_none(self._audit(open_site), *further)
         finally:
-            await asyncio.shield(self._close_sites())
+            await self._close_sites()
         for check in apart:
             self._sessions = [
                 AuditSession(await open_own_site(), self._options, self._emit, self.state)
@@ -96,7 +97,7 @@ class Auditor:
             try:
                 await self._inspect(check, self._sessions[0])
             finally:
-                await asyncio.shield(self._close_sites())
+                await self._close_sites()
 
     async def _in_browser(self, step: Step, scenario: Scenario, action: Action) -> Output:
         """Playwright is slow to import, so a run without a browser never does."""
@@ -107,7 +108,7 @@ class Auditor:
 
     async def _close_sites(self) -> None:
         closings = (closing for s in self._sessions for closing in (s.close(), s.site.close(None)))
-        await asyncio.gather(*closings, return_exceptions=True)
+        await uninterrupted(asyncio.gather(*closings, return_exceptions=True))
 
     def _session_on(self, site: Site) -> AuditSession:
         self._sessions.append(AuditSession(site, self._options, self._emit, self.state))
@@ -173,11 +174,11 @@ class Auditor:
                 if check.id in self._selection.enabled or all(map(self._applies, unmet)):
                     site.report.not_run.append(f"{check.id}: it needs {NEEDS[unmet[0]]}")
                 self._unfinished.discard(check.id)
-        await _together(self._explore(explorer), self._in_turn("first"))
+        await all_or_none(self._explore(explorer), self._in_turn("first"))
         self._retest = None
         self.traces = {key_of_journey(visit.journey): visit.trace for visit in site.visits}
         missing = {key: j for j in self._replaying if (key := key_of_journey(j)) not in self.traces}
-        replays = await _together(*map(self._replayer.replay, missing.values()))
+        replays = await all_or_none(*map(self._replayer.replay, missing.values()))
         self.traces |= zip(missing, replays, strict=True)
         await self._scenarios_done.wait()
         await self._in_turn("last")
@@ -218,7 +219,7 @@ class Auditor:
             await explorer.vary()
             self._unfinished &= INSPECTIONS.keys()
 
-        await _together(go_on(), self._in_turn("after pages"))
+        await all_or_none(go_on(), self._in_turn("after pages"))
 
     def _inspections(self, when: When) -> list[Check]:
         chosen = (check for check in self._selection.chosen if check.id in self._unfinished)
@@ -279,14 +280,3 @@ class Auditor:
             report.only = [check.id for check in self._selection.chosen]
         report.plugin_types = self.state.fresh.survey.plugin_types()
         return report
-
-
-async def _together(*work: Coroutine[Any, Any, Any]) -> list[Any]:
-    """The first problem ends the rest, and is raised as it is."""
-    tasks = [asyncio.create_task(one) for one in work]
-    try:
-        return await asyncio.gather(*tasks)
-    finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)

@@ -114,7 +114,7 @@ class EmbeddedHost(Host):
                     await site.start_again()
                     yield ReopenedSite(site, lane, record.probe["plugin"], record.expires)
                 finally:
-                    await asyncio.shield(site.close(max(record.expires, expiry(self.settings))))
+                    await site.close(max(record.expires, expiry(self.settings)))
 
     def _record(self, site_id: str) -> SiteRecord:
         record = SiteRecord.model_validate_json((self._root(site_id) / RECORD).read_bytes())

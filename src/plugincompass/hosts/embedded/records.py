@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import IO, Any, Literal
 
 from pydantic import BaseModel
 
@@ -17,6 +17,7 @@ RECORD = "record.json"
 # Held by whoever runs or serves the site.
 IN_USE = "in-use"
 _SECONDS_TO_START = 60
+_SECONDS_FOR_A_LISTING = 2
 
 
 class SiteRecord(BaseModel):
@@ -35,6 +36,16 @@ class SiteRecord(BaseModel):
         write_atomically(site / RECORD, self.model_dump_json().encode())
         # The file's date is the expiry, so reaping reads no record.
         os.utime(site / RECORD, (self.expires.timestamp(),) * 2)
+
+
+def try_to_claim(in_use: IO[bytes]) -> bool:
+    """A listing holds a shared lock for a moment, which does not mean that the site is in use."""
+    give_up = time.monotonic() + _SECONDS_FOR_A_LISTING
+    while not try_lock(in_use):
+        if not try_lock(in_use, shared=True) or time.monotonic() > give_up:
+            return False
+        time.sleep(0.001)
+    return True
 
 
 def kept_sites(sites: Path) -> list[KeptSite]:
@@ -71,7 +82,7 @@ def _has_expired(site: Path) -> bool:
 def remove_if_idle(site: Path, *, only_expired: bool = False) -> bool:
     with suppress(FileNotFoundError), (site / IN_USE).open("ab") as file:
         # A run that ended since the caller looked has renewed its site.
-        if try_lock(file) and not (
+        if try_to_claim(file) and not (
             only_expired and (site / RECORD).exists() and not _has_expired(site)
         ):
             remove_tree(site / "files")

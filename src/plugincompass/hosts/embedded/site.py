@@ -18,7 +18,7 @@ from plugincompass.hosts.embedded import faketime, mysql
 from plugincompass.hosts.embedded.archive import CONTENT_ALIAS
 from plugincompass.hosts.embedded.bounds import Bounds
 from plugincompass.hosts.embedded.folder import SHARED_FOLDERS, SiteFolder
-from plugincompass.hosts.embedded.records import IN_USE, RECORD, SiteRecord
+from plugincompass.hosts.embedded.records import IN_USE, RECORD, SiteRecord, try_to_claim
 from plugincompass.hosts.embedded.runtime import Runtime
 from plugincompass.hosts.embedded.server import Server
 from plugincompass.hosts.embedded.site_servers import (
@@ -33,9 +33,9 @@ from plugincompass.hosts.sandbox.base import Access
 from plugincompass.models.problems import HostError
 from plugincompass.models.settings import Settings
 from plugincompass.plugins.bundle import Bundle
-from plugincompass.storage.locks import remove_tree, try_lock
+from plugincompass.storage.locks import remove_tree
 from plugincompass.storage.processes import Completed, kill_group, run_process
-from plugincompass.storage.tasks import all_or_none
+from plugincompass.storage.tasks import all_or_none, uninterrupted
 
 _PORT_TRIES = 5
 # A socket's path must be short.
@@ -69,19 +69,18 @@ class EmbeddedSite(Site):
     def claim(self) -> bool:
         """Keep the site from being reaped or served by anyone else."""
         with ExitStack() as opened:
-            if try_lock(opened.enter_context((self.folder.root / IN_USE).open("ab"))):
+            if try_to_claim(opened.enter_context((self.folder.root / IN_USE).open("ab"))):
                 self._held.push(opened.pop_all())
                 self.is_claimed = True
         return self.is_claimed
 
     async def start(self, making_files: Awaitable[None], port: int = 0) -> None:
-        await self._held.enter_async_context(self._proxy.listening())
-        # A thread cannot be stopped, so the files are awaited whatever becomes of the network.
-        for outcome in await asyncio.gather(
-            making_files, self._open_network(port), return_exceptions=True
-        ):
-            if outcome:
-                raise outcome
+        async def connect() -> None:
+            await self._held.enter_async_context(self._proxy.listening())
+            await self._open_network(port)
+
+        # A thread cannot be stopped, and would write into a site that is being removed.
+        await all_or_none(uninterrupted(making_files), connect())
         # Opened before any plugin runs, which could put a link in its place.
         self._journal = self._held.enter_context(self.folder.journal.open("rb"))
         for folder in (self.folder.run, self.folder.web_opcache):
@@ -228,7 +227,7 @@ class EmbeddedSite(Site):
         await self.deploy(plugin)
 
     async def deploy(self, bundle: Bundle, kind: Literal["plugins", "themes"] = "plugins") -> None:
-        await asyncio.to_thread(self.folder.deploy, bundle, kind)
+        await uninterrupted(asyncio.to_thread(self.folder.deploy, bundle, kind))
 
     async def run(self, line: str, env: Mapping[str, str], seconds: float) -> Completed:
         shell = shutil.which("bash", path="/bin:/usr/bin") or "/bin/sh"
@@ -294,6 +293,9 @@ class EmbeddedSite(Site):
         self.is_claimed = False
 
     async def close(self, keep_until: datetime | None) -> None:
+        await uninterrupted(self._close(keep_until))
+
+    async def _close(self, keep_until: datetime | None) -> None:
         await self._end_programs()
         try:
             if keep_until and not self.stopped_for:
