@@ -128,6 +128,9 @@ class Site(ABC):
     async def stop_requests(self) -> None:
         """End the requests that are still running, and be ready for the next."""
 
+    async def end_programs(self) -> None:  # noqa: B027
+        """Nothing more will be asked of it before `close`, so its own servers can give up their memory."""
+
     @abstractmethod
     async def close(self, keep_until: datetime | None) -> None:
         """Stop everything; keep the site until that time, or destroy it now."""

@@ -129,6 +129,7 @@ class Attempt:
                 async with context.clock.enforced():
                     self._sites.append(site := await self._first_site())
                     await self._test_on(site)
+                    await site.end_programs()
                     await self._collect_audit_findings(auditing)
             except TimeoutError:
                 self._note(context.clock.expired())

@@ -4,7 +4,7 @@ import json
 import mimetypes
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlencode, urlsplit
 
@@ -97,6 +97,12 @@ DASHBOARD = Request("/wp-admin/", user=ADMINISTRATOR)
 EMPTY_AJAX = Request(f"{AJAX_URL}?action=-", user=ADMINISTRATOR)
 
 
+# A parsed page takes about a megabyte and a millisecond, and an audit keeps hundreds of pages.
+@lru_cache(maxsize=8)
+def _parsed(html: str) -> LexborHTMLParser:
+    return LexborHTMLParser(html)
+
+
 @dataclass
 class Page:
     """Status 0: the request was stopped before it answered."""
@@ -130,10 +136,10 @@ class Page:
     def is_login(self) -> bool:
         return urlsplit(self.url).path.endswith("/wp-login.php")
 
-    @cached_property
+    @property
     def document(self) -> LexborHTMLParser:
         """Shared by all who read the page, so nobody may change it."""
-        return LexborHTMLParser(self.text if self.is_html else "")
+        return _parsed(self.text if self.is_html else "")
 
     @property
     def is_html(self) -> bool:

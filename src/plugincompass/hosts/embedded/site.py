@@ -282,13 +282,13 @@ class EmbeddedSite(Site):
     async def _stop_servers(self) -> None:
         await asyncio.gather(*(server.stop() for server in self._servers.values()))
 
-    async def _end_programs(self) -> None:
+    async def end_programs(self) -> None:
         if self._watching:
             self._watching.cancel()
         await self._stop_servers()
 
     async def stop(self) -> None:
-        await self._end_programs()
+        await self.end_programs()
         await self._held.aclose()
         self.is_claimed = False
 
@@ -296,7 +296,7 @@ class EmbeddedSite(Site):
         await uninterrupted(self._close(keep_until))
 
     async def _close(self, keep_until: datetime | None) -> None:
-        await self._end_programs()
+        await self.end_programs()
         try:
             if keep_until and not self.stopped_for:
                 self.record.expires = keep_until
