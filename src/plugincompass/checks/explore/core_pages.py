@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date
+from shlex import quote
 
 from plugincompass.checks.actions.action import (
     ANY_ANSWER,
@@ -9,6 +10,7 @@ from plugincompass.checks.actions.action import (
     Basis,
     Journey,
     Kind,
+    command,
     opening,
     scenario,
 )
@@ -57,6 +59,14 @@ _LOGGING_OUT = scenario(
     nonce_field="_wpnonce",
     assertions=ANY_ANSWER,
 )
+_MAIL_HOOKS = "wp_mail|phpmailer_init"
+# As other plugins send them. WordPress takes each list as an array or as a text.
+_MAILING = """$to = [ "Reader <reader@example.com>", "second@example.com" ];
+$headers = [ "Content-Type: text/html; charset=UTF-8", "From: Shop <shop@example.com>",
+    "Reply-To: help@example.com", "Cc: copy@example.com", "Bcc: archive@example.com" ];
+$file = ABSPATH . "wp-admin/images/w-logo-blue.png";
+wp_mail( $to, "Your order", "<p>Some words.</p>", $headers, [ $file ] );
+wp_mail( implode( ",", $to ), "Your receipt", "<p>Some words.</p>", implode( "\\r\\n", $headers ), $file );"""
 # Each is opened only if the plugin asks whether a page is of that kind.
 _ARCHIVES = {
     "is_author": ("author archive", "/?author=1"),
@@ -92,9 +102,10 @@ _USER_ACTIONS = (
     ),
     (
         "sending a mail",
-        "wp_mail(_succeeded)?$",
+        _MAIL_HOOKS,
         _posting("/wp-login.php?action=lostpassword", {"user_login": "admin"}),
     ),
+    ("sending mails with copies and files", _MAIL_HOOKS, command(f"wp eval {quote(_MAILING)}")),
     ("logging out", "wp_logout|logout_redirect", _LOGGING_OUT),
     ("sitemap", "wp_sitemaps_", scenario("endpoint", url="/?sitemap=index", assertions=ANY_ANSWER)),
     ("robots.txt", "robots_txt|do_robots", scenario("endpoint", url="/?robots=1")),

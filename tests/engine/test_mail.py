@@ -1,0 +1,57 @@
+"""wp_mail() does all of its work, and only the last step is captured."""
+
+from tests.support import custom, line_of
+
+SMTP = """
+    add_action( 'phpmailer_init', function ( $mailer ) {
+        $mailer->isSMTP();
+        $mailer->Host  = 'smtp.example';
+        $mailer->Body .= ' Regards from ' . $mailer->From;
+    }, PHP_INT_MAX );
+    add_filter( 'wp_mail_from', fn() => get_option( 'sender', "shop@{$_SERVER['HTTP_HOST']}" ) );
+    add_action( 'wp_mail_succeeded', fn( $mail ) => print( "Sent for {$mail['headers']['X-Order']}" ) );
+    add_action( 'wp_mail_failed', fn() => print( 'Refused' ) );
+    function sample_send( $text ) { wp_mail( 'ada@example.com', 'Order', $text, 'X-Order: 7' ); }
+"""
+
+
+def sending(name, code, **assertions):
+    return custom(name, f"wp eval '{code}'") | {"assertions": assertions}
+
+
+async def test_every_hook_runs_and_what_wordpress_refuses_is_not_sent(run_on_both, make_plugin):
+    sent = [{"to": "ada@example.com", "body": "Thanks. Regards from shop@"}]
+    result = await run_on_both(
+        make_plugin(SMTP),
+        sending("Sent", 'sample_send( "Thanks." );', contains=["Sent for 7"], mail=sent),
+        sending(
+            "No sender",
+            'update_option( "sender", "nobody" ); sample_send( "Thanks." );',
+            contains=["Refused"],
+            mail_count=0,
+        ),
+        sending(
+            "No recipient",
+            'delete_option( "sender" ); wp_mail( "ada", "Order", "Thanks." ); mail( "a@b.c", "Own", "" );',
+            mail_count=1,
+            mail_contains=["Subject: Own"],
+        ),
+    )
+    assert (result.status, result.errors, result.warnings) == ("passed", [], [])
+
+
+async def test_the_audit_sends_mail_in_each_form_that_wordpress_takes(run, make_plugin):
+    plugin = make_plugin("""
+        add_filter( 'wp_mail', function ( $mail ) {
+            update_option( 'last_recipient', strtolower( $mail['to'] ) );
+            return $mail;
+        } );
+    """)
+    errors = (await run(plugin, audit=True)).errors
+    assert [(e.code, e.line) for e in errors] == [("php_fatal", line_of(plugin, "strtolower"))]
+
+
+async def test_a_crash_while_the_mailer_is_set_up_fails_the_audit(run, make_plugin):
+    plugin = make_plugin("add_action( 'phpmailer_init', fn( $mailer ) => $mailer->useSMTP() );")
+    errors = (await run(plugin, audit=True)).errors
+    assert [(e.code, e.line) for e in errors] == [("php_fatal", line_of(plugin, "useSMTP"))]
