@@ -77,3 +77,14 @@ def test_a_matrix_counts_what_any_of_its_runs_reached(make_plugin):
     plugin = make_plugin(CODE)
     total = combined([having_run(plugin, 0, 2)[1], None, having_run(plugin, 2, 3, 4, 5)[1]])
     assert (total.reached, [code.name for code in total.unreached]) == (5, ["unused: if ( 1 )"])
+
+
+def test_a_file_that_a_build_has_copied_counts_once(make_plugin):
+    code = "<?php if ( $a ) { echo 1; } else { echo 2; }"
+    copies = ("build/card/render.php", "src/card/render.php", "src/list/render.php")
+    plugin = make_plugin(files=dict.fromkeys(copies, code))
+    first_ids = having_run(plugin)[0].markers.first_ids
+    for used in copies[:2]:
+        coverage = having_run(plugin, first_ids[used])[1]
+        assert (coverage.reached, coverage.total) == (1, 4)
+        assert {code.file for code in coverage.unreached} == {used, copies[2]}

@@ -105,7 +105,40 @@ CLIENTS = """
         return 'Club';
     } );
 """
+FEEDS = """
+    add_shortcode( 'news', function () {
+        $feed = fetch_feed( 'https://news.example/feed' );
+        if ( ! is_wp_error( $feed ) && $feed->get_item_quantity() ) { at_news(); }
+        return 'News';
+    } );
+    add_shortcode( 'dates', function () {
+        $text = wp_remote_retrieve_body( wp_remote_get( 'https://club.example/dates.ics' ) );
+        if ( preg_match( '/BEGIN:VEVENT.+DTSTART/s', $text ) ) { at_calendar(); }
+        return 'Dates';
+    } );
+"""
+BLOCKS = """
+    add_action( 'init', function () {
+        register_block_type( 'sample/tabs', array(
+            'attributes'       => array( 'side' => array( 'type' => 'string', 'default' => 'top' ) ),
+            'provides_context' => array( 'sample/side' => 'side' ),
+            'render_callback'  => fn( $attributes, $content ) => $content,
+        ) );
+        register_block_type( 'sample/tab', array(
+            'parent'          => array( 'sample/tabs' ),
+            'uses_context'    => array( 'sample/side' ),
+            'attributes'      => array( 'depth' => array( 'type' => 'number', 'default' => 1 ) ),
+            'render_callback' => 'sample_tab',
+        ) );
+    } );
+    function sample_tab( $attributes, $content, $block ) {
+        if ( $attributes['depth'] > 700 ) { at_block_attribute(); }
+        if ( isset( $_GET['tab'] ) && 'top' === $block->context['sample/side'] ) { at_inner_block(); }
+        return 'Tab';
+    }
+"""
 PLUGINS = {"service": SERVICE, "branches": BRANCHES, "stored": STORED, "clients": CLIENTS}
+PLUGINS |= {"feeds": FEEDS, "blocks": BLOCKS}
 
 
 def places_in(code):

@@ -42,7 +42,8 @@ class ContentType(ProbeData):
 
 class Block(ProbeData):
     name: str
-    stands_alone: bool
+    # A block that it has to stand in, if there is one.
+    parent: str = ""
     # Whether it names a script for the editor, and whether the inserter is to show it.
     has_script: bool = False
     is_offered: bool = True

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from plugincompass.checks.inventory import Survey
 from plugincompass.checks.site.coverage import LiveCoverage
@@ -102,9 +103,11 @@ def _written_purposes(plugin: Bundle, files: Iterable[str]) -> dict[tuple[str, i
 
 
 def _summary(blocks: list[MeasuredBlock]) -> Coverage:
+    copies = _unused_copies(blocks)
+    counted = [block for block in blocks if block.file not in copies]
     outermost = [
         block
-        for block in blocks
+        for block in counted
         if not block.has_run
         and (block.parent is None or blocks[block.parent].has_run)
         and not _DIRECT_ACCESS_GUARD.match(block.name)
@@ -112,7 +115,7 @@ def _summary(blocks: list[MeasuredBlock]) -> Coverage:
     outermost.sort(key=_most_telling_first)
     coverage = Coverage(
         reached=sum(block.has_run for block in blocks),
-        total=len(blocks),
+        total=len(counted),
         unreached=[
             UnreachedCode(file=block.file, line=block.line, name=_name(block, blocks))
             for block in outermost[:MOST_UNREACHED]
@@ -120,6 +123,17 @@ def _summary(blocks: list[MeasuredBlock]) -> Coverage:
     )
     coverage._blocks = blocks
     return coverage
+
+
+def _unused_copies(blocks: list[MeasuredBlock]) -> set[str]:
+    """A block's build copies its PHP from the source folder, and only one of the two can run."""
+    files = {file: [*own] for file, own in groupby(blocks, lambda block: block.file)}
+    used = {block.file for block in blocks if block.has_run}
+    first = dict[tuple[object, ...], str]()
+    for file in sorted(files, key=lambda file: file not in used):
+        shape = ((block.line, block.last_line, block.name) for block in files[file])
+        first.setdefault((*file.split("/")[-2:], *shape), file)
+    return files.keys() - used - {*first.values()}
 
 
 def _most_telling_first(block: MeasuredBlock) -> tuple[object, ...]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from plugincompass.checks.actions.action import Action, Journey, scenario
+from plugincompass.checks.actions.action import Action, Basis, Journey, scenario
 from plugincompass.checks.explore.admin_pages import ROLES, own_roles
 from plugincompass.checks.explore.attributes import attributes_of
 from plugincompass.checks.explore.content_types import sample_post
@@ -37,6 +37,8 @@ class Content:
     subject: Callback | Block
     callback: Callback | None
     source: PluginSource
+    # The blocks that it has to stand in, from the innermost.
+    parents: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         self._code = code_of(self.source, self.callback)
@@ -61,7 +63,10 @@ class Content:
     def text(self, values: Values | None) -> str:
         """Bare without values. A shortcode cannot escape quotes or brackets, so those are left out."""
         if isinstance(self.subject, Block):
-            return block_text(self.subject.name, values or {})
+            text = block_text(self.subject.name, values or {})
+            for parent in self.parents:
+                text = f"<!-- wp:{parent} -->{text}<!-- /wp:{parent} -->"
+            return text
         tag, texts = self.subject.hook, {n: str(v.sent) for n, v in (values or {}).items()}
         written = "".join(f' {n}="{t}"' for n, t in texts.items() if not re.search(r'["\[\]<]', t))
         encloses = values is not None and self.subject.parameters > 1
@@ -80,6 +85,8 @@ class Content:
             "content",
             "blocks" if isinstance(self.subject, Block) else "shortcodes",
             scenario("shortcode", shortcode=self.text(values)),
+            # The editor may give its parent attributes, which it reads as its context.
+            Basis.GUESSED if self.parents else Basis.DECLARED,
             callback=self.callback,
             trust=trust,
             other_trust=rest,
@@ -115,8 +122,17 @@ def _shortcodes(survey: Survey, source: PluginSource) -> Iterator[Content]:
 
 def _blocks(survey: Survey, source: PluginSource) -> Iterator[Content]:
     renderers = {renderer.hook: renderer for renderer in survey.front.renderers}
-    alone = (block for block in survey.front.blocks if block.stands_alone)
-    return (Content(block, renderers.get(block.name), source) for block in alone)
+    shown = (block for block in survey.front.blocks if block.name in renderers or not block.parent)
+    return (Content(one, renderers.get(one.name), source, _parents(one, survey)) for one in shown)
+
+
+def _parents(block: Block | None, survey: Survey) -> tuple[str, ...]:
+    blocks, names = {one.name: one for one in survey.front.blocks}, list[str]()
+    # "core/post-content" stands for the top level of a post.
+    while block and block.parent not in ("", "core/post-content", *names):
+        names.append(block.parent)
+        block = blocks.get(block.parent)
+    return tuple(names)
 
 
 def content_of(visit: Visit, site: SiteMap) -> Content | None:
@@ -130,7 +146,8 @@ def content_of(visit: Visit, site: SiteMap) -> Content | None:
     if not (is_bare and action.callback and action.check in ("shortcodes", "blocks")):
         return None
     block = next((one for one in front.blocks if action.label == f"block {one.name}"), None)
-    return Content(block or action.callback, action.callback, site.source)
+    parents = _parents(block, visit.state.survey)
+    return Content(block or action.callback, action.callback, site.source, parents)
 
 
 @check("shortcodes", "crash")

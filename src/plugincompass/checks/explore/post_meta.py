@@ -10,7 +10,6 @@ from plugincompass.checks.explore.values import value_for_schema
 from plugincompass.checks.site.request import ADMINISTRATOR
 
 _CHECK = "post-saving"
-_MOST_TYPES = 4
 
 
 @offering("calls")
@@ -21,7 +20,7 @@ def post_meta(state: State, _: SiteMap) -> Iterator[Steps]:
         one.name: one.rest_base or one.name for one in survey.front.post_types if one.in_rest
     }
     kinds = dict.fromkeys(one.post_type for one in survey.rest.post_meta if one.post_type in routes)
-    for kind in [*kinds][:_MOST_TYPES] if state.is_fresh or "configured" in state.when else ():
+    for kind in kinds if state.is_fresh or "configured" in state.when else ():
         own = (one for one in survey.rest.post_meta if one.post_type == kind)
         meta = {one.key: value_for_schema(one.key, one.value).sent for one in own}
         yield _publishing(state, kind, f"/wp-json/wp/v2/{quote(routes[kind])}", meta)

@@ -13,6 +13,7 @@ from plugincompass.checks.rules.failed_call_repeated import outside_calls
 from plugincompass.checks.rules.made_up import MadeUp
 from plugincompass.checks.variations.failing_services import url_pattern
 from plugincompass.checks.variations.replaying import changed, plain_visits
+from plugincompass.checks.variations.sample_feeds import feed_for
 from plugincompass.findings.fault import Origin
 from plugincompass.findings.records import HttpCall
 from plugincompass.source import tree
@@ -29,8 +30,8 @@ _MOST_LOOKS = 4
 
 @guess(_CHECK, "crash")
 def made_up_replies(site: SiteMap) -> Iterator[Steps]:
-    """Answers each outside call with JSON that has the keys which the plugin reads, so that the
-    code after it runs. Only a crash that no other reply could prevent is an error."""
+    """Answers each outside call with a feed, or with JSON that has the keys which the plugin reads,
+    so that the code after it runs. Only a crash that no other reply could prevent is an error."""
     richest = sorted(plain_visits(site), key=lambda visit: -len(visit.trace.blocks))
     calling = [
         visit
@@ -58,7 +59,7 @@ def _answering(visit: Visit, site: SiteMap) -> Steps:
         asking = answered.trace
         # The code does not always show that it wants a number.
         for has_numbers in (False, True):
-            mocks |= {u: {"url": u, "json": _reply_to(calls[u], asking, has_numbers)} for u in new}
+            mocks |= {u: {"url": u, **_reply_to(calls[u], asking, has_numbers)} for u in new}
             mocked = action.with_keys(http_mocks=[*mocks.values()])
             answered = yield changed((*before, mocked), _CHECK, _DETAIL, change=MadeUp())
             if answered.trace.is_sound:
@@ -71,7 +72,7 @@ def _answering(visit: Visit, site: SiteMap) -> Steps:
             yield changed((*answered.journey, later), _CHECK, _DETAIL, change=MadeUp())
 
 
-def _reply_to(call: HttpCall, trace: Trace, has_numbers: bool) -> Any:
+def _reply_to(call: HttpCall, trace: Trace, has_numbers: bool) -> dict[str, Any]:
     places = [(one.file, one.line) for one in _callers(call, trace)]
     file, line = places[0] if places else (None, None)
     node = trace.source.node_at(file, line)
@@ -80,5 +81,6 @@ def _reply_to(call: HttpCall, trace: Trace, has_numbers: bool) -> Any:
     reply = structure_of(trace.source, *starts, stack=places)
     # WordPress gives an array with the body in it, and PHP's own functions give the body.
     decoded = reply.keys.get("body", reply).decoded
-    is_read = decoded and (decoded.keys or decoded.items)
-    return sample_with(decoded, "", has_numbers=has_numbers) if decoded and is_read else {}
+    if decoded and (decoded.keys or decoded.items):
+        return {"json": sample_with(decoded, "", has_numbers=has_numbers)}
+    return (None if decoded else feed_for(call, trace.source)) or {"json": {}}

@@ -8,16 +8,20 @@ from urllib.parse import urlencode
 
 from plugincompass.checks.actions.action import Action, Journey, joined, legs_of
 from plugincompass.checks.actions.requests import form_fields
+from plugincompass.checks.explore.content import block_text
 from plugincompass.checks.explore.needed_values import field_for, text_for
 from plugincompass.checks.explore.page_inputs import NOT_VARIED, opened_with
 from plugincompass.checks.explore.site_map import SiteMap, Visit
+from plugincompass.checks.explore.values import Value, value_for_schema
 from plugincompass.checks.forms.request_texts import texts_of_request, with_texts
 from plugincompass.checks.forms.sample_values import TOKEN
 from plugincompass.checks.forms.structured_values import sample_with
+from plugincompass.checks.inventory import Schema
 from plugincompass.checks.rules.locating import code_of
 from plugincompass.checks.rules.made_up import MadeUp
 from plugincompass.checks.site.request import is_visitor
 from plugincompass.checks.variations.plain_requests import plain_request
+from plugincompass.source.dependence import Trust
 from plugincompass.source.inputs import attributes_read, key_of
 from plugincompass.source.plugin_source import PluginSource, Spot
 from plugincompass.source.steering import Need, Want, Way
@@ -36,8 +40,8 @@ def steered(visit: Visit, way: Way, settings: Sequence[Visit]) -> Try | None:
         return None
     if any(need.want is Want.LOW_ROLE for need in way):
         return _as_low_role(visit)
-    found = _with_attributes(visit, way) or _in_the_request(visit, way)
-    return found or _saved_before(visit, way, settings)
+    found = _with_attributes(visit, way) or _with_block_attributes(visit, way)
+    return found or _in_the_request(visit, way) or _saved_before(visit, way, settings)
 
 
 def _changes(way: Way, sent: Mapping[str, str]) -> dict[str, tuple[Need, str]]:
@@ -145,6 +149,37 @@ def _with_attributes(visit: Visit, way: Way) -> Try | None:
     added = "".join(f' {name}="{text}"' for name, text in texts.items())
     written = opening[0] + added + opening.string[opening.end() :]
     return _named(texts), (*visit.journey[:-1], action.with_keys(shortcode=written))
+
+
+def _with_block_attributes(visit: Visit, way: Way) -> Try | None:
+    action, blocks = visit.action, visit.state.survey.front.blocks
+    block = next((one for one in blocks if action.label == f"block {one.name}"), None)
+    pattern = rf"<!-- wp:{re.escape(block.name) if block else ''} (?:(\{{.*?\}}) )?/-->"
+    if not (block and (written := re.search(pattern, action.scenario.get("shortcode", "")))):
+        return None
+    given = json.loads(written[1] or "{}")
+    found = ((field_for(need, block.attributes), need) for need in way if not need.carrier)
+    texts = {name: text_for(need, "") for name, need in found if name}
+    wanted = given | {
+        name: _as_declared(name, text, block.attributes[name]) for name, text in texts.items()
+    }
+    if wanted == given:
+        return None
+    text = block_text(block.name, {name: Value(one, Trust.GUESSED) for name, one in wanted.items()})
+    content = written.string.replace(written[0], text, 1)
+    return _named(texts), (*visit.journey[:-1], action.with_keys(shortcode=content))
+
+
+def _as_declared(name: str, text: str, schema: Schema) -> object:
+    """WordPress drops an attribute that has not the declared type."""
+    kind = schema.get("type")
+    if kind == "boolean":
+        return text not in ("", "0", "false")
+    if kind in ("integer", "number"):
+        return int(text) if re.fullmatch(r"-?\d{1,15}", text) else int(bool(text))
+    if kind in ("array", "object"):
+        return value_for_schema(name, schema).sent if text else []
+    return text
 
 
 def _as_low_role(visit: Visit) -> Try | None:

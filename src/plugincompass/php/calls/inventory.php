@@ -168,8 +168,8 @@ return static function () {
 		'register_block_type_args',
 		static function ( $block, $name ) use ( &$own ) {
 			if ( is_called_by_plugin() ) {
-				$is_inner                = ! empty( $block['parent'] ) || ! empty( $block['ancestor'] );
-				$own['blocks'][ $name ] = array( 'name' => $name, 'stands_alone' => ! $is_inner, 'attributes' => schemas( $block['attributes'] ?? array() ) );
+				$around                  = array_merge( (array) ( $block['parent'] ?? array() ), (array) ( $block['ancestor'] ?? array() ) );
+				$own['blocks'][ $name ] = array( 'name' => $name, 'parent' => (string) current( array_filter( $around, 'is_string' ) ), 'attributes' => schemas( $block['attributes'] ?? array() ) );
 				$own['blocks'][ $name ] += array( 'has_script' => ! empty( $block['editor_script_handles'] ) || ! empty( $block['editor_script'] ), 'is_offered' => false !== ( ( (array) ( $block['supports'] ?? array() ) )['inserter'] ?? true ) );
 			}
 			return $block;

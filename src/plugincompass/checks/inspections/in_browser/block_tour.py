@@ -66,9 +66,7 @@ class BlockTour:
             n for n in editor.contents.registered if n in self.declared or judge.registered_at(n)
         ]
         # Nobody can insert these alone: they are retired, or part of another's template.
-        hidden = {
-            n for n, block in self.declared.items() if block.stands_alone and not block.is_offered
-        }
+        hidden = {n for n, block in self.declared.items() if not (block.parent or block.is_offered)}
         self.not_offered += [name for name in own if name in hidden]
         own = [name for name in own if name not in hidden]
         code = [session.plugin.files.get(file, b"") for file in judge.own_scripts]
