@@ -1,6 +1,6 @@
 """wp_mail() does all of its work, and only the last step is captured."""
 
-from tests.support import custom, line_of
+from tests.support import codes, custom, line_of
 
 SMTP = """
     add_action( 'phpmailer_init', function ( $mailer ) {
@@ -55,3 +55,32 @@ async def test_a_crash_while_the_mailer_is_set_up_fails_the_audit(run, make_plug
     plugin = make_plugin("add_action( 'phpmailer_init', fn( $mailer ) => $mailer->useSMTP() );")
     errors = (await run(plugin, audit=True)).errors
     assert [(e.code, e.line) for e in errors] == [("php_fatal", line_of(plugin, "useSMTP"))]
+
+
+async def test_a_mailer_that_the_plugin_sets_up_itself_sends_nothing_out(run_on_both, make_plugin):
+    plugin = make_plugin("""
+        function sample_piped() {
+            remove_all_actions( 'phpmailer_init' );
+            add_action( 'phpmailer_init', function ( $mailer ) {
+                $mailer->setFrom( "shop@{$_SERVER['HTTP_HOST']}" );
+            } );
+            wp_mail( 'ada@example.com', 'First', 'Thanks.' );
+            $GLOBALS['phpmailer']->Mailer   = 'sendmail';
+            $GLOBALS['phpmailer']->Sendmail = '/bin/false';
+            $GLOBALS['phpmailer']->Subject  = 'Piped';
+            $GLOBALS['phpmailer']->send();
+        }
+        function sample_replaced() {
+            add_action( 'phpmailer_init', function ( &$mailer ) {
+                $mailer = new class() { function send() { return true; } };
+            } );
+            wp_mail( 'ada@example.com', 'Replaced', 'Thanks.' );
+            mail( 'ada@example.com', 'Own', 'Thanks.' );
+        }
+    """)
+    result = await run_on_both(
+        plugin,
+        sending("Piped", "sample_piped();", mail_count=2, mail_contains=["Subject: Piped"]),
+        sending("Replaced", "sample_replaced();", mail_count=2, mail=[{"subject": "Replaced"}]),
+    )
+    assert (result.status, set(codes(result.warnings))) == ("passed", {"http_blocked"})

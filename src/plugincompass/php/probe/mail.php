@@ -5,26 +5,27 @@
 
 namespace PluginCompass;
 
+use PHPMailer\PHPMailer\PHPMailer;
+
 /** Stands in for PHP's own functions, since a host's `sendmail_path` cannot be changed from here. */
 final class PlainMail {
-	/** @var callable|null Records the mail that wp_mail() is about to send, which mail() only gets encoded. */
-	public static $record_next;
+	/** @var array|null What wp_mail() is sending, for record_mail(). PHP's functions get it only encoded. */
+	public static $of_wordpress;
 
 	public static function mail( $to, $subject, $message, $additional_headers = array(), $additional_params = '' ) {
-		[ $record, self::$record_next ] = array( self::$record_next, null );
-		if ( $record ) {
-			$record();
-			return true;
-		}
 		$lines = array( "To: $to", "Subject: $subject" );
 		foreach ( (array) $additional_headers as $name => $values ) {
 			$lines[] = is_string( $name ) ? "$name: " . implode( ', ', (array) $values ) : trim( (string) $values );
 		}
-		$text = substr( implode( "\n", array_filter( $lines ) ) . "\n\n$message", 0, 1024 * 1024 );
-		if ( Journal::has_room_for( 'mail', md5( $text ) ) ) {
+		self::record( implode( "\n", array_filter( $lines ) ) . "\n\n$message" );
+		return true;
+	}
+
+	public static function record( $text ) {
+		$text = substr( $text, 0, 1024 * 1024 );
+		if ( ! self::$of_wordpress && Journal::has_room_for( 'mail', md5( $text ) ) ) {
 			Journal::write( 'mail', compact( 'text' ), '', Journal::stack() );
 		}
-		return true;
 	}
 
 	public static function mb_send_mail( ...$arguments ) {
@@ -55,11 +56,25 @@ function record_mail( array $mail, $stack ) {
 	Journal::write( 'mail', $parts + array( 'attachments' => $names ), '', $stack );
 }
 
+/** What the mailer holds once all hooks have run. */
+function as_sent( array $mail, $mailer ) {
+	$mail = array( 'subject' => $mailer->Subject, 'message' => $mailer->Body ) + $mail;
+	$to   = array();
+	foreach ( $mailer->getToAddresses() as [ $address, $name ] ) {
+		$to[] = '' === $name ? $address : "$name <$address>";
+	}
+	return array( 'to' => $to ) + $mail;
+}
+
 // wp_mail() does all of its work, with every hook. Only its last step goes to PlainMail, whatever server was set.
 add_filter(
 	'pre_wp_mail',
 	static function ( $handled, $mail ) {
 		$stack = Journal::stack();
+		// Before 5.9, WordPress does not say when it has sent one.
+		if ( null === $handled && version_compare( $GLOBALS['wp_version'], '5.9', '<' ) ) {
+			$handled = true;
+		}
 		if ( null !== $handled ) {
 			// A plugin has sent it by other means.
 			if ( $handled && ! is_wp_error( $handled ) ) {
@@ -69,10 +84,12 @@ add_filter(
 		}
 		$divert = static function ( $mailer ) use ( $mail, $stack, &$divert ) {
 			remove_action( 'phpmailer_init', $divert, PHP_INT_MAX );
-			$mailer->isMail();
-			PlainMail::$record_next = static function () use ( $mailer, $mail, $stack ) {
-				record_mail( array( 'subject' => $mailer->Subject, 'message' => $mailer->Body ) + $mail, $stack );
-			};
+			// A plugin may have put an object of its own in the mailer's place.
+			if ( $mailer instanceof PHPMailer ) {
+				$mailer->isMail();
+				$mail = as_sent( $mail, $mailer );
+			}
+			PlainMail::$of_wordpress = array( $mail, $stack );
 		};
 		add_action( 'phpmailer_init', $divert, PHP_INT_MAX );
 		return null;
@@ -81,20 +98,25 @@ add_filter(
 	2
 );
 
-add_action(
-	'wp_mail_failed',
-	static function () {
-		PlainMail::$record_next = null;
-	},
-	PHP_INT_MIN
-);
+function end_mail() {
+	[ $sending, PlainMail::$of_wordpress ] = array( PlainMail::$of_wordpress, null );
+	if ( $sending && 'wp_mail_succeeded' === current_action() ) {
+		record_mail( ...$sending );
+	}
+}
 
-// A sender at a real site's domain would be valid, while one at localhost or at a port is not.
+add_action( 'wp_mail_succeeded', __NAMESPACE__ . '\end_mail', PHP_INT_MIN, 0 );
+add_action( 'wp_mail_failed', __NAMESPACE__ . '\end_mail', PHP_INT_MIN, 0 );
+
+// A sender at a real site's domain would be valid, while one at localhost or with a port is not.
 add_filter(
 	'wp_mail_from',
 	static function ( $from ) {
-		$host = preg_quote( (string) wp_parse_url( network_home_url(), PHP_URL_HOST ), '/' );
-		return is_string( $from ) && ! is_email( $from ) ? preg_replace( "/@$host(:\d+)?$/", '@example.com', $from ) : $from;
+		$host                 = preg_quote( (string) wp_parse_url( network_home_url(), PHP_URL_HOST ), '/' );
+		PHPMailer::$validator = static function ( $address ) use ( $host ) {
+			return (bool) is_email( preg_replace( "/@$host(:\d+)?$/", '@example.com', $address ) );
+		};
+		return $from;
 	},
-	PHP_INT_MAX
+	PHP_INT_MIN
 );

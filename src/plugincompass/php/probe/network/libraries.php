@@ -13,6 +13,16 @@ namespace PHPMailer\PHPMailer {
 		return PlainMail::mail( ...$arguments );
 	}
 
+	/** PHPMailer opens no other program than sendmail or qmail. */
+	function popen() {
+		return fopen( 'php://temp', 'r+' );
+	}
+
+	function pclose( $pipe ) {
+		PlainMail::record( (string) stream_get_contents( $pipe, -1, 0 ) );
+		return fclose( $pipe ) ? 0 : 1;
+	}
+
 	function stream_socket_client( $address, &$error_code = null, &$error_message = null, ...$rest ) {
 		return Sockets::stream_socket_client( $address, $error_code, $error_message, ...$rest );
 	}
