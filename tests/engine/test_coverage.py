@@ -82,7 +82,7 @@ def test_a_matrix_counts_what_any_of_its_runs_reached(make_plugin):
 def test_a_file_that_a_build_has_copied_counts_once(make_plugin):
     code = "<?php if ( $a ) { echo 1; } else { echo 2; }"
     copies = ("build/card/render.php", "src/card/render.php", "src/list/render.php")
-    plugin = make_plugin(files=dict.fromkeys(copies, code))
+    plugin = make_plugin(files=dict.fromkeys(copies, code) | {copies[2]: code.replace("2", "3")})
     first_ids = having_run(plugin)[0].markers.first_ids
     for used in copies[:2]:
         coverage = having_run(plugin, first_ids[used])[1]

@@ -137,8 +137,14 @@ BLOCKS = """
         return 'Tab';
     }
 """
+AVATARS = """
+    add_filter( 'get_avatar', function ( $image, $who ) {
+        if ( $who instanceof WP_Comment ) { at_commenter(); }
+        return $image;
+    }, 10, 2 );
+"""
 PLUGINS = {"service": SERVICE, "branches": BRANCHES, "stored": STORED, "clients": CLIENTS}
-PLUGINS |= {"feeds": FEEDS, "blocks": BLOCKS}
+PLUGINS |= {"feeds": FEEDS, "blocks": BLOCKS, "avatars": AVATARS}
 
 
 def places_in(code):
@@ -215,3 +221,10 @@ async def test_a_function_of_wp_admin_is_missed_after_a_reply(run, make_plugin):
     """)
     errors = (await run(plugin, audit=True)).errors
     assert [(e.code, e.line) for e in errors] == [("php_fatal", line_of(plugin, "sideload"))]
+
+
+async def test_what_an_inner_block_prints_is_not_laid_to_its_parent(run, make_plugin):
+    code = re.sub(r"at_\w+\(\);", "", BLOCKS).replace("return 'Tab';", "echo 'Tab';")
+    plugin = make_plugin(code)
+    (error,) = (await run(plugin, audit=True)).errors
+    assert (error.code, "sample/tabs" in error.message) == ("block_echoes", False)

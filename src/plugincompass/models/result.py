@@ -180,6 +180,8 @@ class MeasuredBlock(NamedTuple):
     # Whether users call it themselves.
     is_handler: bool
     has_run: bool
+    # Last and optional, since the fleet's store holds these fields by position.
+    file_checksum: int | None = None
 
 
 class UnreachedCode(BaseModel):

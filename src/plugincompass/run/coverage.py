@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from zlib import crc32
 
 from plugincompass.checks.inventory import Survey
 from plugincompass.checks.site.coverage import LiveCoverage
@@ -28,6 +28,7 @@ def measure(live: LiveCoverage, plugin: Bundle, survey: Survey) -> Coverage | No
         return None
     first_ids = live.markers.first_ids
     purposes = _written_purposes(plugin, first_ids) | _registered_purposes(survey)
+    checksums = {file: crc32(plugin.files[file]) for file in first_ids}
     measured = []
     for id, (file, block) in enumerate(live.markers.blocks):
         keys = [(file, block.line), (file, block.name.rpartition("::")[2])]
@@ -36,6 +37,7 @@ def measure(live: LiveCoverage, plugin: Bundle, survey: Survey) -> Coverage | No
         measured.append(
             MeasuredBlock(
                 file=file,
+                file_checksum=checksums[file],
                 line=block.line,
                 first_statement_line=block.first_statement_line,
                 last_line=block.last_line,
@@ -127,12 +129,11 @@ def _summary(blocks: list[MeasuredBlock]) -> Coverage:
 
 def _unused_copies(blocks: list[MeasuredBlock]) -> set[str]:
     """A block's build copies its PHP from the source folder, and only one of the two can run."""
-    files = {file: [*own] for file, own in groupby(blocks, lambda block: block.file)}
+    files = {block.file: block.file_checksum or block.file for block in blocks}
     used = {block.file for block in blocks if block.has_run}
-    first = dict[tuple[object, ...], str]()
+    first = dict[tuple[str, int | str], str]()
     for file in sorted(files, key=lambda file: file not in used):
-        shape = ((block.line, block.last_line, block.name) for block in files[file])
-        first.setdefault((*file.split("/")[-2:], *shape), file)
+        first.setdefault((file.rpartition("/")[2], files[file]), file)
     return files.keys() - used - {*first.values()}
 
 

@@ -63,10 +63,11 @@ async def render_shortcode(step: Step, scenario: Scenario) -> Output:
     step.result.command = content
     # A captured link may lead back to the page.
     keep = bool(scenario.capture) or step.session.keeps_pages
-    page = await step.request(page_holding(content, scenario.acting_user, [tag], keep=keep))
+    watched = [tag, *re.findall(r"<!--\s*wp:([\w-]+/[\w-]+)", content)]
+    page = await step.request(page_holding(content, scenario.acting_user, watched, keep=keep))
     step.show(page)
     output = page_output(page)
-    rendered = (await step.records()).of(Rendered)
+    rendered = [one for one in (await step.records()).of(Rendered) if one.tag == tag]
     if rendered:
         step.result.output = output.gist = rendered[-1].printed + rendered[-1].message
         await _tell_from_the_theme(step, scenario, page, output.gist)

@@ -83,4 +83,5 @@ def _reply_to(call: HttpCall, trace: Trace, has_numbers: bool) -> dict[str, Any]
     decoded = reply.keys.get("body", reply).decoded
     if decoded and (decoded.keys or decoded.items):
         return {"json": sample_with(decoded, "", has_numbers=has_numbers)}
-    return (None if decoded else feed_for(call, trace.source)) or {"json": {}}
+    callers = (trace.source.plugin.files.get(name or "", b"") for name, _ in places)
+    return (None if decoded else feed_for(call, callers)) or {"json": {}}

@@ -1,22 +1,24 @@
 """Replies in the public formats of feeds, which a plugin reads with a parser and not by keys."""
 
+import re
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 
 from plugincompass.findings.records import HttpCall
-from plugincompass.source.plugin_source import PluginSource
 
-_XML_PARSERS = ("simplexml_load_string", "simplexml_load_file", "SimpleXMLElement", "loadXML")
+_XML_PARSERS = re.compile(rb"simplexml_load_|SimpleXMLElement|loadXML")
 
 
-def feed_for(call: HttpCall, source: PluginSource) -> dict[str, object] | None:
-    """The keys of a mock, if the call is WordPress's for a feed or the plugin parses such a format."""
+def feed_for(call: HttpCall, callers: Iterable[bytes]) -> dict[str, object] | None:
+    """The keys of a mock, if the call is WordPress's for a feed or a calling file parses such a format."""
     # The same all day, so that a journey's replay is the same journey.
     today = datetime.now(UTC).replace(hour=10, minute=0, second=0, microsecond=0)
     is_cores = any(frame.function == "fetch_feed" for frame in call.stack)
-    if not is_cores and source.find_text("VEVENT"):
+    code = b"".join(callers)
+    if not is_cores and b"VEVENT" in code:
         return {"body": _calendar(today), "headers": {"content-type": "text/calendar"}}
-    if is_cores or source.find_text(*_XML_PARSERS):
+    if is_cores or _XML_PARSERS.search(code):
         return {"body": _news(today), "headers": {"content-type": "application/rss+xml"}}
     return None
 

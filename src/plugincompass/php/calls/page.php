@@ -9,6 +9,7 @@ namespace PluginCompass;
 
 final class Printing {
 	private static $levels = array();
+	private static $inner  = array();
 
 	/** A plugin may render shortcodes in an output handler, where PHP allows no new buffer. */
 	public static function can_watch() {
@@ -29,6 +30,8 @@ final class Printing {
 			$printed = ob_get_clean() . $printed;
 		}
 		echo $printed;
+		// What an inner block printed is not its parent's doing.
+		[ $printed, self::$inner ] = array( str_replace( self::$inner, '', $printed ), self::$levels ? array( $printed, ...self::$inner ) : array() );
 		$data = array( 'tag' => $tag, 'printed' => substr( trim( $printed ), 0, 300 ), 'callback' => describe_callback( $callback ) );
 		Journal::write( $kind, $data, is_scalar( $returned ) ? (string) $returned : '' );
 	}
