@@ -84,3 +84,33 @@ async def test_a_mailer_that_the_plugin_sets_up_itself_sends_nothing_out(run_on_
         sending("Replaced", "sample_replaced();", mail_count=2, mail=[{"subject": "Replaced"}]),
     )
     assert (result.status, set(codes(result.warnings))) == ("passed", {"http_blocked"})
+
+
+INVITATIONS = """
+    add_action( 'admin_menu', fn() => add_options_page( 'I', 'I', 'manage_options', 'invite', function () {
+        if ( isset( $_POST['email'] ) && check_admin_referer( 'invite' ) ) {
+            update_option( 'invitation', $token = wp_generate_password( 24, false ) );
+            $page = get_permalink( get_option( 'invitation_page', -1 ) ) ?: home_url( '/' );
+            wp_mail( sanitize_email( $_POST['email'] ), 'Come', add_query_arg( 't', $token, $page ) );
+        }
+        echo '<form method="post">' . wp_nonce_field( 'invite', '_wpnonce', true, false );
+        echo '<input type="email" name="email" required><button>Invite</button></form>';
+    } ) );
+    add_shortcode( 'invitation', function () {
+        if ( ! isset( $_GET['t'] ) || get_option( 'invitation' ) !== $_GET['t'] ) { return 'No'; }
+        if ( isset( $_POST['wish'] ) ) { return accept_invitation(); }
+        return '<form method="post"><input name="wish"><button>Accept</button></form>';
+    } );
+"""
+
+
+async def test_a_mailed_link_is_used_on_the_page_of_the_shortcode_that_reads_it(run, make_plugin):
+    plugin = make_plugin(INVITATIONS)
+    (error,) = (
+        await run(plugin, audit=True, disable_checks=["undefined-names", "branches"])
+    ).errors
+    assert (error.code, error.line) == ("php_fatal", line_of(plugin, "accept_invitation"))
+    again = await run(plugin, *error.reproduce)
+    assert (error.code, error.line) in [(one.code, one.line) for one in again.errors]
+    sound = make_plugin(INVITATIONS + "function accept_invitation() { return 'Thanks'; }")
+    assert (await run(sound, audit=True)).errors == []

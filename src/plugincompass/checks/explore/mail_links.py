@@ -3,17 +3,21 @@
 import html
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
-from plugincompass.checks.actions.action import Action, Basis, Journey, scenario
+from plugincompass.checks.actions.action import ITS_ADDRESS, Action, Basis, Journey, scenario
+from plugincompass.checks.explore.content import Content
 from plugincompass.checks.explore.forms import Refill
 from plugincompass.checks.explore.links import Link
 from plugincompass.checks.explore.plans import follow_up
 from plugincompass.checks.explore.site_map import SiteMap, Visit
 from plugincompass.checks.forms.parsing import quoted_for_css
 from plugincompass.checks.registry import check
-from plugincompass.checks.rules.mail_link_failed import CHECK
+from plugincompass.checks.rules.locating import code_of
+from plugincompass.checks.rules.mail_link_failed import CHECK, reads_awaiting_a_page
 from plugincompass.checks.site.request import ADMINISTRATOR, ANONYMOUS, ScenarioData
 from plugincompass.findings.records import Mail
+from plugincompass.source.call_graph import function_around, reachable
 
 _MOST_LINKS = 4
 
@@ -46,6 +50,37 @@ def mail_links(visit: Visit, site: SiteMap) -> Iterator[Journey]:
                 takes={"mail_link": _finding(parts, is_html=is_html)},
             )
             yield (*visit.journey, following)
+
+
+@follow_up
+def link_on_its_page(visit: Visit, site: SiteMap) -> Iterator[Journey]:
+    """A link leads to the front page until the owner has made a page for the shortcode that reads it."""
+    action, trace = visit.action, visit.trace
+    if "mail_link" not in action.takes or action.change or action.user == ADMINISTRATOR:
+        return
+    if not (trace.is_sound and (reads := reads_awaiting_a_page(trace))):
+        return
+    names = {key: f"mail_value_{number}" for number, (key, _) in enumerate(trace.sent)}
+    takes = {
+        name: {"from": "mail", "regex": rf"""[?&;]{re.escape(key)}=([^\s&#"'<>]*[\w=])"""}
+        for key, name in names.items()
+    }
+    data = {key: f"{{{name}}}" for key, name in names.items()}
+    for shortcode in visit.state.survey.front.shortcodes:
+        start = code_of(site.source, shortcode)
+        code = {one.node for one in reachable(site.source, start)} if start else set()
+        if any(function_around(read).node in code for read in reads):
+            placing = Content(shortcode, shortcode, site.source).action()
+            opening = Action(
+                f"{action.label} on the {placing.label}",
+                "link",
+                CHECK,
+                scenario("endpoint", action.user, url="{page}", method="GET", data=data),
+                callback=shortcode,
+                continues=True,
+                takes=ITS_ADDRESS,
+            )
+            yield (*visit.journey[:-1], replace(placing, continues=True, takes=takes), opening)
 
 
 def _reader(address: str, sender: str) -> str:

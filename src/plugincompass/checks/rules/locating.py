@@ -86,7 +86,9 @@ def that_ran(trace: Trace, spots: Iterable[Spot]) -> list[Spot]:
     """A template has no function to go by, so it comes last."""
     has_run = partial(trace.coverage.has_entered, trace.records)
     around = [(spot, tree.enclosing(spot.node, *tree.FUNCTIONS)) for spot in spots]
-    inside = [s for s, f in around if f and (not trace.blocks or has_run(s.file, s.line))]
+    # A request that was killed tells of no blocks, and neither does one that ran none.
+    is_known = bool(trace.blocks) or (trace.coverage.is_on and trace.page.status == 200)
+    inside = [s for s, f in around if f and (not is_known or has_run(s.file, s.line))]
     return [*inside, *(spot for spot, function in around if not function)]
 
 

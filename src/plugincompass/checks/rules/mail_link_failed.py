@@ -12,6 +12,7 @@ from plugincompass.checks.rules.sending import LINK_FAILED, has_effect
 from plugincompass.findings.fault import Fault
 from plugincompass.findings.records import Mail, WpDie
 from plugincompass.source import tree
+from plugincompass.source.plugin_source import Spot
 
 CHECK = "mail-links"
 _TOKEN = re.compile(r"(?<=[=/])(?=\w*[\dA-Z])(?=\w*[A-Za-z])[A-Za-z0-9]{10,}(?=[&/]|$)")
@@ -32,7 +33,7 @@ def mail_link_failed(trace: Trace) -> Iterator[Suspicion]:
     if page.status == 404:
         message = f"The {action.label} answers HTTP {page.status}."
         yield Suspicion(Fault(LINK_FAILED, origin, message, _HINT))
-    elif page.status < 400 and _awaits_its_page(trace):
+    elif page.status < 400 and reads_awaiting_a_page(trace):
         return
     # A script may be what reads the token.
     elif (token := _TOKEN.search(trace.url)) and (page.status >= 400 or not trace.assets):
@@ -52,8 +53,8 @@ def mail_link_failed(trace: Trace) -> Iterator[Suspicion]:
         yield Suspicion(Fault(LINK_FAILED, origin, message, _HINT), [control], proof)
 
 
-def _awaits_its_page(trace: Trace) -> bool:
-    """Whether code that did not run reads the link, as a shortcode does that nobody has put in a page."""
+def reads_awaiting_a_page(trace: Trace) -> list[Spot]:
+    """Code that did not run and reads the link, as a shortcode does that nobody has put in a page."""
     named = (spot for key, _ in trace.sent for spot in trace.source.strings(key))
     reads = [
         spot
@@ -62,4 +63,5 @@ def _awaits_its_page(trace: Trace) -> bool:
             r"\$_(GET|REQUEST)\b", tree.text(tree.enclosing(spot.node, "subscript_expression"))
         )
     ]
-    return bool(reads and trace.source.find_text("add_shortcode")) and not that_ran(trace, reads)
+    has_run = trace.coverage.is_on and that_ran(trace, reads)
+    return reads if trace.source.find_text("add_shortcode") and not has_run else []
